@@ -106,10 +106,14 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
 
     (void)state;
     (void)argument;
-    if (!older)
+    if (older) {
+        add_comparison(&scratch, out, older, newer);
+    } else {
+        const struct facts none = {0}; /* gives the tables, empty */
         gpureport_add_paragraph(out,
                                 "There is no older run to compare with; see 'gpureport diff'.");
-    add_comparison(&scratch, out, older ? older : newer, newer);
+        add_comparison(&scratch, out, &none, &none);
+    }
     arena_free(&scratch);
     return older ? 0 : GPUREPORT_NO_DATA;
 }

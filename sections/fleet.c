@@ -64,9 +64,11 @@ static void join_group(struct fleet *fleet, const struct kind *kind, const struc
 static void add_node(struct fleet *fleet, const struct node *node)
 {
     VECTOR(struct kind *) kinds = {0};
+    struct kind *kind = NULL;
 
     for (size_t i = 0; i < node->gpus.count; i++) {
-        struct kind *kind = kind_of(fleet, &node->gpus.items[i]);
+        if (i == 0 || !gpu_alike(&node->gpus.items[i], &node->gpus.items[i - 1]))
+            kind = kind_of(fleet, &node->gpus.items[i]);
         if (kind && kind->count++ == 0) {
             kind->gpu = &node->gpus.items[i];
             VECTOR_PUSH(fleet->arena, &kinds, kind);

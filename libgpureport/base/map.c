@@ -6,6 +6,9 @@ struct map_slot {
     uint32_t entry; /* its index plus one; 0 is a free slot */
 };
 
+/* Most maps stay small, and would waste most of a slab. */
+enum { ENTRIES_BEFORE_SLABS = 256 };
+
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
     hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
@@ -34,7 +37,7 @@ static struct map_slot *find_slot(const struct map *map, struct text key, uint32
     for (size_t at = hash;; at++) {
         struct map_slot *slot = &map->slots[at & (map->slot_count - 1)];
         if (!slot->entry ||
-            (slot->hash == hash && text_equal(map->entries.items[slot->entry - 1].key, key)))
+            (slot->hash == hash && text_same_name(map->entries.items[slot->entry - 1].key, key)))
             return slot;
     }
 }
@@ -68,16 +71,24 @@ void *map_get(const struct map *map, struct text key)
     return slot->entry ? map->entries.items[slot->entry - 1].value : NULL;
 }
 
+static const char *copy_key(struct arena *arena, struct map *map, struct text key)
+{
+    if (map->entries.count < ENTRIES_BEFORE_SLABS || !key.size)
+        return arena_copy(arena, key.data, key.size);
+    char *copy = arena_alloc_near(arena, &map->keys, key.size + 1);
+    return copy ? memcpy(copy, key.data, key.size) : NULL;
+}
+
 struct map_entry *map_add(struct arena *arena, struct map *map, struct text key)
 {
-    if (map->entries.count * 3 >= map->slot_count * 2 && !grow(arena, map))
+    if (map->entries.count * 2 >= map->slot_count && !grow(arena, map))
         return NULL;
     const uint32_t hash = (uint32_t)text_hash(key);
     struct map_slot *slot = find_slot(map, key, hash);
     if (slot->entry)
         return &map->entries.items[slot->entry - 1];
 
-    const char *copy = arena_copy(arena, key.data, key.size);
+    const char *copy = copy_key(arena, map, key);
     struct map_entry *entry = copy ? VECTOR_ADD(arena, &map->entries) : NULL;
     if (!entry)
         return NULL;

@@ -36,7 +36,7 @@ static inline bool is_hex_digit(char c)
 
 static inline bool is_blank(char c)
 {
-    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+    return (unsigned char)c <= ' ' && (c == ' ' || c == '\t' || c == '\r' || c == '\n');
 }
 
 static inline char to_lower(char c)
@@ -67,6 +67,25 @@ static inline struct text text_from(struct text text, size_t offset)
 LITERAL_INLINE bool text_equal(struct text a, struct text b)
 {
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+/* text_equal() for names and keys, which are so short that a call would cost more than it does. */
+static inline bool text_same_name(struct text a, struct text b)
+{
+    enum { WORD = 8, HALF = WORD / 2 };
+    const size_t size = a.size;
+    if (size != b.size)
+        return false;
+    if (size >= WORD && size <= (size_t)3 * WORD) {
+        const size_t last = size - WORD;
+        return memcmp(a.data + last, b.data + last, WORD) == 0 &&
+               memcmp(a.data + last / 2, b.data + last / 2, WORD) == 0 &&
+               memcmp(a.data, b.data, WORD) == 0;
+    }
+    if (size >= HALF && size < WORD)
+        return memcmp(a.data + size - HALF, b.data + size - HALF, HALF) == 0 &&
+               memcmp(a.data, b.data, HALF) == 0;
+    return text_equal(a, b);
 }
 
 LITERAL_INLINE bool text_is(struct text text, const char *string)

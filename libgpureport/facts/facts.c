@@ -26,7 +26,7 @@ struct node *facts_node(struct facts *facts, struct text name)
     struct node *node = facts_find_node(facts, name);
     if (node)
         return node;
-    node = ARENA_NEW(&facts->context->arena, struct node);
+    node = arena_alloc_near(&facts->context->arena, &facts->node_slab, sizeof *node);
     struct map_entry *entry = node ? add_name(facts, &facts->nodes_by_name, name) : NULL;
     if (!entry)
         return NULL;
@@ -40,7 +40,7 @@ struct actor *facts_actor(struct facts *facts, struct text name, const struct no
     struct actor *actor = map_get(&facts->actors_by_name, name);
     if (actor)
         return actor;
-    actor = ARENA_NEW(&facts->context->arena, struct actor);
+    actor = arena_alloc_near(&facts->context->arena, &facts->actor_slab, sizeof *actor);
     struct map_entry *entry = actor ? add_name(facts, &facts->actors_by_name, name) : NULL;
     if (!entry)
         return NULL;
@@ -101,29 +101,45 @@ static int compare_nodes(const void *left, const void *right)
     return string_compare_natural((*a)->name, (*b)->name);
 }
 
+static int compare_sizes(size_t a, size_t b)
+{
+    return (a > b) - (a < b);
+}
+
 static int compare_actors(const void *left, const void *right)
 {
     const struct actor *a = *(struct actor *const *)left, *b = *(struct actor *const *)right;
     const int order =
-        string_compare_natural(a->node ? a->node->name : NULL, b->node ? b->node->name : NULL);
+        compare_sizes(a->node ? a->node->rank + 1 : 0, b->node ? b->node->rank + 1 : 0);
     return order ? order : string_compare_natural(a->name, b->name);
 }
 
 static int compare_checks(const void *left, const void *right)
 {
     const struct check *a = left, *b = right;
-    const int order = string_compare_natural(a->node->name, b->node->name);
-    return order ? order : (a->sequence > b->sequence) - (a->sequence < b->sequence);
+    const int order = compare_sizes(a->node->rank, b->node->rank);
+    return order ? order : compare_sizes(a->sequence, b->sequence);
+}
+
+/* Nodes are only ever added, so `*sorted` of them being in order says whether all are. */
+static void sort_nodes(struct facts *facts, size_t *sorted)
+{
+    if (*sorted != facts->nodes.count)
+        VECTOR_SORT(&facts->nodes, compare_nodes);
+    *sorted = facts->nodes.count;
 }
 
 void facts_settle(struct facts *facts)
 {
     static void (*const parts[])(struct facts *) = {gpus_settle, slurm_settle, telemetry_settle};
+    size_t sorted = 0;
     for (size_t i = 0; i < COUNT_OF(parts) && !context_status(facts->context); i++) {
-        VECTOR_SORT(&facts->nodes, compare_nodes);
+        sort_nodes(facts, &sorted);
         parts[i](facts);
     }
-    VECTOR_SORT(&facts->nodes, compare_nodes);
+    sort_nodes(facts, &sorted);
+    for (size_t i = 0; i < facts->nodes.count; i++)
+        facts->nodes.items[i]->rank = i;
     VECTOR_SORT(&facts->actors, compare_actors);
     VECTOR_SORT(&facts->checks, compare_checks);
 }

@@ -20,14 +20,21 @@ struct xid {
     const char *gpu; /* its bus id or UUID */
 };
 
+/* Nodes whose GPUs are alike in everything share one array. */
+struct gpu_list {
+    const struct gpu *items;
+    size_t count;
+};
+
 struct node {
     const char *name;
+    size_t rank;   /* its index in the facts' nodes, once they are settled */
     bool answered; /* it printed something, or an exporter spoke for it */
     bool probed;   /* a GPU probe ran on it, so no GPUs and no problem means that it has none */
     const char *exit_message; /* set when the fan-out tool said that its command failed */
 
     struct gpu_evidence *evidence; /* what the parsers gathered; facts_settle() makes the rest */
-    VECTOR(struct gpu) gpus;
+    struct gpu_list gpus;
     struct reading lspci_gpus[VENDOR_COUNT]; /* known where the node printed lspci */
     struct problem problem;                  /* the worst one */
     VECTOR(struct xid) xids;                 /* each code and GPU once */
@@ -75,6 +82,7 @@ struct facts {
     struct context *context;
     struct run run;
     struct map nodes_by_name, actors_by_name, checks_seen, xids_seen;
+    struct slab node_slab, actor_slab;
 
     /* facts_settle() puts these three in natural order, with groups before their nodes. */
     VECTOR(struct node *) nodes;

@@ -39,3 +39,11 @@ bool gpu_same_kind(const struct gpu *a, const struct gpu *b)
            string_equal(a->arch, b->arch) && a->vram_mib.known == b->vram_mib.known &&
            (!a->vram_mib.known || a->vram_mib.value == b->vram_mib.value);
 }
+
+bool gpu_alike(const struct gpu *a, const struct gpu *b)
+{
+    return gpu_same_kind(a, b) && string_equal(a->driver, b->driver) &&
+           string_equal(a->toolkit, b->toolkit) &&
+           a->toolkit_from_banner == b->toolkit_from_banner && a->from_lspci == b->from_lspci &&
+           a->maybe_more == b->maybe_more;
+}

@@ -64,5 +64,7 @@ uint64_t pci_slot_of(struct text bus_id);
 
 /* Equal vendor, name, memory and arch. */
 bool gpu_same_kind(const struct gpu *a, const struct gpu *b);
+/* Equal in all but their details, as a node's cards usually are. */
+bool gpu_alike(const struct gpu *a, const struct gpu *b);
 
 #endif

@@ -3,6 +3,14 @@
 
 #define LARGEST_USUAL_GIB 96
 
+/* One node's GPUs while they are being gathered, and the lists that earlier nodes have. */
+struct roll {
+    struct arena scratch;
+    VECTOR(struct gpu) gpus;
+    struct map lists; /* by write_likeness() */
+    struct buffer key;
+};
+
 static void add_probe_problem(struct facts *facts, struct node *node,
                               enum gpureport_status severity, const char *message)
 {
@@ -11,12 +19,12 @@ static void add_probe_problem(struct facts *facts, struct node *node,
 }
 
 /* An AMD card is listed once per partition, and an Intel card once per virtual function. */
-static bool fold_partition(struct facts *facts, struct node *node, const struct gpu *gpu)
+static bool fold_partition(struct facts *facts, const struct roll *roll, const struct gpu *gpu)
 {
     if (gpu->vendor == VENDOR_NVIDIA || !gpu->detail)
         return false;
-    for (size_t i = 0; gpu->detail->pci_slot && i < node->gpus.count; i++) {
-        struct gpu_detail *card = node->gpus.items[i].detail;
+    for (size_t i = 0; gpu->detail->pci_slot && i < roll->gpus.count; i++) {
+        struct gpu_detail *card = roll->gpus.items[i].detail;
         if (card && card->pci_slot == gpu->detail->pci_slot) {
             card->partitioned = true;
             for (size_t j = 0; j < gpu->detail->processes.count; j++)
@@ -60,14 +68,14 @@ static struct reading believed_size(const struct vendor_evidence *vendor,
     return reading_of(mib);
 }
 
-static void adopt_listed(struct facts *facts, struct node *node,
+static void adopt_listed(struct facts *facts, struct roll *roll,
                          const struct vendor_evidence *vendor)
 {
     const char *toolkit = vendor->remarks[REMARK_TOOLKIT].text;
     const char *banner = vendor->remarks[REMARK_BANNER_TOOLKIT].text;
     for (size_t i = 0; i < vendor->listed.count; i++) {
         struct gpu gpu = vendor->listed.items[i].gpu;
-        if (fold_partition(facts, node, &gpu))
+        if (fold_partition(facts, roll, &gpu))
             continue;
         if (gpu.maybe_more)
             gpu.detail = NULL; /* it holds only an index, which the probe did not print */
@@ -78,29 +86,66 @@ static void adopt_listed(struct facts *facts, struct node *node,
             gpu.driver = vendor->remarks[REMARK_DRIVER].text;
         gpu.toolkit = toolkit ? toolkit : banner;
         gpu.toolkit_from_banner = !toolkit && banner;
-        VECTOR_PUSH(&facts->context->arena, &node->gpus, gpu);
+        VECTOR_PUSH(&roll->scratch, &roll->gpus, gpu);
     }
 }
 
-static void adopt_from_bus(struct facts *facts, struct node *node, enum vendor vendor)
+static void adopt_from_bus(struct roll *roll, const struct vendor_evidence *evidence,
+                           enum vendor vendor)
 {
-    const struct vendor_evidence *evidence = node->evidence->vendors[vendor];
     for (size_t i = 0; i < evidence->on_bus.count; i++) {
         const struct gpu gpu = {
             .name = evidence->on_bus.items[i].name, .vendor = vendor, .from_lspci = true};
-        VECTOR_PUSH(&facts->context->arena, &node->gpus, gpu);
+        VECTOR_PUSH(&roll->scratch, &roll->gpus, gpu);
     }
 }
 
-static void adopt_gpus(struct facts *facts, struct node *node, enum vendor vendor)
+static void adopt_gpus(struct facts *facts, struct roll *roll, struct node *node,
+                       enum vendor vendor)
 {
     const struct vendor_evidence *evidence = node->evidence->vendors[vendor];
     if (evidence && evidence->listed.count)
-        adopt_listed(facts, node, evidence);
+        adopt_listed(facts, roll, evidence);
     else if (evidence)
-        adopt_from_bus(facts, node, vendor);
+        adopt_from_bus(roll, evidence, vendor);
     if (node->evidence->bus_scanned)
         node->lspci_gpus[vendor] = reading_of(evidence ? (double)evidence->on_bus.count : 0);
+}
+
+/* Writes all that the GPUs say. False if one has details, which are no other node's. */
+static bool write_likeness(struct roll *roll)
+{
+    buffer_clear(&roll->key);
+    for (size_t i = 0; i < roll->gpus.count; i++) {
+        const struct gpu *gpu = &roll->gpus.items[i];
+        if (gpu->detail)
+            return false;
+        const char *const strings[] = {gpu->name, gpu->driver, gpu->arch, gpu->toolkit};
+        const double mib = gpu->vram_mib.known ? gpu->vram_mib.value : -1;
+        const uint8_t flags[] = {(uint8_t)gpu->vendor, gpu->toolkit_from_banner, gpu->from_lspci,
+                                 gpu->maybe_more};
+        buffer_add(&roll->key, (struct text){(const char *)strings, sizeof strings});
+        buffer_add(&roll->key, (struct text){(const char *)&mib, sizeof mib});
+        buffer_add(&roll->key, (struct text){(const char *)flags, sizeof flags});
+    }
+    return true;
+}
+
+/* A fleet has few kinds of node, and every rule and section walks every node's GPUs. */
+static struct gpu_list keep_gpus(struct facts *facts, struct roll *roll)
+{
+    const size_t size = roll->gpus.count * sizeof *roll->gpus.items;
+    if (size == 0)
+        return (struct gpu_list){0};
+    struct map_entry *shared = write_likeness(roll)
+                                   ? map_add(&roll->scratch, &roll->lists, buffer_text(&roll->key))
+                                   : NULL;
+    struct gpu *items = shared ? shared->value : NULL;
+    if (!items && (items = arena_alloc(&facts->context->arena, size)))
+        memcpy(items, roll->gpus.items, size);
+    if (shared)
+        shared->value = items;
+    return (struct gpu_list){items, items && !roll->scratch.failed ? roll->gpus.count : 0};
 }
 
 /* Every vendor's probe runs on every node of a mixed fleet, and most of them find nothing. */
@@ -140,11 +185,13 @@ static void judge_faults(struct facts *facts, struct node *node)
     buffer_release(&message);
 }
 
-static void judge_evidence(struct facts *facts, struct node *node)
+static void judge_evidence(struct facts *facts, struct roll *roll, struct node *node)
 {
     struct gpu_evidence *evidence = node->evidence;
+    roll->gpus.count = 0;
     for (enum vendor vendor = 0; vendor < VENDOR_COUNT; vendor++)
-        adopt_gpus(facts, node, vendor);
+        adopt_gpus(facts, roll, node, vendor);
+    node->gpus = keep_gpus(facts, roll);
     for (enum vendor vendor = 0; vendor < VENDOR_COUNT; vendor++) {
         if (!evidence->vendors[vendor])
             continue;
@@ -175,11 +222,13 @@ static void judge_silence(struct facts *facts, struct node *node)
 
 void gpus_settle(struct facts *facts)
 {
+    struct roll roll = {.scratch.parent = &facts->context->arena, .key.arena = &roll.scratch};
     for (size_t i = 0; i < facts->nodes.count; i++) {
         struct node *node = facts->nodes.items[i];
         if (node->evidence)
-            judge_evidence(facts, node);
+            judge_evidence(facts, &roll, node);
         judge_silence(facts, node);
         node->evidence = NULL;
     }
+    arena_free(&roll.scratch);
 }

@@ -21,10 +21,14 @@ static int compare_subjects(const void *left, const void *right)
     return string_compare_natural(a->name, b->name);
 }
 
-/* `places` maps a name to its index in the subjects, which move while they grow. */
-static struct subject *find_subject(struct document *document, struct arena *scratch,
-                                    struct map *places, const char *name)
+/* The facts' nodes come first. `places` maps each other name to its index, plus one. */
+static struct subject *find_subject(gpureport *report, struct arena *scratch, struct map *places,
+                                    const char *name)
 {
+    struct document *document = &report->document;
+    const struct node *node = facts_find_node(&report->facts, text_of(name));
+    if (node && node->rank < document->subjects.count)
+        return &document->subjects.items[node->rank];
     size_t *place = map_ensure(scratch, places, text_of(name), sizeof *place);
     if (!place || *place)
         return place ? &document->subjects.items[*place - 1] : NULL;
@@ -43,7 +47,7 @@ static void add_notes(gpureport *report, struct arena *scratch, struct map *plac
     for (size_t i = 0; i < finding->symptoms.count; i++) {
         const struct symptom *symptom = &finding->symptoms.items[i];
         struct subject *subject =
-            symptom->node ? find_subject(&report->document, scratch, places, symptom->node) : NULL;
+            symptom->node ? find_subject(report, scratch, places, symptom->node) : NULL;
         struct subject_note *note = subject ? ARENA_NEW(arena, struct subject_note) : NULL;
         if (!note)
             continue;
@@ -63,15 +67,16 @@ static void describe_subjects(gpureport *report)
     struct map places = {0};
     for (size_t i = 0; i < facts->nodes.count; i++) {
         const struct node *node = facts->nodes.items[i];
-        struct subject *subject = find_subject(&report->document, &scratch, &places, node->name);
-        if (subject)
-            subject->status = node->status ? node->status : GPUREPORT_UNKNOWN;
+        const struct subject subject = {.name = node->name,
+                                        .status = node->status ? node->status : GPUREPORT_UNKNOWN};
+        VECTOR_PUSH(&report->context.arena, &report->document.subjects, subject);
     }
     for (size_t i = 0; i < facts->findings.count; i++)
         add_notes(report, &scratch, &places, &facts->findings.items[i]);
     for (size_t i = 0; i < facts->doubts.count; i++)
         add_notes(report, &scratch, &places, &facts->doubts.items[i]);
-    VECTOR_SORT(&report->document.subjects, compare_subjects);
+    if (places.entries.count)
+        VECTOR_SORT(&report->document.subjects, compare_subjects);
     arena_free(&scratch);
 }
 

@@ -52,10 +52,13 @@ static void list_stocks(struct survey *survey, const struct node *node,
                         const struct expectation *expected, stock_vector *stocks)
 {
     const struct census census = census_of(node);
+    struct model *model = NULL;
 
     for (size_t i = 0; i < node->gpus.count; i++) {
         const struct gpu *gpu = &node->gpus.items[i];
-        struct model *model = model_of(survey, gpu);
+        const bool repeats = i && gpu_alike(gpu, gpu - 1);
+        if (!repeats)
+            model = model_of(survey, gpu);
         if (!model)
             continue;
         if (model->last_node != node) {
@@ -67,7 +70,8 @@ static void list_stocks(struct survey *survey, const struct node *node,
             model->last_stock = stocks->count - 1;
         }
         struct stock *stock = &stocks->items[model->last_stock];
-        note_versions(stock, gpu, expected);
+        if (!repeats)
+            note_versions(stock, gpu, expected);
         if (census.whole[gpu->vendor] && !expected->gpus.known) {
             stock->gpus++;
             stock->vendor_gpus = census.gpus[gpu->vendor];

@@ -33,7 +33,7 @@ struct host_policy *policy_add_host(struct arena *arena, struct policy *policy, 
 /* A name with a domain and the same name without one are one host; two domains are two. */
 static const struct host_policy *find_host(const struct policy *policy, const char *node)
 {
-    if (!node)
+    if (!node || policy->hosts.entries.count == 0)
         return NULL;
     const struct host_policy *host = map_get(&policy->hosts, text_of(node));
     if (!host)

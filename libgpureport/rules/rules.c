@@ -127,7 +127,7 @@ static void note_quiet_answers(const struct facts *facts)
 {
     for (size_t i = 0; i < facts->actors.count; i++) {
         const struct actor *actor = facts->actors.items[i];
-        struct node *node = actor->node ? facts_find_node(facts, text_of(actor->node->name)) : NULL;
+        struct node *node = actor->node ? facts->nodes.items[actor->node->rank] : NULL;
         for (size_t j = 0; node && !node->answered && j < actor->transitions.count; j++)
             node->answered = actor->transitions.items[j].ok;
     }

@@ -67,17 +67,18 @@ static bool has_telemetry(const struct facts *facts, const struct node *node)
 static void find_unprobed_nodes(struct inspection *inspection)
 {
     const struct facts *facts = inspection->rules->facts;
-    struct map checked = {0};
     bool any_probed = false;
 
     for (size_t i = 0; i < facts->nodes.count; i++)
         any_probed = any_probed || facts->nodes.items[i]->probed;
-    if (!any_probed)
+    bool *checked =
+        any_probed ? arena_array(inspection->scratch, facts->nodes.count, sizeof *checked) : NULL;
+    if (!checked)
         return;
     for (size_t i = 0; i < facts->checks.count; i++) {
         const struct check *check = &facts->checks.items[i];
         if (check->node && check->status != CHECK_INFO)
-            map_ensure(inspection->scratch, &checked, text_of(check->node->name), 1);
+            checked[check->node->rank] = true;
     }
     for (size_t i = 0; i < facts->nodes.count; i++) {
         const struct node *node = facts->nodes.items[i];
@@ -86,7 +87,7 @@ static void find_unprobed_nodes(struct inspection *inspection)
         if (node->probed || node->gpus.count || node->problem.severity ||
             (node->answered && expectation_is_no_gpus(&expected)))
             continue;
-        if (!map_get(&checked, text_of(node->name)) && !has_telemetry(facts, node))
+        if (!checked[node->rank] && !has_telemetry(facts, node))
             inspection_raise(inspection,
                              (struct sighting){
                                  .severity = GPUREPORT_UNKNOWN,
