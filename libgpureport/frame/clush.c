@@ -2,6 +2,7 @@
  * clush, pdsh, clubak and dshbak: "NODE: text" lines, and blocks under a node set's header. One
  * log can hold both, since stderr stays labelled when stdout is gathered.
  */
+#include "frame/clush_glue.h"
 #include "frame/clush_syntax.h"
 #include "frame/frames.h"
 #include "frame/label.h"
@@ -11,8 +12,7 @@ struct clush {
     struct roster roster;
     member_vector labelled; /* whom the last labelled line was from */
     struct buffer labelled_set;
-    bool has_word_names; /* some label does not end in a digit */
-    uint64_t name_sizes; /* a bit for each size of label that ends in a digit */
+    struct glue glue;
 
     /* A header shows only at its third line, so the first two wait here. */
     struct buffer rule, header;
@@ -96,9 +96,7 @@ static bool choose_nodes(struct frame_input *input, struct clush *clush, struct 
     if (member) {
         if (member->implied && telltale_opens_probe(text))
             member->implied = false;
-        if (label.size < 64 && is_digit(label.data[label.size - 1]))
-            clush->name_sizes |= UINT64_C(1) << label.size;
-        clush->has_word_names |= !is_digit(label.data[label.size - 1]);
+        glue_learn(&clush->glue, label);
         buffer_clear(&clush->labelled_set);
         clush->labelled.count = 0;
         VECTOR_PUSH(input->scratch, &clush->labelled, member);
@@ -112,77 +110,6 @@ static bool choose_nodes(struct frame_input *input, struct clush *clush, struct 
     buffer_clear(&clush->labelled_set);
     buffer_add(&clush->labelled_set, label);
     return roster_add_set(input, &clush->roster, label, line, &clush->labelled) == 0;
-}
-
-static bool differ_only_in_digits(struct text a, struct text b)
-{
-    for (size_t i = 0; i < a.size && a.size == b.size; i++)
-        if (a.data[i] != b.data[i] && !(is_digit(a.data[i]) && is_digit(b.data[i])))
-            return false;
-    return a.size == b.size;
-}
-
-/* After a version or a size, even a name that is new or unlike the others stands out. */
-static size_t find_label_after_value(struct clush *clush, struct text text)
-{
-    size_t start = text_find_last(text, ' ') + 1; /* 0 if there is no blank */
-    if (text_starts(text_from(text, start), "MiB"))
-        start += strlen("MiB");
-    else
-        while (start < text.size && (is_digit(text.data[start]) || text.data[start] == '.'))
-            start++;
-    const struct text label = text_from(text, start);
-    return label.size && telltale_ends_value(text_head(text, start)) && label_is_name(label) &&
-                   (label_is_typical(label) || map_get(&clush->roster.members, label))
-               ? start
-               : TEXT_NOT_FOUND;
-}
-
-/* Where the label of another node starts, if `text` ends in one that is stuck to some output. */
-static size_t find_stuck_label(struct clush *clush, struct text own, struct text text)
-{
-    for (size_t size = text.size < 64 ? text.size - 1 : 63; size >= 3; size--) {
-        if (!(clush->name_sizes >> size & 1))
-            continue;
-        const size_t start = text.size - size;
-        const struct text label = text_from(text, start);
-        const char before = text.data[start - 1];
-        const bool stuck = is_letter(before) || is_digit(before) ||
-                           (before && strchr(":.)]}\"!|+", before)) || (before == '%' && start > 1);
-        if (stuck && !text_equal(label, own) &&
-            (differ_only_in_digits(label, own) || map_get(&clush->roster.members, label)))
-            return start;
-    }
-    return find_label_after_value(clush, text);
-}
-
-/* pdsh glues output that lacks a final newline to the next record: "gpu01: Xgpu02: X". */
-static size_t find_glued_record(struct clush *clush, struct text own, struct text text)
-{
-    size_t labels = 0;
-    for (size_t at = 0, colon;
-         (colon = text_find_byte(text_from(text, at), ':')) != TEXT_NOT_FOUND;) {
-        const struct text before = text_head(text, at + colon);
-        at += colon + 1;
-        if (at == text.size)
-            break;
-        if (before.size == 0 || text.data[at] != ' ') {
-            /* Times and addresses are full of colons: go on to the last byte of the word. */
-            const size_t blank = text_find_byte(text_from(text, at), ' ');
-            if (blank == TEXT_NOT_FOUND)
-                break;
-            at += blank ? blank - 1 : 0;
-            continue;
-        }
-        const size_t start = clush->has_word_names || is_digit(before.data[before.size - 1])
-                                 ? find_stuck_label(clush, own, before)
-                                 : TEXT_NOT_FOUND;
-        if (start != TEXT_NOT_FOUND)
-            return start;
-        labels++;
-    }
-    /* The tool's own label is followed by a node's. */
-    return labels > 1 ? text_find(text, "pdsh@") : TEXT_NOT_FOUND;
 }
 
 static int read_labelled(struct frame_input *input, struct clush *clush, struct text rest,
@@ -204,7 +131,7 @@ static int read_labelled(struct frame_input *input, struct clush *clush, struct 
             clush->labelled_probe |= telltale_opens_probe(text);
 
         const size_t glued =
-            line->continues ? TEXT_NOT_FOUND : find_glued_record(clush, label, text);
+            line->continues ? TEXT_NOT_FOUND : glue_find_record(&clush->glue, label, text);
         const int error = print(input, clush, &clush->labelled, text_head(text, glued), line);
         if (error || glued == TEXT_NOT_FOUND)
             return error;
@@ -308,24 +235,56 @@ static int read_start(struct frame_input *input, struct clush *clush,
     return read_content(input, clush, line);
 }
 
-/* Most lines are one more from a known node, with nothing glued on: the short way. */
-static struct member *find_known_node(struct clush *clush, struct text line, struct text *text)
+/* Takes the label off a whole line that has it, unless there is more to it than output. */
+static inline bool strip_usual_label(struct clush *clush, struct text label,
+                                     const struct source_line *line, struct source_line *stripped)
 {
-    if (clush->in_block || clush->header_lines || clush->stray_probe_line)
-        return NULL;
-    struct member *member = clush->roster.last;
-    size_t size = member ? member->name.size : 0;
-    if (!member || line.size <= size || line.data[size] != ':' ||
-        memcmp(line.data, member->name.data, size) != 0) {
-        size = text_find_byte(line, ':');
-        member = size == TEXT_NOT_FOUND ? NULL : roster_find(&clush->roster, text_head(line, size));
+    const struct text whole = line->text;
+    if (line->continues || whole.size < label.size + 2 ||
+        memcmp(whole.data + label.size, ": ", 2) != 0 ||
+        !text_same_name((struct text){whole.data, label.size}, label))
+        return false;
+    const struct text text = {whole.data + label.size + 2, whole.size - label.size - 2};
+    *stripped = (struct source_line){text, line->number, false};
+    return !ssh_is_failure(text) &&
+           !(glue_is_possible(&clush->glue, whole, label.size) &&
+             glue_find_record(&clush->glue, label, text) != TEXT_NOT_FOUND);
+}
+
+/* The node whose label starts the line, if it has printed before and has nothing pending. */
+static struct member *find_usual_node(struct clush *clush, struct text line)
+{
+    struct text label, text;
+    struct member *member =
+        label_split(line, &label, &text) ? roster_find(&clush->roster, label) : NULL;
+    return member && member->printed && !member->implied && !member->mid_line &&
+                   !member->ssh_spoke_last && member->prompt_line == clush->prompt_line
+               ? member
+               : NULL;
+}
+
+/* Most lines are one more from a known node, with nothing glued on. */
+static size_t read_usual_lines(struct frame_input *input, void *state,
+                               const struct source_line *lines, size_t count)
+{
+    struct clush *clush = state;
+    if (clush->mid_line || clush->in_block || clush->header_lines || clush->stray_probe_line)
+        return 0;
+    struct source_line burst[SOURCE_BATCH_LINES];
+    size_t done = 0;
+    for (struct member *member;
+         done < count && (member = find_usual_node(clush, lines[done].text));) {
+        const struct text label = member->name;
+        size_t size = 0;
+        while (done + size < count &&
+               strip_usual_label(clush, label, &lines[done + size], &burst[size]))
+            size++;
+        done += size;
+        if (size == 0 || member_print_lines(input, member, burst, size))
+            break;
     }
-    if (!member || member->implied || !member->printed ||
-        member->prompt_line != clush->prompt_line || line.size < size + 2 ||
-        line.data[size + 1] != ' ')
-        return NULL;
-    *text = (struct text){line.data + size + 2, line.size - size - 2};
-    return find_glued_record(clush, member->name, *text) == TEXT_NOT_FOUND ? member : NULL;
+    clush->labelled_lines += done;
+    return done;
 }
 
 static int read_line(struct frame_input *input, void *state, const struct source_line *line)
@@ -335,15 +294,9 @@ static int read_line(struct frame_input *input, void *state, const struct source
     clush->mid_line = line->continues;
     if (mid_line)
         return clush->mid_line_of ? print(input, clush, clush->mid_line_of, line->text, line) : 0;
-
-    struct text text;
-    struct member *member = line->continues ? NULL : find_known_node(clush, line->text, &text);
-    if (member) {
-        clush->labelled_lines++;
-        return member_print(input, member, text, line);
-    }
     clush->mid_line_of = NULL;
     clush->labelled_set.arena = input->scratch;
+    clush->glue.names = &clush->roster.members;
     return read_start(input, clush, line);
 }
 
@@ -363,7 +316,7 @@ static int end(struct frame_input *input, void *state)
 
 #define CLUSH_FRAME(name, recognise)                                                               \
     {                                                                                              \
-        name, recognise, sizeof(struct clush), read_line, end, NULL                                \
+        name, recognise, sizeof(struct clush), read_line, end, NULL, read_usual_lines              \
     }
 
 const struct frame clush_frame = CLUSH_FRAME("clush", clush_recognise);

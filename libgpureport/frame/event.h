@@ -3,6 +3,7 @@
 #define FRAME_EVENT_H
 
 #include "base/log_row.h"
+#include "source/source.h"
 
 enum event_kind {
     EVENT_LINE,        /* `node` printed `text` */
@@ -37,9 +38,32 @@ struct event {
 struct sink {
     /* Returns 0 or, to stop the read, the context's error. */
     int (*event)(void *user, const struct event *event);
+    /* Optional: a faster sink_each_line(). */
+    int (*lines)(void *user, struct event *event, const struct source_line *lines, size_t count);
     /* Optional: takes the rows of a log table or its export as they are, in place of events. */
     log_row_fn row;
     void *user;
 };
+
+/* Sends the EVENT_LINE `event` once for each line, with that line's text and number put in. */
+static inline int sink_each_line(const struct sink *sink, struct event *event,
+                                 const struct source_line *lines, size_t count)
+{
+    int error = 0;
+    for (size_t i = 0; i < count && !error; i++) {
+        event->text = lines[i].text;
+        event->place.line = lines[i].number;
+        error = sink->event(sink->user, event);
+    }
+    return error;
+}
+
+/* Sends whole lines of one node. They are one batch at most, and lie in order in one buffer. */
+static inline int sink_lines(const struct sink *sink, struct event *event,
+                             const struct source_line *lines, size_t count)
+{
+    return sink->lines ? sink->lines(sink->user, event, lines, count)
+                       : sink_each_line(sink, event, lines, count);
+}
 
 #endif

@@ -14,7 +14,7 @@ struct frame_input {
     struct text node;        /* for lines that name none */
     bool node_is_named;      /* the input is one node's file in a folder, so `node` is no guess */
     bool in_job;             /* the input is a step of a CI job, so it is no CI job itself */
-    struct event line_event; /* a blank EVENT_LINE */
+    struct event line_event; /* reused, since clearing one for each line is slow */
 };
 
 enum frame_match { FRAME_NO, FRAME_MAYBE, FRAME_LIKELY, FRAME_CERTAIN };
@@ -29,6 +29,12 @@ struct frame {
     int (*end)(struct frame_input *input, void *state);
     /* Optional: frees what is not in an arena, whether or not the read succeeded. */
     void (*release)(void *state);
+    /*
+     * Optional: does what `line` would for the first lines, as long as they are of the kind that
+     * fills most logs. Returns how many it read; a failure is left on the context.
+     */
+    size_t (*usual_lines)(struct frame_input *input, void *state, const struct source_line *lines,
+                          size_t count);
 };
 
 struct framing;
@@ -37,8 +43,9 @@ struct framing;
 int framing_check_format(struct context *context, const char *format);
 /* Copies `input` and gives it a scratch arena. A NULL `format` recognises it. NULL on failure. */
 struct framing *framing_new(const struct frame_input *input, const char *format);
-/* A source_line_fn whose `user` is the framing. */
-int framing_line(void *user, const struct source_line *line);
+/* Each returns 0 or the context's error. The second takes one of the source's batches. */
+int framing_line(struct framing *framing, const struct source_line *line);
+int framing_lines(struct framing *framing, const struct source_line *lines, size_t count);
 /* After the last line of an input that was read whole. */
 int framing_end(struct framing *framing);
 /* Accepts NULL. */

@@ -230,9 +230,7 @@ struct framing *framing_new(const struct frame_input *input, const char *format)
     return framing;
 }
 
-/* Not inlined, which leaves framing_line() a bare jump for the millions of lines that follow. */
-__attribute__((noinline)) static int read_unsettled(struct framing *framing,
-                                                    const struct source_line *line)
+static int read_unsettled(struct framing *framing, const struct source_line *line)
 {
     framing->in_records &= !line->continues && telltale_fits_record(line->text);
     if (framing->in_records)
@@ -243,11 +241,25 @@ __attribute__((noinline)) static int read_unsettled(struct framing *framing,
     return error ? error : framing->frame->line(&framing->input, framing->state, line);
 }
 
-int framing_line(void *user, const struct source_line *line)
+int framing_line(struct framing *framing, const struct source_line *line)
 {
-    struct framing *framing = user;
     return framing->settled ? framing->frame->line(&framing->input, framing->state, line)
                             : read_unsettled(framing, line);
+}
+
+int framing_lines(struct framing *framing, const struct source_line *lines, size_t count)
+{
+    int error = 0;
+    for (size_t at = 0; at < count && !error;) {
+        if (framing->settled && framing->frame->usual_lines) {
+            at += framing->frame->usual_lines(&framing->input, framing->state, lines + at,
+                                              count - at);
+            error = context_status(framing->input.context);
+        }
+        if (at < count && !error)
+            error = framing_line(framing, &lines[at++]);
+    }
+    return error;
 }
 
 int framing_end(struct framing *framing)

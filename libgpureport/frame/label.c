@@ -104,7 +104,8 @@ static bool is_layer(struct text label)
 bool label_is_speaker(struct text label)
 {
     for (size_t i = 0; i < COUNT_OF(speakers); i++)
-        if (text_is_nocase(label, speakers[i]))
+        if (label.size && to_lower(label.data[0]) == speakers[i][0] &&
+            text_is_nocase(label, speakers[i]))
             return true;
     for (size_t i = 0; i < COUNT_OF(speaker_prefixes); i++)
         if (text_starts(label, speaker_prefixes[i]))

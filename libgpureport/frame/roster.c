@@ -21,7 +21,7 @@ int frame_refuse(struct frame_input *input, int error, uint64_t line, const char
 
 struct member *roster_find(struct roster *roster, struct text name)
 {
-    if (roster->last && text_equal(roster->last->name, name))
+    if (roster->last && text_same_name(roster->last->name, name))
         return roster->last;
     struct member *member = map_get(&roster->members, name);
     if (member)
@@ -92,6 +92,15 @@ static int emit(struct frame_input *input, const struct member *member, enum eve
     return frame_emit(input, &event, line);
 }
 
+static struct event *line_event_of(struct frame_input *input, struct member *member, bool continues)
+{
+    struct event *event = &input->line_event;
+    event->node = member->name;
+    event->node_implied = member->implied;
+    event->continues = continues;
+    return event;
+}
+
 int member_print(struct frame_input *input, struct member *member, struct text text,
                  const struct source_line *line)
 {
@@ -106,14 +115,17 @@ int member_print(struct frame_input *input, struct member *member, struct text t
     member->ssh_spoke_last &= text.size == 0;
     member->printed = true;
     member->mid_line = line->continues;
-    /* Copied, since compilers clear a struct of this size with an instruction that is slow to
-     * start. */
-    struct event event = input->line_event;
-    event.node = member->name;
-    event.node_implied = member->implied;
-    event.text = text;
-    event.continues = line->continues;
-    return frame_emit(input, &event, line->number);
+    struct event *event = line_event_of(input, member, line->continues);
+    event->text = text;
+    return frame_emit(input, event, line->number);
+}
+
+int member_print_lines(struct frame_input *input, struct member *member,
+                       const struct source_line *lines, size_t count)
+{
+    struct event *event = line_event_of(input, member, false);
+    event->place.source = input->source;
+    return sink_lines(input->sink, event, lines, count);
 }
 
 int member_prompt(struct frame_input *input, struct member *member, struct text command,

@@ -1,13 +1,9 @@
 /* What OpenSSH prints when it gives up. */
 #include "frame/ssh.h"
 
-/* Every line of a log comes through here, so most are turned away by their first or last byte. */
-bool ssh_is_failure(struct text line)
+bool ssh_names_failure(struct text line)
 {
-    if (line.size < 20)
-        return false;
-    const char *const end = line.data + line.size - (line.data[line.size - 1] == '\r');
-    if (end[-1] == '.' && end[-2] == ')')
+    if (ssh_may_be_denial(line))
         return text_starts(line, "Permission denied (") || text_has(line, ": Permission denied (");
     switch (line.data[0]) {
     case 's':

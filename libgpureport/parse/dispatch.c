@@ -1,14 +1,8 @@
 #include "parse/dispatch.h"
 
+#include "base/lanes.h"
+#include "parse/statement.h"
 #include "parse/stream.h"
-
-static void add_wanted(uint64_t by_byte[256], const char *bytes, uint64_t parser)
-{
-    for (size_t byte = 0; !bytes && byte < 256; byte++)
-        by_byte[byte] |= parser;
-    for (; bytes && *bytes; bytes++)
-        by_byte[(unsigned char)*bytes] |= parser;
-}
 
 struct dispatch *dispatch_new(struct facts *facts)
 {
@@ -16,16 +10,7 @@ struct dispatch *dispatch_new(struct facts *facts)
     if (!dispatch)
         return NULL;
     dispatch->parse = (struct parse){.context = facts->context, .facts = facts};
-    for (size_t i = 0; i < parser_count; i++) {
-        const uint64_t bit = parsers[i]->line ? UINT64_C(1) << i : 0;
-        add_wanted(dispatch->by_first_byte, parsers[i]->first_bytes, bit);
-        add_wanted(dispatch->by_second_byte, parsers[i]->second_bytes, bit);
-        add_wanted(dispatch->by_last_byte, parsers[i]->last_bytes, bit);
-        dispatch->needed_byte[i] = (unsigned char)parsers[i]->needs_byte;
-        dispatch->needs_byte[dispatch->needed_byte[i]] |= bit;
-        dispatch->needs_any_byte |= parsers[i]->needs_byte ? bit : 0;
-        dispatch->sees_all |= parsers[i]->sees_all ? bit : 0;
-    }
+    sieve_init(&dispatch->sieve, parsers, parser_count);
     return dispatch;
 }
 
@@ -47,10 +32,10 @@ static struct stream *find_stream(struct dispatch *dispatch, struct text name)
 }
 
 /* Makes the event's node the current one. False fails the context. */
-static inline bool select_stream(struct dispatch *dispatch, const struct event *event)
+static bool select_stream(struct dispatch *dispatch, const struct event *event)
 {
     struct stream *stream = dispatch->stream;
-    if (!(stream && text_equal(stream->name, event->node)) &&
+    if (!(stream && text_same_name(stream->name, event->node)) &&
         !(stream = find_stream(dispatch, event->node)))
         return false;
     stream->implied = event->node_implied;
@@ -63,26 +48,20 @@ static inline bool select_stream(struct dispatch *dispatch, const struct event *
     return true;
 }
 
-/* The parsers that a line may interest. A byte that several of them need is looked for once. */
-static inline uint64_t find_interested(const struct dispatch *dispatch, struct text text)
+static inline parser_set engaged_in(const struct stream *stream)
 {
-    if (text.size == 0)
-        return 0;
-    const unsigned char *bytes = (const unsigned char *)text.data;
-    uint64_t set = dispatch->by_first_byte[bytes[0]] &
-                   dispatch->by_second_byte[text.size > 1 ? bytes[1] : 0] &
-                   dispatch->by_last_byte[bytes[text.size - 1]];
-    for (uint64_t unchecked = set & dispatch->needs_any_byte; unchecked;) {
-        const unsigned char byte = dispatch->needed_byte[__builtin_ctzll(unchecked)];
-        unchecked &= ~dispatch->needs_byte[byte];
-        if (!memchr(text.data, byte, text.size))
-            set &= ~dispatch->needs_byte[byte];
-    }
-    return set;
+    return stream->command ? ~(parser_set)0 : stream->engaged;
+}
+
+static parser_set find_interested(const struct dispatch *dispatch, struct text text)
+{
+    uint8_t marks;
+    dispatch->sieve.find_marks(&(struct source_line){.text = text}, 1, &marks);
+    return sieve_line(&dispatch->sieve, text, marks, engaged_in(dispatch->stream));
 }
 
 /* Offers the line to a set of parsers, in order; to all of them, or until one takes it. */
-static inline bool offer(struct parse *parse, const struct line *line, uint64_t set, bool to_all,
+static inline bool offer(struct parse *parse, const struct line *line, parser_set set, bool to_all,
                          const struct parser *except)
 {
     bool taken = false;
@@ -135,8 +114,8 @@ static void read_whole_line(struct dispatch *dispatch, const struct event *event
         if (read_json(dispatch, &raw, true)) {
             /* A node's kernel log can be JSON too. A file of JSON is too large to search. */
             if (!event->node_implied)
-                offer(parse, &line, find_interested(dispatch, line.text) & dispatch->sees_all, true,
-                      NULL);
+                offer(parse, &line, find_interested(dispatch, line.text) & dispatch->sieve.sees_all,
+                      true, NULL);
             return;
         }
         line.raw = raw;
@@ -154,14 +133,14 @@ static void read_whole_line(struct dispatch *dispatch, const struct event *event
         parse->facts->recognised = true;
         return;
     }
-    const uint64_t interested = find_interested(dispatch, line.text);
+    const parser_set interested = find_interested(dispatch, line.text);
     if (!interested && !holder && first != '{' && first != '[')
         return;
-    bool recognised = offer(parse, &line, interested & dispatch->sees_all, true, holder);
+    bool recognised = offer(parse, &line, interested & dispatch->sieve.sees_all, true, holder);
     if (holder && !holder->exclusive && holder->line(parse, &line))
         recognised = true;
     else if ((first != '{' && first != '[') || event->is_stderr || !read_json(dispatch, &raw, true))
-        recognised |= offer(parse, &line, interested & ~dispatch->sees_all, false, holder);
+        recognised |= offer(parse, &line, interested & ~dispatch->sieve.sees_all, false, holder);
     parse->facts->recognised |= recognised;
 }
 
@@ -190,60 +169,19 @@ static void read_piece(struct dispatch *dispatch, const struct event *event)
     buffer_release(line);
 }
 
+/* A node that the log names has answered, whatever it printed. False fails the context. */
+static bool select_printer(struct dispatch *dispatch, const struct event *event)
+{
+    return select_stream(dispatch, event) &&
+           (event->node_implied || dispatch->stream->node || parse_node(&dispatch->parse));
+}
+
 static void read_line(struct dispatch *dispatch, const struct event *event)
 {
-    if (!select_stream(dispatch, event))
-        return;
-    if (!event->node_implied && !dispatch->stream->node && !parse_node(&dispatch->parse))
-        return;
     if (event->continues || dispatch->stream->long_line)
         read_piece(dispatch, event);
     else
         read_whole_line(dispatch, event, event->text);
-}
-
-static const char *intern_if_any(struct facts *facts, struct text text)
-{
-    return text.size ? context_intern(facts->context, text) : NULL;
-}
-
-static struct text first_line(struct text text)
-{
-    text = text_trim_start(text);
-    return text_trim_end(text_head(text, text_find_byte(text, '\n')));
-}
-
-static void add_transition(struct facts *facts, const struct event *event, struct node *node)
-{
-    struct actor *actor = facts_actor(facts, event->actor, node);
-    if (!actor)
-        return;
-    const struct transition transition = {
-        .time = intern_if_any(facts, event->time),
-        .label = intern_if_any(facts, event->label),
-        .note = intern_if_any(facts, event->note),
-        .error = event->ok ? NULL : intern_if_any(facts, first_line(event->text)),
-        .ok = event->ok,
-        .ignored = event->ignored,
-    };
-    VECTOR_PUSH(&facts->context->arena, &actor->transitions, transition);
-}
-
-/* What the log itself, rather than a node's output, says about a node or the run. */
-static void read_statement(struct facts *facts, const struct event *event)
-{
-    struct node *node = event->node.size ? facts_node(facts, event->node) : NULL;
-    if (event->kind == EVENT_TRANSITION)
-        add_transition(facts, event, node);
-    else if (!node)
-        return;
-    else if (event->kind == EVENT_EXIT)
-        node->exit_message = context_intern(facts->context, first_line(event->text));
-    else
-        facts_add_problem(facts, node,
-                          event->kind == EVENT_TIMEOUT ? PROBLEM_TIMEOUT : PROBLEM_UNREACHABLE,
-                          GPUREPORT_FAIL, first_line(event->text));
-    facts->recognised = true;
 }
 
 int dispatch_event(void *user, const struct event *event)
@@ -252,23 +190,66 @@ int dispatch_event(void *user, const struct event *event)
     struct facts *facts = dispatch->parse.facts;
     switch (event->kind) {
     case EVENT_LINE:
-        read_line(dispatch, event);
+        if (select_printer(dispatch, event))
+            read_line(dispatch, event);
         break;
     case EVENT_OUTPUT_END:
         if (select_stream(dispatch, event))
             end_output(dispatch);
         break;
-    case EVENT_WORKFLOW:
-        if (!facts->run.workflow_file)
-            facts->run.workflow_file = intern_if_any(facts, event->text);
-        break;
-    case EVENT_GAP:
-        facts_add_gap(facts, event->text);
-        break;
     default:
-        read_statement(facts, event);
+        statement_read(facts, event);
     }
     return context_status(facts->context);
+}
+
+/* Whether the sieve alone says who may want the line: it can be no prompt, JSON or held line. */
+static inline bool is_plain(const struct stream *stream, struct text text)
+{
+    return !stream->holder && !stream->json && !stream->long_line &&
+           (!text.size || (text.data[0] != '$' && text.data[0] != '{' && text.data[0] != '['));
+}
+
+/* Takes up to 16 leading spaces off in one step; a loop over them ends in a wrong prediction. */
+static inline struct text skip_indent(struct text text)
+{
+    if (text.size < LANE_COUNT)
+        return text;
+    const size_t spaces = (size_t)__builtin_ctz(~lanes_bits(lanes_at(text.data) == ' '));
+    return (struct text){text.data + spaces, text.size - spaces};
+}
+
+int dispatch_lines(struct dispatch *dispatch, struct event *event, const struct source_line *lines,
+                   size_t count)
+{
+    struct parse *parse = &dispatch->parse;
+    if (!select_printer(dispatch, event))
+        return context_status(parse->context);
+    struct stream *stream = dispatch->stream;
+    const parser_set sees_all = dispatch->sieve.sees_all;
+    uint8_t marks[SOURCE_BATCH_LINES];
+    dispatch->sieve.find_marks(lines, count, marks);
+    for (const struct source_line *given = lines; given < lines + count; given++) {
+        const struct text text = text_trim(skip_indent(given->text));
+        parse->place.line = stream->place.line = given->number;
+        if (is_plain(stream, text)) {
+            const parser_set interested =
+                sieve_line(&dispatch->sieve, text, marks[given - lines], engaged_in(stream));
+            if (!interested)
+                continue;
+            const struct line line = {given->text, text, event->time, event->is_stderr};
+            const bool seen = offer(parse, &line, interested & sees_all, true, NULL);
+            if (offer(parse, &line, interested & ~sees_all, false, NULL) || seen)
+                parse->facts->recognised = true;
+        } else {
+            event->text = given->text;
+            event->place = parse->place;
+            read_line(dispatch, event);
+        }
+        if (context_status(parse->context))
+            break;
+    }
+    return context_status(parse->context);
 }
 
 int dispatch_end_input(struct dispatch *dispatch)

@@ -11,6 +11,9 @@ struct dispatch;
 struct dispatch *dispatch_new(struct facts *facts);
 /* A sink's `event`, whose `user` is the dispatch. */
 int dispatch_event(void *user, const struct event *event);
+/* The same for a sink's `lines`. */
+int dispatch_lines(struct dispatch *dispatch, struct event *event, const struct source_line *lines,
+                   size_t count);
 /* Ends the output of every node that printed since the last call. */
 int dispatch_end_input(struct dispatch *dispatch);
 

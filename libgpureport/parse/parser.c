@@ -28,6 +28,21 @@ struct node *parse_node(struct parse *parse)
     return stream->node;
 }
 
+struct node *parse_find_node(struct parse *parse)
+{
+    const struct stream *stream = stream_of(parse);
+    return stream->node ? stream->node : facts_find_node(parse->facts, stream->name);
+}
+
+/* Empty for a parser that has no opening line, which spares most of them the search. */
+static parser_set set_of(const struct parser *parser)
+{
+    for (size_t i = 0; (parser->opens_with || parser->opens_as) && i < parser_count; i++)
+        if (parsers[i] == parser)
+            return UINT64_C(1) << i;
+    return 0;
+}
+
 static struct parser_state **find_link(struct parse *parse, const struct parser *owner)
 {
     struct parser_state **link = &stream_of(parse)->states;
@@ -53,6 +68,7 @@ void *parse_state(struct parse *parse, const struct parser *owner, size_t size)
         memset(state, 0, sizeof *state + size);
         state->owner = owner;
         *link = state;
+        stream_of(parse)->engaged |= set_of(owner);
     }
     return (*link)->data;
 }
@@ -62,6 +78,7 @@ void parse_drop_state(struct parse *parse, const struct parser *owner)
     struct parser_state **link = find_link(parse, owner), *state = *link;
     if (state) {
         *link = state->next;
+        stream_of(parse)->engaged &= ~set_of(owner);
         arena_release(&parse->context->arena, state);
     }
 }

@@ -7,6 +7,7 @@
 
 #include "base/json_stream.h"
 #include "facts/facts.h"
+#include "parse/marks.h"
 
 struct line {
     struct text raw;  /* as printed */
@@ -24,14 +25,24 @@ struct parse {
     bool node_implied; /* the name is only the file's, or --node */
 };
 
-/* Every callback is optional. */
+#define STARTS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Every callback is optional, and has to cope with lines that the other members only seem to rule
+ * out. */
 struct parser {
     /* A line is offered only if its text starts with one of these bytes; NULL for any. */
     const char *first_bytes;
     /* ... goes on with one of these, and ends in one of those; NULL for any. */
     const char *second_bytes, *last_bytes;
-    /* ... and holds this byte; 0 for any. Most of a log is noise, so reject it cheaply. */
-    char needs_byte;
+    /* ... and holds this byte; 0 for any. */
+    enum mark needs;
+    /*
+     * Until the parser has state on the node, or a transcript gives the command, the line must
+     * also hold this byte and start as one of these does. Only their first four bytes are looked
+     * at.
+     */
+    enum mark opens_with;
+    const char *const *opens_as;
     /* Is offered such lines even while another parser holds the node or takes them. */
     bool sees_all;
     /* What it takes while it holds the node is kept even from those that see all. */
@@ -52,6 +63,9 @@ struct parser {
 
 /* The node that printed the line, added to the facts if need be. NULL fails the context. */
 struct node *parse_node(struct parse *parse);
+
+/* The same, but NULL if the facts do not have it yet. */
+struct node *parse_find_node(struct parse *parse);
 
 /* A parser's state on this node, zeroed when new. NULL fails the context. */
 void *parse_state(struct parse *parse, const struct parser *owner, size_t size);

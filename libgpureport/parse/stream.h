@@ -2,7 +2,7 @@
 #ifndef PARSE_STREAM_H
 #define PARSE_STREAM_H
 
-#include "parse/parser.h"
+#include "parse/sieve.h"
 
 struct parser_state {
     struct parser_state *next;
@@ -15,6 +15,7 @@ struct stream {
     struct node *node; /* NULL while the name is only implied and nothing was said of it */
     const struct parser *holder;
     struct parser_state *states;
+    parser_set engaged;       /* those of their owners that declare an opening line */
     struct json_stream *json; /* the document that it is in the middle of */
     struct buffer *long_line; /* the pieces so far */
     const char *command;
@@ -27,10 +28,7 @@ struct dispatch {
     struct stream *stream;
     struct map streams;
     VECTOR(struct stream *) open_streams;
-    /* Sets of parsers, in which bit i stands for parsers[i]. */
-    uint64_t by_first_byte[256], by_second_byte[256], by_last_byte[256], needs_byte[256];
-    uint64_t needs_any_byte, sees_all;
-    unsigned char needed_byte[64]; /* by parser, and nearer to hand than through `parsers` */
+    struct sieve sieve;
 };
 
 extern const struct parser *const parsers[];

@@ -48,6 +48,16 @@ int report_take_event(void *user, const struct event *event)
     return context_status(&report->context);
 }
 
+int report_take_lines(void *user, struct event *event, const struct source_line *lines,
+                      size_t count)
+{
+    gpureport *report = user;
+    if (report->watches_lines || report->fed_sections.count)
+        return sink_each_line(&(struct sink){.event = report_take_event, .user = report}, event,
+                              lines, count);
+    return dispatch_lines(report->dispatch, event, lines, count);
+}
+
 int gpureport_warn(gpureport *report, const char *message)
 {
     if (report_enter(report, __func__, STEP_FEEDING, STEP_EMITTING) == 0)

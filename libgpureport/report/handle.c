@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "frame/engine/rows.h"
+#include "frame/relay.h"
 #include "report/report.h"
 #include "rules/rules.h"
 #include "sections/builtin.h"
@@ -19,7 +20,8 @@ gpureport *gpureport_new(void)
         return NULL;
     report->facts.context = report->document.context = &report->context;
     report->fed_line.arena = &report->context.arena;
-    report->sink = (struct sink){.event = report_take_event, .user = report};
+    report->sink =
+        (struct sink){.event = report_take_event, .lines = report_take_lines, .user = report};
     if (sections_add_builtin(report) == 0)
         return report;
     gpureport_free(report);
@@ -46,16 +48,25 @@ void gpureport_free(gpureport *report)
     free(report);
 }
 
+/* A read or progress callback may call back in, and must not meet the parsers at work. */
+static void pause_parsers(const gpureport *report)
+{
+    if (report && report->relay)
+        relay_catch_up(report->relay);
+}
+
 const char *gpureport_error(const gpureport *report)
 {
     if (!report)
         return "out of memory";
+    pause_parsers(report);
     return report->context.error ? report->context.message : report->last_error;
 }
 
 int gpureport_fail(gpureport *report, int error, const char *message)
 {
     error = error < 0 ? error : -EINVAL;
+    pause_parsers(report);
     if (report && report->depth)
         context_fail(&report->context, error, "%s", message && *message ? message : "failed");
     return error;
@@ -78,6 +89,7 @@ int report_enter(gpureport *report, const char *function, enum report_step first
     };
     if (!report)
         return -EINVAL;
+    pause_parsers(report);
     struct context *context = &report->context;
     report->depth++;
     if (report->broken)

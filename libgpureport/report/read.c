@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "frame/engine/rows.h"
 #include "frame/frame.h"
+#include "frame/relay.h"
 #include "parse/dispatch.h"
 #include "report/log_table/ingest.h"
 #include "report/report.h"
@@ -11,11 +12,12 @@ struct counted_framing {
     bool has_text;
 };
 
-static int take_line(void *user, const struct source_line *line)
+static int take_lines(void *user, const struct source_line *lines, size_t count)
 {
     struct counted_framing *input = user;
-    input->has_text = input->has_text || text_trim_start(line->text).size;
-    return framing_line(input->framing, line);
+    for (size_t i = 0; i < count && !input->has_text; i++)
+        input->has_text = text_trim_start(lines[i].text).size;
+    return framing_lines(input->framing, lines, count);
 }
 
 /* A file's name without its folder and the endings that no host name has. */
@@ -31,14 +33,13 @@ static struct text node_of_path(const char *path)
     return name;
 }
 
-/* Reads the stream, or without a callback the file that it names. Returns whether it held text. */
-static bool read_lines(gpureport *report, const struct source_stream *stream, bool in_folder)
+static bool frame_lines(struct context *context, const struct sink *sink,
+                        const struct source_stream *stream, bool in_folder)
 {
-    struct context *context = &report->context;
     const char *node = in_folder ? NULL : option_text(context, "node");
     const struct frame_input input = {
         .context = context,
-        .sink = &report->sink,
+        .sink = sink,
         .source = stream->name,
         .node = node ? text_of(node) : node_of_path(stream->name),
         .node_is_named = in_folder,
@@ -47,11 +48,27 @@ static bool read_lines(gpureport *report, const struct source_stream *stream, bo
                                         framing_new(&input, option_text(context, "input-format"))};
     if (!lines.framing)
         return false;
-    if (stream->read ? !source_read_stream(context, stream, take_line, &lines)
-                     : !source_read_file(context, stream->name, take_line, &lines))
+    if (stream->read ? !source_read_stream(context, stream, take_lines, &lines)
+                     : !source_read_file(context, stream->name, take_lines, &lines))
         framing_end(lines.framing);
     framing_free(lines.framing);
     return lines.has_text;
+}
+
+/* Reads the stream, or without a callback the file that it names. Returns whether it held text. */
+static bool read_lines(gpureport *report, const struct source_stream *stream, bool in_folder)
+{
+    /* A section's callbacks have to run on the caller's thread, and an ingest waits for its disk.
+     */
+    if (report->fed_sections.count || report->ingest || report->relay)
+        return frame_lines(&report->context, &report->sink, stream, in_folder);
+    struct relay relay;
+    relay_start(&relay, &report->context, &report->sink);
+    report->relay = &relay;
+    const bool has_text = frame_lines(&relay.context, &relay.sink, stream, in_folder);
+    relay_end(&relay);
+    report->relay = NULL;
+    return has_text;
 }
 
 static bool read_folder(gpureport *report, const char *path)

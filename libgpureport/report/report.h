@@ -40,6 +40,7 @@ struct gpureport {
 
     struct sink sink; /* the parsers, unless an ingest has put itself in their place */
     struct dispatch *dispatch;
+    struct relay *relay; /* while a read may have the parsers on a second thread */
     struct engine_rows *pushed;
     uint64_t pushed_count;
     struct ingest *ingest;
@@ -88,6 +89,8 @@ int report_load_mappings(gpureport *report);
 
 /* The sink that feeds the parsers, the policy's patterns and the sections that read lines. */
 int report_take_event(void *user, const struct event *event);
+int report_take_lines(void *user, struct event *event, const struct source_line *lines,
+                      size_t count);
 /* Ends the rows that were pushed. */
 int report_end_pushed(gpureport *report);
 /* Fills in the document's run, notices and subjects from the concluded facts. */

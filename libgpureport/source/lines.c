@@ -1,20 +1,14 @@
 /* Stacks the layers that a stream needs, and splits what they give into lines. */
 #include "source/bytes.h"
+#include "source/split.h"
 #include "source/terminal.h"
 
-#define BOM "\xEF\xBB\xBF"
 #define BLOCKS_PER_PROGRESS 8
 
 struct caller_bytes {
     struct bytes bytes;
     const struct source_stream *stream;
     uint64_t done;
-};
-
-struct splitter {
-    source_line_fn take;
-    void *user;
-    struct source_line line; /* the last one, whose `continues` says how the next begins */
 };
 
 static size_t produce_from_caller(struct bytes *bytes, char *out, size_t size)
@@ -33,43 +27,6 @@ static size_t produce_from_caller(struct bytes *bytes, char *out, size_t size)
     return 0;
 }
 
-static inline int deliver(struct splitter *splitter, struct text text, bool continues)
-{
-    struct source_line *line = &splitter->line;
-    if (!line->continues) {
-        line->number++;
-        /* On any line, since files that were joined by cat each bring theirs. */
-        if (text.size && text.data[0] == BOM[0])
-            text_skip(&text, BOM);
-    }
-    line->text = text;
-    line->continues = continues;
-    return splitter->take(splitter->user, line);
-}
-
-/* Delivers the whole lines and full pieces of `*rest`, and leaves the remainder there. */
-static int split(struct splitter *splitter, struct text *rest)
-{
-    const char *at = rest->data;
-    const char *const end = at + rest->size;
-    int error = 0;
-    while (!error) {
-        const char *newline = memchr(at, '\n', (size_t)(end - at));
-        const size_t size = (size_t)((newline ? newline : end) - at);
-        if (size > SOURCE_PIECE_BYTES) {
-            error = deliver(splitter, (struct text){at, SOURCE_PIECE_BYTES}, true);
-            at += SOURCE_PIECE_BYTES;
-        } else if (newline) {
-            error = deliver(splitter, (struct text){at, size}, false);
-            at = newline + 1;
-        } else {
-            break;
-        }
-    }
-    *rest = (struct text){at, (size_t)(end - at)};
-    return error;
-}
-
 static int read_lines(struct bytes *text, const struct caller_bytes *caller,
                       struct splitter *splitter, struct buffer *window)
 {
@@ -84,9 +41,7 @@ static int read_lines(struct bytes *text, const struct caller_bytes *caller,
         clean = terminal_clean(window->data, clean, &window->size, is_last);
 
         struct text rest = {window->data, clean};
-        int error = split(splitter, &rest);
-        if (!error && is_last && (rest.size || splitter->line.continues))
-            error = deliver(splitter, rest, false);
+        int error = split_lines(splitter, &rest, is_last);
         if (!error && (is_last || blocks % BLOCKS_PER_PROGRESS == 0))
             error = context_progress(context, "bytes", caller->done, caller->stream->size);
         if (error || is_last)
@@ -100,7 +55,7 @@ static int read_lines(struct bytes *text, const struct caller_bytes *caller,
 }
 
 int source_read_stream(struct context *context, const struct source_stream *stream,
-                       source_line_fn take, void *user)
+                       source_lines_fn take, void *user)
 {
     struct arena scratch = {.parent = &context->arena};
     struct caller_bytes caller = {

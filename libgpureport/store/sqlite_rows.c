@@ -5,10 +5,8 @@
  */
 #include "store/sqlite_rows.h"
 
-#include <pthread.h>
-#include <signal.h>
-
 #include "base/limits.h"
+#include "base/thread.h"
 
 #define SHORT_ANSWER_ROWS 4096
 #define BATCH_ROWS 4096
@@ -74,19 +72,6 @@ static void *fill_batch(void *user)
     return NULL;
 }
 
-/* The thread starts with every signal blocked, so that the host's handlers never run on it. */
-static bool start_filling(pthread_t *thread, struct batch *batch)
-{
-    sigset_t all;
-    sigset_t usual;
-    sigfillset(&all);
-    if (!sqlite3_threadsafe() || pthread_sigmask(SIG_SETMASK, &all, &usual) != 0)
-        return false;
-    const bool started = pthread_create(thread, NULL, fill_batch, batch) == 0;
-    pthread_sigmask(SIG_SETMASK, &usual, NULL);
-    return started;
-}
-
 static int take_batches(struct store *store, struct batch *batches, const struct query *query,
                         int (*should_stop)(void *store))
 {
@@ -95,7 +80,7 @@ static int take_batches(struct store *store, struct batch *batches, const struct
         struct batch *next = &batches[turn ^ 1];
         pthread_t thread;
         next->code = ready->row_count ? ready->code : take_one(store, ready->statement, query);
-        const bool in_parallel = start_filling(&thread, next);
+        const bool in_parallel = sqlite3_threadsafe() && thread_start(&thread, fill_batch, next);
         for (size_t i = 0; i < ready->row_count && !context_status(store->context); i++)
             query->row(query->user, ready->rows[i]);
         if (in_parallel)

@@ -359,3 +359,12 @@ def test_an_absent_column_is_named(column):
 @every_form
 def test_a_line_of_several_pieces_does_not_disturb_the_others(form):
     assert gpus(log(form, step(["x" * 3 * 2**20, H100, H100]))) == {"H100": 2}
+
+
+@pytest.mark.parametrize("torn", ["[node-gp", "[node-gpu01", "[node-gpu01]"])
+@pytest.mark.parametrize("nodes", [1, 40])
+def test_a_torn_prefix_is_a_warning_and_no_node(torn, nodes):
+    text = log("text", *(step([H100], node=f"node-gpu{n:02}") for n in range(nodes, 0, -1)))
+    found = report("-s", "findings", stdin=f"{text}{torn}[node-gpu02] {CUDA}\n")
+    assert found["sections"]["findings"]["summary"]["nodes"] == nodes
+    assert "does not start with [SOURCE]" in str(found["warnings"])

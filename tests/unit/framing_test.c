@@ -237,7 +237,7 @@ static int feed(struct framing *framing, struct text log)
         line.text = text_head(log, size);
         line.continues = size < log.size && log.data[size] == PIECE_END;
         log = text_from(log, size + 1);
-        error = framing_line(framing, &line);
+        error = framing_lines(framing, &line, 1);
     }
     return error ? error : framing_end(framing);
 }
@@ -283,6 +283,36 @@ static void a_preamble_of_any_length_hides_no_line(void **state)
     }
 }
 
+/* A node's later lines take a short cut, which looks for labels sixteen bytes at a time. */
+static void a_glued_record_is_found_wherever_it_starts(void **state)
+{
+    (void)state;
+    static const char filler[] = "abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyz";
+    for (int before = 1; before < 50; before++) {
+        for (int after = 1; after < 40; after++) {
+            struct context context = {0};
+            const char *log = arena_printf(&context.arena, "n01: a\nn02: a\nn01: %.*sn02: %.*s\n",
+                                           before, filler, after, filler);
+            assert_string_equal(events_of(&context, text_of(log), "pdsh"),
+                                arena_printf(&context.arena, "n01|a\nn02|a\nn01|%.*s\nn02|%.*s\n",
+                                             before, filler, after, filler));
+            arena_free(&context.arena);
+        }
+    }
+}
+
+static void the_short_cut_misses_neither_ssh_nor_pdsh(void **state)
+{
+    (void)state;
+    struct context context = {0};
+    const struct text log =
+        TEXT("n1: a\nn1: " NO_ROUTE "\nn2: a\nn2: some outputpdsh@login: nb: command timeout\n");
+    assert_string_equal(events_of(&context, log, "pdsh"),
+                        "n1|a\nn2|a\nn2|some output\nn1 unreachable " NO_ROUTE
+                        "\nnb timeout command timeout\n");
+    arena_free(&context.arena);
+}
+
 static void ten_lines_of_a_pod_without_a_marker_are_a_gap(void **state)
 {
     (void)state;
@@ -309,6 +339,8 @@ int main(void)
 {
     const struct CMUnitTest others[] = {
         cmocka_unit_test(a_preamble_of_any_length_hides_no_line),
+        cmocka_unit_test(a_glued_record_is_found_wherever_it_starts),
+        cmocka_unit_test(the_short_cut_misses_neither_ssh_nor_pdsh),
         cmocka_unit_test(ten_lines_of_a_pod_without_a_marker_are_a_gap),
         cmocka_unit_test(a_named_format_overrides_recognition),
     };

@@ -28,12 +28,15 @@ static ptrdiff_t give(void *user, void *buffer, size_t size)
     return (ptrdiff_t)part.size;
 }
 
-static int take(void *user, const struct source_line *line)
+static int take(void *user, const struct source_line *lines, size_t count)
 {
     struct reading_test *test = user;
-    buffer_add(&test->lines, line->text);
-    buffer_add_byte(&test->lines, line->continues ? '+' : '|');
-    test->last_number = line->number;
+    assert_in_range(count, 1, SOURCE_BATCH_LINES);
+    for (size_t i = 0; i < count; i++) {
+        buffer_add(&test->lines, lines[i].text);
+        buffer_add_byte(&test->lines, lines[i].continues ? '+' : '|');
+    }
+    test->last_number = lines[count - 1].number;
     return 0;
 }
 
@@ -79,6 +82,24 @@ static void saved_forms_give_clean_lines_in_any_chunking(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_lines(cases[i].input, cases[i].lines);
+}
+
+static void lines_of_every_length_are_cut_at_their_newlines(void **state)
+{
+    (void)state;
+    struct arena arena = {0};
+    struct buffer input = {.arena = &arena};
+    struct buffer lines = {.arena = &arena};
+    for (size_t i = 0; input.size < 3 * BYTES_BLOCK_SIZE; i++) {
+        /* Runs of empty lines fill a batch within one step of the search. */
+        const size_t size = i % 1000 < 300 ? 0 : i * 7 % 211;
+        buffer_repeat(&input, 'x', size);
+        buffer_add_byte(&input, '\n');
+        buffer_repeat(&lines, 'x', size);
+        buffer_add_byte(&lines, '|');
+    }
+    assert_lines(buffer_text(&input), buffer_string(&lines));
+    arena_free(&arena);
 }
 
 static void a_sequence_across_two_blocks_is_still_removed(void **state)
@@ -145,6 +166,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(saved_forms_give_clean_lines_in_any_chunking),
+        cmocka_unit_test(lines_of_every_length_are_cut_at_their_newlines),
         cmocka_unit_test(a_sequence_across_two_blocks_is_still_removed),
         cmocka_unit_test(a_long_line_comes_in_pieces_with_one_number),
         cmocka_unit_test(a_callbacks_error_comes_back_unchanged),

@@ -75,14 +75,25 @@ static int read_line(struct frame_input *input, void *state, const struct source
     if (in_piece)
         return engine_steps_extend(reader->steps, line->text);
 
-    int error;
-    if (!engine_steps_add_prefixed(reader->steps, line, &error)) {
+    struct console_line console = {.number = line->number};
+    if (!engine_split_prefix(line->text, &console.source, &console.text)) {
         read_unprefixed(input, reader, line);
         return context_status(input->context);
     }
+    const int error = engine_steps_add(reader->steps, &console);
     if (reader->stray_line)
         warn_of_stray_lines(input, reader);
     return error;
+}
+
+static size_t read_usual_lines(struct frame_input *input, void *state,
+                               const struct source_line *lines, size_t count)
+{
+    (void)input;
+    struct console_reader *reader = state;
+    const bool is_steady =
+        reader->steps && !reader->is_torn && !reader->in_piece && !reader->stray_line;
+    return is_steady ? engine_steps_add_prefixed(reader->steps, lines, count) : 0;
 }
 
 static int end(struct frame_input *input, void *state)
@@ -104,4 +115,5 @@ const struct frame engine_console_frame = {.name = "engine-console",
                                            .recognise = recognise,
                                            .state_size = sizeof(struct console_reader),
                                            .line = read_line,
-                                           .end = end};
+                                           .end = end,
+                                           .usual_lines = read_usual_lines};

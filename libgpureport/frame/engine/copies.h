@@ -5,27 +5,7 @@
 #ifndef FRAME_ENGINE_COPIES_H
 #define FRAME_ENGINE_COPIES_H
 
-#include <stdint.h>
-
-#include "base/buffer.h"
-#include "base/vector.h"
-
-struct step_line {
-    size_t start, size; /* in the step's `bytes` */
-    uint64_t number;
-};
-
-/* The lines, none of them blank, that a node printed in one step. */
-struct step {
-    struct buffer bytes;
-    VECTOR(struct step_line) lines;
-};
-
-static inline struct text step_text(const struct step *step, size_t index)
-{
-    const struct step_line *line = &step->lines.items[index];
-    return (struct text){step->bytes.data + line->start, line->size};
-}
+#include "frame/engine/step.h"
 
 /* What a node's steps have shown of the way it is logged. */
 enum copy_habit { HABIT_UNKNOWN, HABIT_TWO_COPIES, HABIT_ONE_COPY };

@@ -18,31 +18,20 @@ bool engine_is_source(struct text source);
 /* The node behind a source; empty for the engine's own. */
 struct text engine_node_of(struct text source);
 
-/* text_equal() for names, which are short and compared once a line: a call would cost more. */
-static inline bool engine_same_name(const char *bytes, struct text name)
-{
-    enum { WORD = 8 };
-    if (name.size < WORD || name.size > (size_t)3 * WORD)
-        return text_equal((struct text){bytes, name.size}, name);
-    const size_t last = name.size - WORD;
-    return memcmp(bytes + last, name.data + last, WORD) == 0 &&
-           memcmp(bytes + last / 2, name.data + last / 2, WORD) == 0 &&
-           memcmp(bytes, name.data, WORD) == 0;
-}
-
 /* Removes "[source] " from the front of a line. An editor may have trimmed the blank. */
 static inline bool engine_skip_prefix(struct text *line, struct text source)
 {
     size_t size = source.size + 2;
     if (line->size < size || line->data[0] != '[' || line->data[size - 1] != ']' ||
-        !engine_same_name(line->data + 1, source))
+        !text_same_name((struct text){line->data + 1, source.size}, source))
         return false;
-    size += line->size > size && line->data[size] == ' ';
+    if (line->size > size && line->data[size++] != ' ')
+        return false;
     *line = (struct text){line->data + size, line->size - size};
     return true;
 }
 
-/* Splits "[source] text", where the source is one word. */
+/* Splits "[source] text", where the source is one word, and not two that a torn line has joined. */
 bool engine_split_prefix(struct text line, struct text *source, struct text *text);
 
 /* Starts as "2026-01-30 10:00:00" does, with `separator` after the date. */

@@ -180,7 +180,8 @@ int engine_spool_replay(struct engine_spool *spool)
 void engine_spool_start(struct engine_spool *spool, struct context *context, struct arena *arena,
                         const char *source, const struct sink *target)
 {
-    spool->sink = (struct sink){pack_event, target->row ? pack_row : NULL, spool};
+    spool->sink =
+        (struct sink){.event = pack_event, .row = target->row ? pack_row : NULL, .user = spool};
     spool->target = target;
     spool->context = context;
     spool->source = source;

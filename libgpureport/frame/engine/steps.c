@@ -1,25 +1,15 @@
 /* Holds each node's lines until its step ends, then sends one copy of each command's output. */
 #include "frame/engine/steps.h"
 
-#include "base/limits.h"
 #include "frame/engine/banner.h"
 #include "frame/engine/copies.h"
 #include "frame/engine/message.h"
 
-#define STEP_MAX_BYTES (2 * LIMIT_RECORD_BYTES) /* both copies of the largest row */
-#define CAUSE_MAX_CHARACTERS 503                /* 500, then "..." */
-
-/* What a node needs only while it is in a step, so that memory follows the nodes in flight. */
-struct held_step {
-    struct step step;
-    char time[ENGINE_TIME_SIZE];
-    size_t time_size;
-    struct held_step *next_free;
-};
+#define CAUSE_MAX_CHARACTERS 503 /* 500, then "..." */
 
 struct actor {
     struct text source, node;
-    struct held_step *held;
+    struct step *held; /* NULL while it has printed nothing in this step */
     struct banner banner;
     enum copy_habit habit;
     bool in_step; /* a banner came, and no transition yet */
@@ -37,7 +27,7 @@ struct doubt {
 struct engine_steps {
     struct frame_input *input;
     struct map actors;
-    struct held_step *free_steps;
+    struct step_pool pool;
     struct copy_finder finder;
     bool ends_steps; /* some node has a transition, so a step without one is unfinished */
 
@@ -49,25 +39,17 @@ struct engine_steps {
 
 static size_t held_count(const struct actor *actor)
 {
-    return actor->held ? actor->held->step.lines.count : 0;
-}
-
-static void truncate_step(struct step *step, size_t count)
-{
-    if (count < step->lines.count) {
-        step->bytes.size = step->lines.items[count].start;
-        step->lines.count = count;
-    }
+    return actor->held ? actor->held->lines.count : 0;
 }
 
 static struct event line_event(const struct engine_steps *steps, const struct actor *actor,
                                size_t index)
 {
-    const struct held_step *held = actor->held;
+    const struct step *held = actor->held;
     return (struct event){.kind = EVENT_LINE,
-                          .place = {steps->input->source, held->step.lines.items[index].number},
+                          .place = {steps->input->source, held->lines.items[index].number},
                           .node = actor->node,
-                          .text = step_text(&held->step, index),
+                          .text = step_text(held, index),
                           .time = {held->time, held->time_size}};
 }
 
@@ -75,19 +57,17 @@ static int send_command(struct engine_steps *steps, const struct actor *actor,
                         struct command command, bool ends)
 {
     const struct sink *sink = steps->input->sink;
-    const struct step *step = &actor->held->step;
+    /* The group is no node, but a check that a step prints there must not be lost. */
     const bool checks_only = actor->node.size == actor->source.size;
-    struct event event = line_event(steps, actor, command.first);
-    int error = 0;
-    for (size_t i = command.first; !error && i < command.end; i++) {
-        event.text = step_text(step, i);
-        event.place.line = step->lines.items[i].number;
-        event.is_stderr = i >= command.stderr_at;
-        if (checks_only ? text_starts(event.text, "%") : !text_is(event.text, ENGINE_STDERR_MARK))
-            error = engine_send_line(sink, &event);
-    }
+    struct event last = line_event(steps, actor, command.end - 1);
+    int error =
+        step_send_lines(actor->held, command.first, command.stderr_at, checks_only, sink, last);
+    last.is_stderr = true;
+    if (!error)
+        error =
+            step_send_lines(actor->held, command.stderr_at, command.end, checks_only, sink, last);
     return error || !ends || checks_only ? error
-                                         : engine_send_output_end(sink, actor->node, event.place);
+                                         : engine_send_output_end(sink, actor->node, last.place);
 }
 
 static int settle_doubt(struct engine_steps *steps, struct actor *actor, bool had_one_copy)
@@ -126,7 +106,7 @@ static int send_step(struct engine_steps *steps, struct actor *actor, bool is_cu
     if (!held_count(actor))
         return 0;
     engine_find_copies(
-        finder, &actor->held->step,
+        finder, actor->held,
         (struct copy_hints){actor->habit, actor->banner.has_other_action, is_cut_off});
     /* A print's lines come once in any log, so one copy never outweighs two. */
     if (finder->shown != HABIT_UNKNOWN && actor->habit != HABIT_TWO_COPIES)
@@ -148,9 +128,7 @@ static void recycle_step(struct engine_steps *steps, struct actor *actor)
 {
     if (!actor->held)
         return;
-    truncate_step(&actor->held->step, 0);
-    actor->held->next_free = steps->free_steps;
-    steps->free_steps = actor->held;
+    step_give_back(&steps->pool, actor->held);
     actor->held = NULL;
     steps->burst_start = 0;
 }
@@ -193,8 +171,7 @@ static size_t find_cause(const struct engine_steps *steps, const struct actor *a
         const struct command *command = &steps->finder.commands.items[i];
         for (size_t at = command->end; at-- > command->first;) {
             lines++;
-            if (text_equal(text_head(text_trim(step_text(&actor->held->step, at)), cause.size),
-                           cause))
+            if (text_equal(text_head(text_trim(step_text(actor->held, at)), cause.size), cause))
                 found = lines;
         }
     }
@@ -237,35 +214,14 @@ static int fail_too_long(const struct engine_steps *steps, uint64_t number)
                            STEP_MAX_BYTES / MIB);
 }
 
-static struct held_step *take_step(struct engine_steps *steps, struct text time)
-{
-    struct held_step *held = steps->free_steps;
-    if (held)
-        steps->free_steps = held->next_free;
-    else if (!(held = ARENA_NEW(steps->input->scratch, struct held_step)))
-        return NULL;
-    held->step.bytes.arena = steps->input->scratch;
-    held->time_size = text_head(time, sizeof held->time).size;
-    if (held->time_size)
-        memcpy(held->time, time.data, held->time_size);
-    return held;
-}
-
 static inline int hold_line(struct engine_steps *steps, struct actor *actor,
                             const struct console_line *line)
 {
-    if (!actor->held && !(actor->held = take_step(steps, line->time)))
+    if (!actor->held && !(actor->held = step_take(&steps->pool, line->time)))
         return context_out_of_memory(steps->input->context);
-    struct step *step = &actor->held->step;
-    const size_t start = step->bytes.size;
-    if (start + line->text.size + step->lines.count * sizeof *step->lines.items > STEP_MAX_BYTES)
+    if (!step_has_room(actor->held, line->text.size))
         return fail_too_long(steps, line->number);
-    buffer_add(&step->bytes, line->text);
-    const struct step_line held = {start, step->bytes.size - start, line->number};
-    if (step->lines.count < step->lines.capacity)
-        step->lines.items[step->lines.count++] = held;
-    else
-        VECTOR_PUSH(steps->input->scratch, &step->lines, held);
+    step_add_line(actor->held, line->text, line->number);
     steps->holds_last_line = true;
     return context_status(steps->input->context);
 }
@@ -277,11 +233,11 @@ static bool starts_banner(struct engine_steps *steps, struct actor *actor, struc
     const size_t count = held_count(actor);
     struct banner banner;
     bool owns_previous;
-    if (!banner_start(&banner, count ? step_text(&actor->held->step, count - 1) : (struct text){0},
-                      line, &owns_previous))
+    if (!banner_start(&banner, count ? step_text(actor->held, count - 1) : (struct text){0}, line,
+                      &owns_previous))
         return false;
     if (owns_previous)
-        truncate_step(&actor->held->step, count - 1);
+        step_truncate(actor->held, count - 1);
     *error = end_step(steps, actor, false);
     actor->banner = banner;
     actor->in_step = true;
@@ -310,8 +266,8 @@ static bool may_start_banner(struct text line)
            (line.data[0] == '/' || line.data[0] == '<' || line.data[0] == '-');
 }
 
-static inline int read_line(struct engine_steps *steps, struct actor *actor,
-                            const struct console_line *line)
+__attribute__((always_inline)) static inline int
+read_line(struct engine_steps *steps, struct actor *actor, const struct console_line *line)
 {
     const struct text text = line->text;
     int error = 0;
@@ -335,48 +291,54 @@ static struct actor *find_actor(struct engine_steps *steps, struct text source)
     return entry ? entry->value : NULL;
 }
 
-int engine_steps_add(struct engine_steps *steps, const struct console_line *line)
+/* Leaves `last` NULL for a source that takes no steps, and when memory runs out. */
+static void start_burst(struct engine_steps *steps, struct text source)
 {
-    steps->holds_last_line = false;
-    if (!steps->last || !text_equal(line->source, steps->last->source)) {
-        steps->last = NULL;
-        if (!text_starts(line->source, ENGINE_NODE_PREFIX) && !text_is(line->source, ENGINE_GROUP))
-            return 0;
-        if (line->source.size == strlen(ENGINE_NODE_PREFIX))
-            return 0;
-        if (!(steps->last = find_actor(steps, line->source)))
-            return context_out_of_memory(steps->input->context);
+    const bool is_node =
+        source.size > strlen(ENGINE_NODE_PREFIX) && text_starts(source, ENGINE_NODE_PREFIX);
+    steps->last = is_node || text_is(source, ENGINE_GROUP) ? find_actor(steps, source) : NULL;
+    if (steps->last) {
         steps->burst_start = held_count(steps->last);
         steps->was_in_step = steps->last->in_step;
     }
-    return read_line(steps, steps->last, line);
 }
 
-bool engine_steps_add_prefixed(struct engine_steps *steps, const struct source_line *line,
-                               int *error)
+int engine_steps_add(struct engine_steps *steps, const struct console_line *line)
 {
-    struct console_line console = {.text = line->text, .number = line->number};
-    if (steps->last && engine_skip_prefix(&console.text, steps->last->source)) {
+    steps->holds_last_line = false;
+    if (!steps->last || !text_equal(line->source, steps->last->source))
+        start_burst(steps, line->source);
+    return steps->last ? read_line(steps, steps->last, line)
+                       : context_status(steps->input->context);
+}
+
+size_t engine_steps_add_prefixed(struct engine_steps *steps, const struct source_line *lines,
+                                 size_t count)
+{
+    size_t done = 0;
+    for (; done < count && !lines[done].continues; done++) {
+        struct console_line line = {.text = lines[done].text, .number = lines[done].number};
         steps->holds_last_line = false;
-        *error = read_line(steps, steps->last, &console);
-    } else if (engine_split_prefix(line->text, &console.source, &console.text)) {
-        *error = engine_steps_add(steps, &console);
-    } else {
-        return false;
+        if (!steps->last || !engine_skip_prefix(&line.text, steps->last->source)) {
+            if (!engine_split_prefix(line.text, &line.source, &line.text))
+                break;
+            start_burst(steps, line.source);
+        }
+        if (steps->last ? read_line(steps, steps->last, &line)
+                        : context_status(steps->input->context))
+            break;
     }
-    return true;
+    return done;
 }
 
 int engine_steps_extend(struct engine_steps *steps, struct text piece)
 {
     if (!steps->holds_last_line)
         return 0;
-    struct step *step = &steps->last->held->step;
-    struct step_line *line = &step->lines.items[step->lines.count - 1];
-    if (step->bytes.size + piece.size > STEP_MAX_BYTES)
-        return fail_too_long(steps, line->number);
-    buffer_add(&step->bytes, piece);
-    line->size = step->bytes.size - line->start;
+    struct step *step = steps->last->held;
+    if (!step_has_room(step, piece.size))
+        return fail_too_long(steps, step->lines.items[step->lines.count - 1].number);
+    step_extend_last_line(step, piece);
     return context_status(steps->input->context);
 }
 
@@ -389,7 +351,7 @@ void engine_steps_break_burst(struct engine_steps *steps)
 void engine_steps_drop_burst(struct engine_steps *steps)
 {
     if (steps->last && steps->last->held)
-        truncate_step(&steps->last->held->step, steps->burst_start);
+        step_truncate(steps->last->held, steps->burst_start);
     if (steps->last)
         steps->last->in_step &= steps->was_in_step;
     engine_steps_break_burst(steps);
@@ -410,6 +372,7 @@ int engine_steps_end(struct engine_steps *steps)
             (!unfinished++ || text_compare_natural(actor->node, first) < 0))
             first = actor->node;
     }
+    step_pool_drain(&steps->pool);
     return error ? error
                  : engine_send_unfinished(input->context, input->sink, input->source, first,
                                           unfinished);
@@ -424,6 +387,7 @@ struct engine_steps *engine_steps_new(struct frame_input *input)
 {
     struct engine_steps *steps = ARENA_NEW(input->scratch, struct engine_steps);
     if (steps)
-        *steps = (struct engine_steps){.input = input, .finder.arena = input->scratch};
+        *steps = (struct engine_steps){
+            .input = input, .pool.arena = input->scratch, .finder.arena = input->scratch};
     return steps;
 }

@@ -17,15 +17,13 @@ struct engine_steps *engine_steps_new(struct frame_input *input);
 
 /* Each returns 0 or the context's error. */
 int engine_steps_add(struct engine_steps *steps, const struct console_line *line);
-/*
- * Adds a whole "[source] text" line; false, with nothing added, if it has no such prefix. This is
- * the console's hot path, since most lines have the source of the one before.
- */
-bool engine_steps_add_prefixed(struct engine_steps *steps, const struct source_line *line,
-                               int *error);
 /* Adds the next piece of a very long line. */
 int engine_steps_extend(struct engine_steps *steps, struct text piece);
 int engine_steps_end(struct engine_steps *steps);
+
+/* Adds the first lines, while they are whole and "[source] text". Returns how many. */
+size_t engine_steps_add_prefixed(struct engine_steps *steps, const struct source_line *lines,
+                                 size_t count);
 
 /* A burst is consecutive lines of one source. These end the present one, and take it back. */
 void engine_steps_break_burst(struct engine_steps *steps);

@@ -124,7 +124,7 @@ static void amd_block_end(struct parse *parse)
 
 const struct parser amd_block_parser = {
     .first_bytes = "ADGRV",
-    .needs_byte = '_',
+    .needs = MARK_UNDERSCORE,
     .line = amd_block_line,
     .end = amd_block_end,
 };

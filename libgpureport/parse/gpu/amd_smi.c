@@ -154,6 +154,7 @@ static void end_csv(struct parse *parse)
 const struct parser amd_smi_csv_parser = {
     .first_bytes = "g0123456789",
     .second_bytes = "p0123456789,",
+    .opens_as = STARTS("gpu,"),
     .line = amd_smi_csv_line,
     .end = end_csv,
 };

@@ -30,4 +30,5 @@ static bool cuda_item(struct parse *parse, struct json_item *item)
     return false;
 }
 
-const struct parser cuda_parser = {.first_bytes = "C", .line = cuda_line, .json_item = cuda_item};
+const struct parser cuda_parser = {
+    .first_bytes = "C", .second_bytes = "Uu", .line = cuda_line, .json_item = cuda_item};

@@ -69,7 +69,10 @@ static bool message_line(struct parse *parse, const struct line *line)
 }
 
 const struct parser tool_message_parser = {
-    .first_bytes = "EFNRUWn", .second_bytes = "AORVainorv", .line = message_line};
+    .first_bytes = "EFNRUWn",
+    .opens_as = STARTS("NVIDIA-SMI", "nvidia-smi", "Failed", "Field", "No A", "No G", "No N",
+                       "No d", "Unable", "WARNING", "ERROR", "Error", "ROCk"),
+    .line = message_line};
 
 /* How bash, dash, zsh, csh, env, timeout, sudo, srun, Ansible, Docker and Ubuntu say it. */
 static bool says_not_found(struct text line)

@@ -212,7 +212,7 @@ static bool csv_line(struct parse *parse, const struct line *line)
 
 const struct parser nvidia_csv_parser = {
     .first_bytes = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz[\"",
-    .needs_byte = ',',
+    .needs = MARK_COMMA,
     .line = csv_line,
     .end = query_end,
 };

@@ -30,14 +30,15 @@ bool nvidia_read_sheet_row(struct parse *parse, const struct line *line, char se
 }
 
 /* Only a header or a row that starts with its name is looked for; the rest follow while held. */
-static bool read_sheet(struct parse *parse, const struct line *line, const struct parser *self)
+static bool read_sheet(struct parse *parse, const struct line *line, const struct parser *self,
+                       char separator)
 {
-    if (text_find_byte(line->text, self->needs_byte) == TEXT_NOT_FOUND) {
+    if (text_find_byte(line->text, separator) == TEXT_NOT_FOUND) {
         if (line->text.size)
             parse_release(parse, self);
         return false;
     }
-    if (!nvidia_read_sheet_row(parse, line, self->needs_byte))
+    if (!nvidia_read_sheet_row(parse, line, separator))
         return false;
     parse_hold(parse, self);
     return true;
@@ -45,17 +46,17 @@ static bool read_sheet(struct parse *parse, const struct line *line, const struc
 
 static bool semicolon_line(struct parse *parse, const struct line *line)
 {
-    return read_sheet(parse, line, &nvidia_semicolon_parser);
+    return read_sheet(parse, line, &nvidia_semicolon_parser, ';');
 }
 
 static bool tab_line(struct parse *parse, const struct line *line)
 {
-    return read_sheet(parse, line, &nvidia_tab_parser);
+    return read_sheet(parse, line, &nvidia_tab_parser, '\t');
 }
 
 #define FIRST_BYTES "\"0ACDGIMNPQRTUcdgimnptu"
 
 const struct parser nvidia_semicolon_parser = {
-    .first_bytes = FIRST_BYTES, .needs_byte = ';', .line = semicolon_line};
+    .first_bytes = FIRST_BYTES, .needs = MARK_SEMICOLON, .line = semicolon_line};
 const struct parser nvidia_tab_parser = {
-    .first_bytes = FIRST_BYTES, .needs_byte = '\t', .line = tab_line};
+    .first_bytes = FIRST_BYTES, .needs = MARK_TAB, .line = tab_line};

@@ -139,6 +139,7 @@ static bool table_line(struct parse *parse, const struct line *line)
 
 const struct parser nvidia_table_parser = {
     .first_bytes = "|+",
+    .opens_with = MARK_DIGIT,
     .line = table_line,
     .end = end_entry,
 };

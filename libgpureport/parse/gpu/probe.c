@@ -13,7 +13,7 @@ struct gpu_evidence *probe_evidence(struct parse *parse)
 
 struct gpu_evidence *probe_find_evidence(struct parse *parse)
 {
-    const struct node *node = facts_find_node(parse->facts, parse->node_name);
+    const struct node *node = parse_find_node(parse);
     return node ? node->evidence : NULL;
 }
 

@@ -184,6 +184,7 @@ static bool rocm_smi_item(struct parse *parse, struct json_item *item)
 
 const struct parser rocm_smi_parser = {
     .first_bytes = "G=dcD\"0123456789",
+    .opens_as = STARTS("GPU[", "==========", "device,", "\"Driver version", "Driver version"),
     .line = rocm_smi_line,
     .json_item = rocm_smi_item,
     .end = end_output,

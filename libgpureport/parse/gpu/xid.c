@@ -46,4 +46,4 @@ static bool xid_line(struct parse *parse, const struct line *line)
     return true;
 }
 
-const struct parser xid_parser = {.needs_byte = 'V', .sees_all = true, .line = xid_line};
+const struct parser xid_parser = {.needs = MARK_CAPITAL_V, .sees_all = true, .line = xid_line};

@@ -155,6 +155,7 @@ static bool xpu_smi_item(struct parse *parse, struct json_item *item)
 
 const struct parser xpu_smi_parser = {
     .first_bytes = "|D\"0123456789",
+    .opens_as = STARTS("| Device ID", "Device "),
     .line = xpu_smi_line,
     .json_item = xpu_smi_item,
     .end = end_discovery,

@@ -287,16 +287,18 @@ static bool read_listing_line(struct parse *parse, const struct line *line)
 
 static bool read_headless_line(struct parse *parse, const struct line *line)
 {
-    return read_first_row(parse, line->text) || sinfo_refuse_padded_row(parse, line->text);
+    return read_first_row(parse, line->text);
 }
 
 const struct parser slurm_header_parser = {
     .first_bytes = "ACGHJMNPRSU",
+    .second_bytes = "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
     .line = read_listing_line,
     .end = close_listing,
 };
 
 const struct parser slurm_row_parser = {
-    .first_bytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789",
+    .first_bytes = LISTING_FIRST_BYTES,
+    .opens_with = MARK_BAR_OR_BRACE,
     .line = read_headless_line,
 };

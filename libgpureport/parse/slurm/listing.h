@@ -9,6 +9,7 @@
 
 /* A kind's roles run from 1; role 0 is for the columns that it does not use. */
 #define LISTING_MAX_ROLES 16
+#define LISTING_FIRST_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 
 struct listing_column {
     const char *header;
@@ -38,8 +39,7 @@ struct listing_kind {
 
 extern const struct listing_kind sinfo_listing, squeue_listing;
 
-/* These refuse a line in the default cells of sinfo -O, which cut values and run them together. */
+/* Refuses a header in the default cells of sinfo -O, which cut values and run them together. */
 bool sinfo_refuse_padded_header(struct parse *parse, struct text line);
-bool sinfo_refuse_padded_row(struct parse *parse, struct text line);
 
 #endif

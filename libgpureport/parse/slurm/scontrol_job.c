@@ -132,6 +132,7 @@ static void end_output(struct parse *parse)
 
 const struct parser scontrol_job_parser = {
     .first_bytes = "JN",
+    .second_bytes = "o",
     .line = read_line,
     .end = end_output,
 };

@@ -1,5 +1,6 @@
 /* sinfo's tables: which columns we use, and which forms lose too much to be read. */
 #include "base/hostlist.h"
+#include "base/lanes.h"
 #include "parse/slurm/listing.h"
 
 /* The width that -O gives a field with no ':' after it. */
@@ -202,9 +203,9 @@ bool sinfo_refuse_padded_header(struct parse *parse, struct text line)
     return true;
 }
 
-bool sinfo_refuse_padded_row(struct parse *parse, struct text line)
+static bool refuse_padded_row(struct parse *parse, struct text line)
 {
-    if (line.size <= (size_t)2 * PADDED_CELL || !is_padded(line, 3))
+    if (!is_padded(line, 3))
         return false;
     bool has_amount = false, has_state = false;
     for (size_t i = 1; i * PADDED_CELL < line.size && i < LISTING_MAX_ROLES; i++) {
@@ -216,3 +217,16 @@ bool sinfo_refuse_padded_row(struct parse *parse, struct text line)
         slurm_refuse(parse->facts, parse->place, CUT_COLUMNS);
     return has_amount && has_state;
 }
+
+/* Nearly every line comes here, and most have a second word where the first cell would be. */
+static bool read_padded_line(struct parse *parse, const struct line *line)
+{
+    const struct text text = line->text;
+    if (text.size <= (size_t)2 * PADDED_CELL)
+        return false;
+    const lanes word_starts = (lanes_at(text.data) == ' ') & (lanes_at(text.data + 1) != ' ');
+    return !lanes_bits(word_starts) && refuse_padded_row(parse, text);
+}
+
+const struct parser sinfo_padded_parser = {.first_bytes = LISTING_FIRST_BYTES,
+                                           .line = read_padded_line};

@@ -132,7 +132,7 @@ static bool read_line(struct parse *parse, const struct line *line)
 
 const struct parser topology_yaml_parser = {
     .first_bytes = "-",
-    .needs_byte = ':',
+    .second_bytes = " ",
     .line = read_line,
     .end = end_list,
 };

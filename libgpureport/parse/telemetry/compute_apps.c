@@ -193,4 +193,8 @@ static bool read_line(struct parse *parse, const struct line *line)
 
 /* A header starts with a field's name, and a transcript's first row with a time, UUID or pid. */
 const struct parser compute_apps_parser = {
-    .first_bytes = "tgpnuTGPNU\"123456789", .line = read_line, .end = end_output};
+    .first_bytes = "tgpnuTGPNU\"123456789",
+    .opens_with = MARK_UNDERSCORE,
+    .opens_as = STARTS("t", "g", "p", "n", "u", "T", "G", "P", "N", "U", "\""),
+    .line = read_line,
+    .end = end_output};

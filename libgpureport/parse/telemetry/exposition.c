@@ -118,6 +118,6 @@ static void end_output(struct parse *parse)
 }
 
 const struct parser exposition_parser = {.first_bytes = "ADGabcdefghijklmnopqrstuvwxyz",
-                                         .needs_byte = '{',
+                                         .needs = MARK_BAR_OR_BRACE,
                                          .line = read_line,
                                          .end = end_output};

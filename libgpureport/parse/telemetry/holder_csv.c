@@ -146,7 +146,7 @@ static void end_output(struct parse *parse)
     table_end(parse, &holder_csv_parser);
 }
 
-/* Much of a log comes here, and ignoring case is slow. */
+/* Every row comes here, and ignoring case is slow. */
 static bool may_be_header(struct text line)
 {
     return text_has(line, "roject") || text_has(line, "ROJECT");
@@ -185,6 +185,8 @@ static bool read_line(struct parse *parse, const struct line *line)
     return true;
 }
 
-/* A header starts with one of our columns, a row number or an empty cell. */
-const struct parser holder_csv_parser = {
-    .first_bytes = "TPGUMDCWNIRtpgumdcwnir#\",;", .line = read_line, .end = end_output};
+/* A header starts with one of our columns, a row number or an empty cell, and names "project". */
+const struct parser holder_csv_parser = {.first_bytes = "TPGUMDCWNIRtpgumdcwnir#\",;",
+                                         .opens_with = MARK_ANY_J,
+                                         .line = read_line,
+                                         .end = end_output};

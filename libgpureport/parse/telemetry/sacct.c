@@ -119,5 +119,7 @@ static void end_output(struct parse *parse)
 }
 
 /* Rows can start with anything, and come because the parser holds the node. */
-const struct parser sacct_parser = {
-    .first_bytes = "ACEGJNPQSUj\"", .needs_byte = '|', .line = read_line, .end = end_output};
+const struct parser sacct_parser = {.first_bytes = "ACEGJNPQSUj\"",
+                                    .needs = MARK_BAR_OR_BRACE,
+                                    .line = read_line,
+                                    .end = end_output};

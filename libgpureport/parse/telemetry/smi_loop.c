@@ -82,8 +82,10 @@ static void end_output(struct parse *parse)
     table_end(parse, &smi_loop_parser);
 }
 
-const struct parser smi_loop_parser = {.first_bytes = "0123456789GNTginptu\"",
-                                       .needs_byte = ',',
-                                       .sees_all = true,
-                                       .line = read_line,
-                                       .end = end_output};
+const struct parser smi_loop_parser = {
+    .first_bytes = "0123456789GNTginptu\"",
+    .needs = MARK_COMMA,
+    .opens_as = STARTS("g", "i", "n", "p", "t", "u", "G", "N", "T", "\""),
+    .sees_all = true,
+    .line = read_line,
+    .end = end_output};

@@ -42,7 +42,8 @@ bool table_read_header(struct table *table, struct arena *arena, struct text lin
 struct text table_header_of_command(const struct parse *parse, const char *option)
 {
     struct text before, after, fields = {0};
-    if (text_split(parse_command(parse), option, &before, &after))
+    const struct text command = parse_command(parse);
+    if (command.size && text_split(command, option, &before, &after))
         text_next_word(&after, &fields);
     return fields;
 }

@@ -1,0 +1,81 @@
+#include "frame/clush_glue.h"
+
+#include "frame/label.h"
+
+void glue_learn(struct glue *glue, struct text label)
+{
+    const bool ends_in_digit = is_digit(label.data[label.size - 1]);
+    if (ends_in_digit && label.size < 64)
+        glue->name_sizes |= UINT64_C(1) << label.size;
+    glue->has_word_names |= !ends_in_digit;
+}
+
+static bool differ_only_in_digits(struct text a, struct text b)
+{
+    for (size_t i = 0; i < a.size && a.size == b.size; i++)
+        if (a.data[i] != b.data[i] && !(is_digit(a.data[i]) && is_digit(b.data[i])))
+            return false;
+    return a.size == b.size;
+}
+
+/* After a version or a size, even a name that is new or unlike the others stands out. */
+static size_t find_label_after_value(const struct glue *glue, struct text text)
+{
+    size_t start = text_find_last(text, ' ') + 1; /* 0 if there is no blank */
+    if (text_starts(text_from(text, start), "MiB"))
+        start += strlen("MiB");
+    else
+        while (start < text.size && (is_digit(text.data[start]) || text.data[start] == '.'))
+            start++;
+    const struct text label = text_from(text, start);
+    return label.size && telltale_ends_value(text_head(text, start)) && label_is_name(label) &&
+                   (label_is_typical(label) || map_get(glue->names, label))
+               ? start
+               : TEXT_NOT_FOUND;
+}
+
+/* Where the label of another node starts, if `text` ends in one that is stuck to some output. */
+static size_t find_stuck_label(const struct glue *glue, struct text own, struct text text)
+{
+    for (size_t size = text.size < 64 ? text.size - 1 : 63; size >= 3; size--) {
+        if (!(glue->name_sizes >> size & 1))
+            continue;
+        const size_t start = text.size - size;
+        const struct text label = text_from(text, start);
+        const char before = text.data[start - 1];
+        const bool stuck = is_letter(before) || is_digit(before) ||
+                           (before && strchr(":.)]}\"!|+", before)) || (before == '%' && start > 1);
+        if (stuck && !text_equal(label, own) &&
+            (differ_only_in_digits(label, own) || map_get(glue->names, label)))
+            return start;
+    }
+    return find_label_after_value(glue, text);
+}
+
+size_t glue_find_record(const struct glue *glue, struct text own, struct text text)
+{
+    size_t labels = 0;
+    for (size_t at = 0, colon;
+         (colon = text_find_byte(text_from(text, at), ':')) != TEXT_NOT_FOUND;) {
+        const struct text before = text_head(text, at + colon);
+        at += colon + 1;
+        if (at == text.size)
+            break;
+        if (before.size == 0 || text.data[at] != ' ') {
+            /* Times and addresses are full of colons: go on to the last byte of the word. */
+            const size_t blank = text_find_byte(text_from(text, at), ' ');
+            if (blank == TEXT_NOT_FOUND)
+                break;
+            at += blank ? blank - 1 : 0;
+            continue;
+        }
+        const size_t start = glue->has_word_names || is_digit(before.data[before.size - 1])
+                                 ? find_stuck_label(glue, own, before)
+                                 : TEXT_NOT_FOUND;
+        if (start != TEXT_NOT_FOUND)
+            return start;
+        labels++;
+    }
+    /* The tool's own label is followed by a node's. */
+    return labels > 1 ? text_find(text, "pdsh@") : TEXT_NOT_FOUND;
+}

@@ -1,0 +1,250 @@
+/* A long log is parsed on a second thread, which no caller can tell. Also run under TSan. */
+#include <dirent.h>
+#include <errno.h>
+#include <gpureport/section.h>
+#include <pthread.h>
+#include <sched.h>
+
+#include "unit.h"
+
+#include "base/buffer.h"
+#include "base/limits.h"
+
+#define ROW "NVIDIA A40, 46068 MiB, 550.54.15, 8.6"
+
+enum { NODES = 4000, LATE_NODE = NODES * 3 / 4 };
+
+struct run {
+    struct arena arena;
+    struct buffer log;
+    struct text rest;
+    gpureport *report;
+    int error_at_end;
+    int (*on_read)(struct run *run); /* returns 0, or an error for the read */
+    size_t most_threads, fed_lines;
+    pthread_t caller;
+};
+
+static size_t count_threads(void)
+{
+    size_t count = 0;
+    DIR *tasks = opendir("/proc/self/task");
+    assert_non_null(tasks);
+    for (const struct dirent *task; (task = readdir(tasks));)
+        count += task->d_name[0] != '.';
+    closedir(tasks);
+    return count;
+}
+
+/* `late` is printed by one node, when the second thread has long been running. */
+static void write_log(struct run *run, const char *late)
+{
+    run->log.arena = &run->arena;
+    for (int node = 0; node < NODES; node++) {
+        buffer_printf(&run->log, "[node-n%d] ===== GPU INFO =====\n", node);
+        for (int line = 0; line < 16; line++)
+            buffer_printf(&run->log, "[node-n%d] noise %d, which no parser takes\n", node, line);
+        buffer_printf(&run->log, "[node-n%d] " ROW "\n", node);
+        if (node % 500 == 0) /* one warning of a parser's, and then one of the frame's */
+            buffer_printf(&run->log, "[node-n%d] NVIDIA A40, 46068 MiB, 55\n", node);
+        if (node == LATE_NODE)
+            buffer_printf(&run->log, "[node-n%d] %s\n", node, late);
+        buffer_printf(&run->log, "[node-n%d] Transition SUCCESS: 0 -> end\n", node);
+        if (node % 500 == 0)
+            buffer_add_string(&run->log, "a stray line\n");
+    }
+}
+
+static ptrdiff_t give(void *user, void *buffer, size_t size)
+{
+    struct run *run = user;
+    const size_t threads = count_threads();
+    run->most_threads = threads > run->most_threads ? threads : run->most_threads;
+    const int error = run->on_read ? run->on_read(run) : 0;
+    const struct text part = text_head(run->rest, size);
+    if (error || !part.size)
+        return error ? error : run->error_at_end;
+    memcpy(buffer, part.data, part.size);
+    run->rest = text_from(run->rest, part.size);
+    return (ptrdiff_t)part.size;
+}
+
+static int append(void *buffer, const void *bytes, size_t size)
+{
+    buffer_add(buffer, (struct text){bytes, size});
+    return 0;
+}
+
+/* The JSON report, or the error and its message. */
+static const char *outcome_of(struct run *run, const struct gpureport_section *section)
+{
+    struct buffer out = {.arena = &run->arena};
+    run->rest = buffer_text(&run->log);
+    run->most_threads = 0;
+    run->report = gpureport_new();
+    int error = section ? gpureport_add_section(run->report, section, run) : 0;
+    if (!error)
+        error = gpureport_read_stream(run->report, "log", give, run);
+    if (!error)
+        error = gpureport_build(run->report);
+    if (!error)
+        error = gpureport_render(run->report, "json", append, &out);
+    if (error)
+        buffer_format(&out, "%d: %s", error, gpureport_error(run->report));
+    gpureport_free(run->report);
+    return buffer_string(&out);
+}
+
+/* Reads the log with one processor and with all, and checks that the outcomes are the same. */
+static struct text same_outcome(struct run *run)
+{
+    cpu_set_t all;
+    cpu_set_t one;
+    assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
+    if (CPU_COUNT(&all) < 2)
+        skip(); /* with one processor there is no second thread */
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+    const char *alone = outcome_of(run, NULL);
+    const size_t threads_alone = run->most_threads;
+    assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
+
+    assert_string_equal(outcome_of(run, NULL), alone);
+    assert_true(run->most_threads > threads_alone);
+    return text_of(alone);
+}
+
+static const char *repeated(struct run *run, const char *start, char byte, size_t count)
+{
+    struct buffer text = {.arena = &run->arena};
+    buffer_add_string(&text, start);
+    buffer_repeat(&text, byte, count);
+    return buffer_string(&text);
+}
+
+static void the_report_and_the_order_of_its_warnings_are_the_same(void **state)
+{
+    struct run *run = *state;
+    write_log(run, "%late: [WARN] seen");
+    struct text rest = same_outcome(run);
+    assert_true(text_has(rest, "\"NVIDIA\": 4000") && text_has(rest, "\"seen\""));
+    struct text before = {0};
+    for (int i = 0; i < NODES / 500; i++) {
+        assert_true(text_split(rest, "garbled nvidia-smi row", &before, &rest));
+        assert_false(text_has(before, "[SOURCE]"));
+        assert_true(text_split(rest, "[SOURCE]", &before, &rest));
+    }
+}
+
+static void a_line_larger_than_a_block_keeps_its_place(void **state)
+{
+    struct run *run = *state;
+    write_log(run, repeated(run, "%late: [FAIL] ", 'x', MIB + MIB / 2));
+    assert_true(text_has(same_outcome(run), "\"status\": \"fail\""));
+}
+
+static void a_parsers_failure_comes_before_the_sources_later_one(void **state)
+{
+    struct run *run = *state;
+    write_log(run, repeated(run, "{\"a\": ", '[', LIMIT_DEPTH + 10));
+    run->log.size = text_find(buffer_text(&run->log), "[[[[") + MIB / 4;
+    run->error_at_end = -EIO;
+    assert_true(text_has(same_outcome(run), "the JSON nests deeper"));
+}
+
+static void the_sources_failure_comes_back_whole(void **state)
+{
+    struct run *run = *state;
+    write_log(run, "noise");
+    run->error_at_end = -EIO;
+    assert_true(text_is(same_outcome(run), "-5: cannot read log: Input/output error"));
+}
+
+static int call_back_in(struct run *run)
+{
+    assert_string_equal(gpureport_error(run->report), "");
+    assert_int_equal(gpureport_set(run->report, "node", "n0"), 0);
+    assert_int_equal(gpureport_warn(run->report, "from the callback"), 0);
+    return 0;
+}
+
+static void a_read_callback_may_use_the_handle(void **state)
+{
+    struct run *run = *state;
+    write_log(run, "noise");
+    run->on_read = call_back_in;
+    assert_true(text_has(same_outcome(run), "from the callback"));
+}
+
+static int fail_near_the_end(struct run *run)
+{
+    return run->rest.size < MIB ? gpureport_fail(run->report, -EPIPE, "the line dropped") : 0;
+}
+
+static void a_read_callbacks_own_message_is_kept(void **state)
+{
+    struct run *run = *state;
+    write_log(run, "noise");
+    run->on_read = fail_near_the_end;
+    assert_true(text_is(same_outcome(run), "-32: the line dropped"));
+}
+
+static int count_if_on_callers_thread(gpureport *report, void *state,
+                                      const struct gpureport_record *line)
+{
+    (void)report, (void)line;
+    struct run *run = state;
+    run->fed_lines += pthread_equal(pthread_self(), run->caller) != 0;
+    return 0;
+}
+
+static int emit_nothing(gpureport *report, void *state, const char *argument, gpureport_block *out)
+{
+    (void)report, (void)state, (void)argument, (void)out;
+    return GPUREPORT_NO_DATA;
+}
+
+static void a_section_is_fed_every_line_on_the_callers_thread(void **state)
+{
+    struct run *run = *state;
+    const struct gpureport_section section = {.size = sizeof section,
+                                              .name = "count",
+                                              .title = "Count",
+                                              .feed = count_if_on_callers_thread,
+                                              .emit = emit_nothing};
+    write_log(run, "noise");
+    run->caller = pthread_self();
+    outcome_of(run, &section);
+    assert_int_equal(run->fed_lines, NODES * 18 + NODES / 500 + 1);
+}
+
+static int new_run(void **state)
+{
+    *state = test_calloc(1, sizeof(struct run));
+    return 0;
+}
+
+static int free_run(void **state)
+{
+    struct run *run = *state;
+    arena_free(&run->arena);
+    test_free(run);
+    return 0;
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, new_run, free_run)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(the_report_and_the_order_of_its_warnings_are_the_same),
+        TEST(a_line_larger_than_a_block_keeps_its_place),
+        TEST(a_parsers_failure_comes_before_the_sources_later_one),
+        TEST(the_sources_failure_comes_back_whole),
+        TEST(a_read_callback_may_use_the_handle),
+        TEST(a_read_callbacks_own_message_is_kept),
+        TEST(a_section_is_fed_every_line_on_the_callers_thread),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
