@@ -2,9 +2,6 @@
 #include "store/spool.h"
 
 #include <endian.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "base/limits.h"
 #include "base/number.h"
@@ -24,7 +21,6 @@ struct spool *spool_new(struct context *context, const char *folder)
         *spool = (struct spool){.context = context,
                                 .folder = folder,
                                 .digest = digest_start(),
-                                .file = -1,
                                 .pending = empty,
                                 .logged_time = empty,
                                 .time = empty,
@@ -37,9 +33,7 @@ void spool_free(struct spool *spool)
 {
     if (!spool)
         return;
-    if (spool->file >= 0)
-        close(spool->file);
-    spool->file = -1;
+    spill_close(&spool->file);
     buffer_release(&spool->pending);
 }
 
@@ -111,30 +105,13 @@ static int fail_file(struct spool *spool, int number)
                               spool->folder);
 }
 
-static int open_file(struct spool *spool)
-{
-    struct buffer path = {.arena = &spool->context->arena};
-    buffer_format(&path, "%s/gpureport-XXXXXX", spool->folder);
-    if (context_status(spool->context))
-        return context_status(spool->context);
-    spool->file = mkostemp(path.data, O_CLOEXEC);
-    if (spool->file < 0 || unlink(path.data) != 0)
-        return fail_file(spool, errno);
-    return 0;
-}
-
 static int write_pending(struct spool *spool)
 {
-    if (spool->file < 0 && open_file(spool))
-        return context_status(spool->context);
-    for (struct text rest = buffer_text(&spool->pending); rest.size;) {
-        const ssize_t written = write(spool->file, rest.data, rest.size);
-        if (written < 0 && errno != EINTR)
-            return fail_file(spool, errno);
-        rest = text_from(rest, written < 0 ? 0 : (size_t)written);
-    }
+    int number = spool->file.is_open ? 0 : spill_open(&spool->file, spool->folder);
+    if (!number)
+        number = spill_append(&spool->file, buffer_text(&spool->pending));
     buffer_clear(&spool->pending);
-    return 0;
+    return number ? fail_file(spool, number) : 0;
 }
 
 static size_t padding_after(size_t size)
@@ -172,7 +149,8 @@ int spool_add(struct spool *spool, const struct log_row *row)
     digest_add(&spool->digest, text_from(buffer_text(out), start));
     spool->current.size += out->size - start;
     spool->current.row_count++;
-    return out->size < (spool->file < 0 ? MEMORY_BYTES : CHUNK_BYTES) ? 0 : write_pending(spool);
+    return out->size < (spool->file.is_open ? CHUNK_BYTES : MEMORY_BYTES) ? 0
+                                                                          : write_pending(spool);
 }
 
 int spool_end_input(struct spool *spool)
@@ -226,12 +204,12 @@ static int replay_file(struct spool *spool, const struct spooled_input *input, s
         const size_t wanted = input->size - done < CHUNK_BYTES ? input->size - done : CHUNK_BYTES;
         if (!buffer_reserve(chunk, wanted))
             return context_status(spool->context);
-        const ssize_t size =
-            pread(spool->file, chunk->data + chunk->size, wanted, (off_t)(input->offset + done));
-        if (size <= 0)
-            return fail_file(spool, size ? errno : EIO);
-        done += (size_t)size;
-        chunk->size += (size_t)size;
+        const int number =
+            spill_read(&spool->file, input->offset + done, chunk->data + chunk->size, wanted);
+        if (number)
+            return fail_file(spool, number);
+        done += wanted;
+        chunk->size += wanted;
         struct text rest = buffer_text(chunk);
         if (take_rows(&rest, take, user))
             return context_status(spool->context);
@@ -244,7 +222,7 @@ static int replay_file(struct spool *spool, const struct spooled_input *input, s
 int spool_replay(struct spool *spool, const struct spooled_input *input, spool_row_fn take,
                  void *user)
 {
-    if (spool->file >= 0)
+    if (spool->file.is_open)
         return write_pending(spool) ? context_status(spool->context)
                                     : replay_file(spool, input, take, user);
     struct text rest =

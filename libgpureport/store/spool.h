@@ -6,6 +6,7 @@
 #define STORE_SPOOL_H
 
 #include "base/log_row.h"
+#include "base/spill.h"
 #include "store/digest.h"
 
 struct spooled_input {
@@ -20,7 +21,7 @@ struct spool {
     struct spooled_input current;
     struct digest digest;
 
-    int file; /* has no name; -1 while everything fits in `pending` */
+    struct spill file; /* closed while everything fits in `pending` */
     struct buffer pending;
 
     struct buffer logged_time, time;     /* the last row's, as it came and as it is stored */

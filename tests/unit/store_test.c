@@ -204,7 +204,7 @@ static void rows_of_any_size_come_back_from_the_file(void **state)
             assert_int_equal(spool_end_input(spool), 0);
     }
     assert_int_equal(spool_end_input(spool), 0);
-    assert_true(spool->file >= 0);
+    assert_true(spool->file.is_open);
     for (size_t i = 0; i < spool->inputs.count; i++)
         assert_int_equal(spool_replay(spool, &spool->inputs.items[i], add_message, &back), 0);
     assert_true(text_equal(buffer_text(&back), buffer_text(&sent)));

@@ -1,9 +1,6 @@
 /* Events or rows packed into blocks, each of which can be unpacked on its own. */
 #include "frame/engine/spool.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/limits.h"
 
 #define MEMORY_BYTES (2 * MIB) /* a smaller log never touches the disk */
@@ -18,17 +15,6 @@ struct record {
     uint8_t padding;
 };
 
-static bool write_all(int file, const void *bytes, size_t size, uint64_t offset)
-{
-    return pwrite(file, bytes, size, (off_t)offset) == (ssize_t)size;
-}
-
-static bool read_all(int file, void *bytes, size_t size, uint64_t offset)
-{
-    errno = EIO;
-    return pread(file, bytes, size, (off_t)offset) == (ssize_t)size;
-}
-
 static void start_block(struct engine_spool *spool)
 {
     buffer_clear(&spool->block);
@@ -40,17 +26,16 @@ static void spill(struct engine_spool *spool)
 {
     /* /var/tmp comes first because /tmp is often memory. */
     static const char *const folders[] = {"/var/tmp", "/tmp"};
-    for (size_t i = 0; i < COUNT_OF(folders) && !spool->has_file; i++) {
-        spool->file = open(folders[i], O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
-        spool->has_file = spool->file >= 0;
-    }
+    for (size_t i = 0; i < COUNT_OF(folders) && !spool->file.is_open; i++)
+        spill_open(&spool->file, folders[i]);
     const size_t size = spool->block.size;
     spool->cannot_spill =
-        !spool->has_file || !write_all(spool->file, &size, sizeof size, spool->file_size) ||
-        !write_all(spool->file, spool->block.data, size, spool->file_size + sizeof size);
+        !spool->file.is_open ||
+        spill_append(&spool->file, (struct text){(const char *)&size, sizeof size}) ||
+        spill_append(&spool->file, buffer_text(&spool->block));
     if (spool->cannot_spill)
         return;
-    spool->file_size += sizeof size + size;
+    spool->spilled_size = spool->file.size;
     start_block(spool);
 }
 
@@ -80,7 +65,7 @@ static int pack(struct engine_spool *spool, struct record record, const struct t
     }
     memcpy(block->data + block->size, &record, sizeof record);
     block->size = at;
-    if (at >= (spool->has_file ? BLOCK_BYTES : MEMORY_BYTES) && !spool->cannot_spill)
+    if (at >= (spool->file.is_open ? BLOCK_BYTES : MEMORY_BYTES) && !spool->cannot_spill)
         spill(spool);
     return 0;
 }
@@ -155,14 +140,16 @@ static int unpack(const struct engine_spool *spool, struct text block)
 static int replay_file(struct engine_spool *spool, struct buffer *block)
 {
     int error = 0;
-    for (uint64_t offset = 0; !error && offset < spool->file_size;) {
+    for (uint64_t offset = 0; !error && offset < spool->spilled_size;) {
         size_t size = 0;
-        if (!read_all(spool->file, &size, sizeof size, offset) || !buffer_reserve(block, size) ||
-            !read_all(spool->file, block->data, size, offset + sizeof size))
-            return context_status(spool->context)
-                       ? context_status(spool->context)
-                       : context_fail_errno(spool->context, errno,
-                                            "cannot read the temporary copy of", spool->source);
+        int number = spill_read(&spool->file, offset, &size, sizeof size);
+        if (!number)
+            number = buffer_reserve(block, size)
+                         ? spill_read(&spool->file, offset + sizeof size, block->data, size)
+                         : ENOMEM;
+        if (number)
+            return context_fail_errno(spool->context, number, "cannot read the temporary copy of",
+                                      spool->source);
         offset += sizeof size + size;
         error = unpack(spool, (struct text){block->data, size});
     }
@@ -191,9 +178,8 @@ void engine_spool_start(struct engine_spool *spool, struct context *context, str
 
 void engine_spool_clear(struct engine_spool *spool)
 {
-    if (spool->has_file)
-        close(spool->file);
-    spool->has_file = spool->cannot_spill = false;
-    spool->file_size = 0;
+    spill_close(&spool->file);
+    spool->cannot_spill = false;
+    spool->spilled_size = 0;
     start_block(spool);
 }

@@ -6,6 +6,7 @@
 #ifndef FRAME_ENGINE_SPOOL_H
 #define FRAME_ENGINE_SPOOL_H
 
+#include "base/spill.h"
 #include "frame/event.h"
 
 #define SPOOL_TEXTS 8
@@ -18,9 +19,9 @@ struct engine_spool {
     const char *source;
     struct buffer block;
     size_t last_at[SPOOL_TEXTS], last_size[SPOOL_TEXTS]; /* in `block`, to leave repeats out */
-    int file;
-    uint64_t file_size;
-    bool has_file, cannot_spill;
+    struct spill file;
+    uint64_t spilled_size; /* of the whole blocks in it */
+    bool cannot_spill;
 };
 
 /* `spool` is zeroed. Every place that it is sent is in `source`. */
