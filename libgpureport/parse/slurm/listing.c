@@ -9,6 +9,7 @@ struct layout {
     bool guessed;   /* from the shape of a row, so rows must fit it exactly */
     size_t count;
     uint8_t roles[MAX_COLUMNS];
+    uint64_t last_start; /* start_of() the last row that was read */
 };
 
 static const struct listing_kind *const kinds[] = {&sinfo_listing, &squeue_listing};
@@ -214,11 +215,22 @@ static bool read_header(struct parse *parse, struct text line)
     return false;
 }
 
+/* What rows that follow one another usually share: their first cell, but for its digits. */
+static uint64_t start_of(struct text line, char separator)
+{
+    uint64_t hash = 1;
+    for (size_t i = 0; i < line.size && line.data[i] != separator; i++)
+        hash = is_digit(line.data[i]) ? hash : hash * 131 + (unsigned char)line.data[i];
+    return hash;
+}
+
 static bool try_layout(struct parse *parse, const struct layout *layout, struct text line)
 {
     if (!read_row(parse, layout, line))
         return false;
-    open_listing(parse, layout);
+    struct layout opened = *layout;
+    opened.last_start = start_of(line, layout->separator);
+    open_listing(parse, &opened);
     return true;
 }
 
@@ -266,14 +278,21 @@ static bool read_listing_line(struct parse *parse, const struct line *line)
 {
     if (may_be_header(line->text) && read_header(parse, line->text))
         return true;
-    const struct layout *layout = parse_find_state(parse, &slurm_header_parser);
+    struct layout *layout = parse_find_state(parse, &slurm_header_parser);
     if (!layout || line->text.size == 0 || line->is_stderr)
         return false;
-    if (read_row(parse, layout, line->text) || read_first_row(parse, line->text))
+    const uint64_t start = start_of(line->text, layout->separator);
+    if (read_row(parse, layout, line->text)) {
+        layout->last_start = start;
+        return true;
+    }
+    if (read_first_row(parse, line->text))
         return true;
     const size_t count = count_cells(line->text, layout->separator);
+    const bool is_cut = count > 1 && count < layout->count && start == layout->last_start;
     if (layout->kind->resembles(line->text) ||
-        (layout->separator != ' ' && count == layout->count && line->text.data[0] != '|')) {
+        (layout->separator != ' ' && (is_cut || count == layout->count) &&
+         line->text.data[0] != '|')) {
         struct text first = {0}, rest = line->text;
         next_cell(&rest, layout->separator, &first);
         slurm_lose(parse->facts, parse->place, "row", first, "it does not fit the rows before it");
