@@ -5,8 +5,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-/* False if the work has to be done on this thread: no other can start, or has a processor to use.
- */
+/* False if no thread can start, or it would have no processor of its own. */
 bool thread_start(pthread_t *thread, void *(*run)(void *user), void *user);
 
 #endif

@@ -275,6 +275,7 @@ static size_t read_usual_lines(struct frame_input *input, void *state,
     for (struct member *member;
          done < count && (member = find_usual_node(clush, lines[done].text));) {
         const struct text label = member->name;
+        glue_learn(&clush->glue, label);
         size_t size = 0;
         while (done + size < count &&
                strip_usual_label(clush, label, &lines[done + size], &burst[size]))

@@ -21,7 +21,7 @@ struct relay {
     size_t block_size;
 };
 
-/* The target takes no rows, and calls no code of the host's. */
+/* The target must not want rows, nor call any code of the host's. */
 void relay_start(struct relay *relay, struct context *target_context, const struct sink *target);
 /* Waits until the target has had everything, and so may be touched until the next event. */
 void relay_catch_up(struct relay *relay);

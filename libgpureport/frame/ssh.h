@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-/* This and the next take a line of some length. */
+/* This and the next take a line of at least three bytes. */
 static inline bool ssh_may_be_denial(struct text line)
 {
     const char *const end = line.data + line.size - (line.data[line.size - 1] == '\r');

@@ -27,19 +27,17 @@ struct parse {
 
 #define STARTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* Every callback is optional, and has to cope with lines that the other members only seem to rule
- * out. */
+/* Every callback is optional. The filters only save calls, and may let other lines through. */
 struct parser {
     /* A line is offered only if its text starts with one of these bytes; NULL for any. */
     const char *first_bytes;
     /* ... goes on with one of these, and ends in one of those; NULL for any. */
     const char *second_bytes, *last_bytes;
-    /* ... and holds this byte; 0 for any. */
+    /* ... and holds a byte with this mark; 0 for any. */
     enum mark needs;
     /*
      * Until the parser has state on the node, or a transcript gives the command, the line must
-     * also hold this byte and start as one of these does. Only their first four bytes are looked
-     * at.
+     * also have this mark, and start as one of these does in its first four bytes.
      */
     enum mark opens_with;
     const char *const *opens_as;

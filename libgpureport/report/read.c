@@ -58,8 +58,7 @@ static bool frame_lines(struct context *context, const struct sink *sink,
 /* Reads the stream, or without a callback the file that it names. Returns whether it held text. */
 static bool read_lines(gpureport *report, const struct source_stream *stream, bool in_folder)
 {
-    /* A section's callbacks have to run on the caller's thread, and an ingest waits for its disk.
-     */
+    /* Sections are fed on the caller's thread, an ingest takes rows, and reads may be nested. */
     if (report->fed_sections.count || report->ingest || report->relay)
         return frame_lines(&report->context, &report->sink, stream, in_folder);
     struct relay relay;

@@ -335,3 +335,10 @@ def test_health_reaches_the_rules(log, rules):
 
 def test_more_gpus_than_the_limit_are_refused():
     assert "more than 4096 GPUs" in run(stdin=A40 * 4097, exit=3).stderr
+
+
+def test_a_banner_with_no_version_at_all_is_a_failure():
+    log = "gpu02: | NVIDIA-SMI ERR!     Driver Version: ERR!     CUDA Version: ERR!  |\n"
+    found = report(stdin=f"gpu01: NVIDIA A40, 46068 MiB, 550.54.15, 8.6\n{log}")
+    assert found["status"] == "fail"
+    assert "banner reads ERR!" in found["sections"]["findings"]["findings"][0]["message"]

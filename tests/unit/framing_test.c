@@ -301,6 +301,16 @@ static void a_glued_record_is_found_wherever_it_starts(void **state)
     }
 }
 
+static void a_label_that_a_set_brought_is_known_when_glued(void **state)
+{
+    (void)state;
+    struct context context = {0};
+    const struct text log = TEXT("gpu[01-02]: a\ngpu01: b\ngpu01: c.gpu02: d\n");
+    assert_string_equal(events_of(&context, log, "pdsh"),
+                        "gpu01|a\ngpu02|a\ngpu01|b\ngpu01|c.\ngpu02|d\n");
+    arena_free(&context.arena);
+}
+
 static void the_short_cut_misses_neither_ssh_nor_pdsh(void **state)
 {
     (void)state;
@@ -340,6 +350,7 @@ int main(void)
     const struct CMUnitTest others[] = {
         cmocka_unit_test(a_preamble_of_any_length_hides_no_line),
         cmocka_unit_test(a_glued_record_is_found_wherever_it_starts),
+        cmocka_unit_test(a_label_that_a_set_brought_is_known_when_glued),
         cmocka_unit_test(the_short_cut_misses_neither_ssh_nor_pdsh),
         cmocka_unit_test(ten_lines_of_a_pod_without_a_marker_are_a_gap),
         cmocka_unit_test(a_named_format_overrides_recognition),

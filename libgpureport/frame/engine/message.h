@@ -25,8 +25,7 @@ static inline bool engine_skip_prefix(struct text *line, struct text source)
     if (line->size < size || line->data[0] != '[' || line->data[size - 1] != ']' ||
         !text_same_name((struct text){line->data + 1, source.size}, source))
         return false;
-    if (line->size > size && line->data[size++] != ' ')
-        return false;
+    size += line->size > size && line->data[size] == ' ';
     *line = (struct text){line->data + size, line->size - size};
     return true;
 }

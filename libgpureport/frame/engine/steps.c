@@ -312,6 +312,13 @@ int engine_steps_add(struct engine_steps *steps, const struct console_line *line
                        : context_status(steps->input->context);
 }
 
+/* Where no blank follows the prefix, another line has torn this one. */
+static inline bool skip_whole_prefix(struct text *line, struct text source)
+{
+    const size_t blank = source.size + strlen("[]");
+    return (line->size <= blank || line->data[blank] == ' ') && engine_skip_prefix(line, source);
+}
+
 size_t engine_steps_add_prefixed(struct engine_steps *steps, const struct source_line *lines,
                                  size_t count)
 {
@@ -319,7 +326,7 @@ size_t engine_steps_add_prefixed(struct engine_steps *steps, const struct source
     for (; done < count && !lines[done].continues; done++) {
         struct console_line line = {.text = lines[done].text, .number = lines[done].number};
         steps->holds_last_line = false;
-        if (!steps->last || !engine_skip_prefix(&line.text, steps->last->source)) {
+        if (!steps->last || !skip_whole_prefix(&line.text, steps->last->source)) {
             if (!engine_split_prefix(line.text, &line.source, &line.text))
                 break;
             start_burst(steps, line.source);

@@ -3,6 +3,7 @@
 #include "parse/gpu/parsers.h"
 
 #define CELLS 3
+#define BANNER_START "| NVIDIA-SMI "
 
 /* The GPU whose lines are being read. */
 struct table_entry {
@@ -111,13 +112,20 @@ static bool starts_with_index(struct text line)
     return line.size && is_digit(line.data[0]);
 }
 
+static bool banner_line(struct parse *parse, const struct line *line)
+{
+    if (text_starts(line->text, BANNER_START))
+        read_banner(parse, line->text);
+    return false; /* only a GPU makes it a report */
+}
+
+const struct parser nvidia_banner_parser = {.opens_as = STARTS(BANNER_START), .line = banner_line};
+
 static bool table_line(struct parse *parse, const struct line *line)
 {
     struct text cells[CELLS];
-    if (text_starts(line->text, "| NVIDIA-SMI ")) {
-        read_banner(parse, line->text);
-        return false; /* only a GPU makes it a report */
-    }
+    if (text_starts(line->text, BANNER_START))
+        return false;
     struct table_entry *entry = parse_find_state(parse, &nvidia_table_parser);
     if (!entry && !starts_with_index(line->text))
         return false;

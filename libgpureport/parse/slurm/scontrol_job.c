@@ -132,7 +132,7 @@ static void end_output(struct parse *parse)
 
 const struct parser scontrol_job_parser = {
     .first_bytes = "JN",
-    .second_bytes = "o",
+    .opens_as = STARTS("JobId=", "No jobs"),
     .line = read_line,
     .end = end_output,
 };

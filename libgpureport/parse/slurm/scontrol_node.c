@@ -163,7 +163,7 @@ static void end_output(struct parse *parse)
 
 const struct parser scontrol_node_parser = {
     .first_bytes = "N",
-    .second_bytes = "o",
+    .opens_as = STARTS("NodeName="),
     .exclusive = true, /* a reason may quote an Xid of another node */
     .line = read_line,
     .end = end_output,

@@ -89,7 +89,7 @@ static bool read_line(struct parse *parse, const struct line *line)
 
 const struct parser topology_conf_parser = {
     .first_bytes = "ABNSbs",
-    .second_bytes = "GLWglow",
+    .opens_as = STARTS("Ag", "AG", "bl", "BL", "sw", "SW", "No"),
     .line = read_line,
     .end = end_entry,
 };

@@ -116,7 +116,7 @@ static bool read_line(struct parse *parse, const struct line *line)
         pending = NULL;
     }
     if (!pending) {
-        if (!starts_list(line->text))
+        if (!starts_list(line->text) || !text_has(line->text, ":"))
             return false;
         pending = parse_state(parse, &topology_yaml_parser, sizeof *pending);
         if (!pending)
