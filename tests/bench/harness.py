@@ -109,7 +109,7 @@ class Bench:
         """The JSON report, for checking."""
         return json.loads(run(self.command(*args, "-f", "json"), capture=True))
 
-    def time(self, *commands: Command, rounds: int = 5) -> list[float]:
+    def time(self, *commands: Command, rounds: int = 9) -> list[float]:
         """The median wall time of each. They take turns, so that a busy spell slows all alike.
 
         The least would favour a short command, which can fit between two busy spells.

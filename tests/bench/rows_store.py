@@ -13,7 +13,7 @@ sys.path.append(str(ROOT / "tests"))
 from support.postgres import Postgres, psql, psql_command  # noqa: E402
 
 SESSION_ROWS = "SELECT * FROM logs WHERE session_id = 1 ORDER BY id"
-NOISE_ALLOWANCE_MIB = 4
+NOISE_ALLOWANCE_MIB = 1
 HISTORY_RUNS = 100
 HISTORY_ALLOWANCE = 1.15  # timing noise
 

@@ -85,6 +85,7 @@ def fuzz(build: Path, name: str, seconds: int) -> bool:
     with open(folder / "log", "wb") as log:
         done = subprocess.run(
             [build / "tests/fuzz/fuzzer", f"-max_total_time={seconds}", f"-max_len={LONGEST_INPUT}",
+             "-entropic=0",  # weighing the corpus takes longer than running an input
              "-timeout=10", "-dict=dictionary", "corpus"], cwd=folder, stdout=log, stderr=log,
             env={**os.environ, "UBSAN_OPTIONS": "print_stacktrace=1"})
     lines = (folder / "log").read_text(errors="replace").splitlines()
