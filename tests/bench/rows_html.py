@@ -12,7 +12,7 @@ from harness import ROOT, Bench, Result, Row, Skip, expect, run, seconds
 
 GPUS_PER_NODE, BLOCK_NODES = 8, 18
 MODELS = ["NVIDIA H100 80GB HBM3", "NVIDIA H200"]
-ROUNDS = 3
+ROUNDS = 5
 
 # Both report when the next frame has been drawn, so that layout and painting count.
 AFTER_PAINT = """const done = arguments[arguments.length - 1];

@@ -61,7 +61,8 @@ def test_a_filter_applies_to_all_three_tabs(browser, example, gpus, key, option,
 def test_the_search_finds_nodes_uuids_and_workloads(browser, example, gpus):
     browser.open(example + "#inventory&inventory.tab=inventory")
     for words, count in [("LYRA-H03", 8), (gpus[9]["uuid"][4:20], 1), ("nb-scratch", 2),
-                         ("h03 asr-train", 4), ("nothing-has-this", 0)]:
+                         ("h03 asr-train", 4), ("nothing-has-this", 0),
+                         ("lyra.h03", 0), ("h0[3]", 0), ("(\\", 0)]:
         browser.type(SEARCH, words)
         assert len(browser.rows(".explorer")) == count, words
         browser.click(".filters button", "Clear filters")

@@ -12,9 +12,23 @@ const GPU_FILTERS = [
   { key: "mode", label: "Sharing mode", name: (gpu) => modeName(gpu.mode) },
 ];
 
-/** @param {Gpu} gpu */
-function gpuSearchText(gpu) {
-  return (gpu.searchText ??= `${gpu.node}\n${gpu.uuid}\n${gpu.workloadNames}`.toLowerCase());
+/**
+ * Like matcher(), but it makes no text for each GPU: collecting that much garbage stalls the page.
+ * @param {string} query
+ * @returns {((gpu: Gpu) => boolean) | null}
+ */
+function gpuMatcher(query) {
+  const words = query.split(/\s+/).filter(Boolean);
+  const literals = words.map((word) => word.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
+  const patterns = literals.map((literal) => new RegExp(literal, "i"));
+  /** @param {Gpu} gpu */
+  function matches({ node, uuid, workloadNames }) {
+    for (const word of patterns) {
+      if (!word.test(node) && !word.test(uuid) && !word.test(workloadNames)) return false;
+    }
+    return true;
+  }
+  return words.length ? matches : null;
 }
 
 /**
@@ -47,15 +61,19 @@ function createGpuFilters(state, gpus, onChange) {
     element: el("div", { class: "toolbar filters" }, ...controls, clear, count),
     /** Draws the bar, and returns the GPUs that pass it. */
     apply() {
-      const matches = matcher(state.get("q"));
+      const matches = gpuMatcher(state.get("q"));
       const wanted = selects
         .map((select) => ({ key: select.key, value: select.value() }))
         .filter(({ value }) => value);
       /** @param {Gpu} gpu */
-      const keep = (gpu) =>
-        wanted.every(({ key, value }) => (gpu[key] || FILTER_UNKNOWN) === value) &&
-        (!matches || matches(gpuSearchText(gpu)));
-      const kept = gpus.filter(keep);
+      function keep(gpu) {
+        for (const { key, value } of wanted) {
+          if ((gpu[key] || FILTER_UNKNOWN) !== value) return false;
+        }
+        return !matches || matches(gpu);
+      }
+      const passed = wanted.length || matches ? gpus.filter(keep) : gpus;
+      const kept = passed.length === gpus.length ? gpus : passed;
       for (const control of [...selects, search]) control.draw();
       clear.hidden = !wanted.length && !matches;
       const part = clear.hidden ? "" : `${WHOLE_NUMBER.format(kept.length)} of `;
@@ -82,7 +100,8 @@ function createExplorer(widget, state) {
   });
   /** @type {ReturnType<typeof filters.apply>} */
   let filter;
-  const clusters = () => groupGpus(filter.kept);
+  const everyCluster = groupGpus(gpus);
+  const clusters = () => (filter.kept === gpus ? everyCluster : groupGpus(filter.kept));
   const panel = createGpuPanel(state, gpus);
   const list = new Grid(
     state.part("list"),

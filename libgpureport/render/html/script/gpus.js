@@ -27,7 +27,6 @@
  * @property {string} namespace
  * @property {string} workloadNames
  * @property {Workload[]} workloads
- * @property {string} [searchText] made when first needed
  */
 /** @typedef {{id: string, name: string, cluster: string, gpus: Gpu[]}} GpuNode */
 /** @typedef {{id: string, name: string, nodes: GpuNode[], gpus: Gpu[]}} GpuCluster */
