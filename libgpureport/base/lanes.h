@@ -29,18 +29,23 @@ static inline lanes lanes_are_digits(lanes bytes)
     return (lanes)((wrapping)bytes + (INT8_MAX - '9')) > INT8_MAX - 10;
 }
 
-/* Bit i is set if the comparison held in lane i. */
-static inline uint32_t lanes_bits(lanes held)
+static inline uint32_t lanes_bits_portably(lanes held)
 {
-#if defined(__SSE2__)
-    return (uint32_t)_mm_movemask_epi8((__m128i)held);
-#else
     /* Distinct bits add up without a carry, and the product sums a word's bytes in its top one. */
     held &= (lanes){1, 2, 4, 8, 16, 32, 64, -128, 1, 2, 4, 8, 16, 32, 64, -128};
     const uint64_t ones = UINT64_C(0x0101010101010101);
     uint64_t halves[2];
     memcpy(halves, &held, sizeof halves);
     return (uint32_t)((halves[0] * ones) >> 56 | (halves[1] * ones) >> 56 << 8);
+}
+
+/* Bit i is set if the comparison held in lane i. */
+static inline uint32_t lanes_bits(lanes held)
+{
+#if defined(__SSE2__)
+    return (uint32_t)_mm_movemask_epi8((__m128i)held);
+#else
+    return lanes_bits_portably(held);
 #endif
 }
 

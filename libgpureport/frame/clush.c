@@ -257,8 +257,8 @@ static struct member *find_usual_node(struct clush *clush, struct text line)
     struct text label, text;
     struct member *member =
         label_split(line, &label, &text) ? roster_find(&clush->roster, label) : NULL;
-    return member && member->printed && !member->implied && !member->mid_line &&
-                   !member->ssh_spoke_last && member->prompt_line == clush->prompt_line
+    return member && member_is_steady(member) && !member->implied &&
+                   member->prompt_line == clush->prompt_line
                ? member
                : NULL;
 }

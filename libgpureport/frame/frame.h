@@ -43,8 +43,7 @@ struct framing;
 int framing_check_format(struct context *context, const char *format);
 /* Copies `input` and gives it a scratch arena. A NULL `format` recognises it. NULL on failure. */
 struct framing *framing_new(const struct frame_input *input, const char *format);
-/* Each returns 0 or the context's error. The second takes one of the source's batches. */
-int framing_line(struct framing *framing, const struct source_line *line);
+/* Takes one batch at most, which lies in order in one buffer. Returns 0 or the context's error. */
 int framing_lines(struct framing *framing, const struct source_line *lines, size_t count);
 /* After the last line of an input that was read whole. */
 int framing_end(struct framing *framing);

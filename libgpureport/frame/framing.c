@@ -128,14 +128,33 @@ static void judge(struct framing *framing, const struct text *piece)
     }
 }
 
+/* Gives a batch to the frame that is running. */
+static int pass(struct framing *framing, const struct source_line *lines, size_t count)
+{
+    const struct frame *frame = framing->frame;
+    int error = 0;
+    for (size_t at = 0; at < count && !error;) {
+        if (frame->usual_lines) {
+            at += frame->usual_lines(&framing->input, framing->state, lines + at, count - at);
+            error = context_status(framing->input.context);
+        }
+        if (at < count && !error)
+            error = frame->line(&framing->input, framing->state, &lines[at++]);
+    }
+    return error;
+}
+
 /* Gives the oldest `count` held lines to the best frame so far, and forgets them. */
 static int pass_held(struct framing *framing, size_t count)
 {
     int error = run_frame(framing, framing->best);
-    for (size_t i = 0; i < count && !error; i++) {
-        const struct source_line line = {held_text(framing, i), framing->lines.items[i].number,
-                                         false};
-        error = framing->frame->line(&framing->input, framing->state, &line);
+    for (size_t at = 0; at < count && !error;) {
+        struct source_line batch[SOURCE_BATCH_LINES];
+        size_t size = 0;
+        for (; at < count && size < COUNT_OF(batch); at++)
+            batch[size++] = (struct source_line){held_text(framing, at),
+                                                 framing->lines.items[at].number, false};
+        error = pass(framing, batch, size);
     }
     if (error || count == 0)
         return error;
@@ -230,36 +249,31 @@ struct framing *framing_new(const struct frame_input *input, const char *format)
     return framing;
 }
 
-static int read_unsettled(struct framing *framing, const struct source_line *line)
+/* Passes on the first lines, while they are more of the records. Returns how many. */
+static size_t pass_records(struct framing *framing, const struct source_line *lines, size_t count,
+                           int *error)
 {
-    framing->in_records &= !line->continues && telltale_fits_record(line->text);
-    if (framing->in_records)
-        return framing->frame->line(&framing->input, framing->state, line);
-    if (!line->continues)
-        return hold(framing, line);
-    const int error = settle(framing, &line->text);
-    return error ? error : framing->frame->line(&framing->input, framing->state, line);
-}
-
-int framing_line(struct framing *framing, const struct source_line *line)
-{
-    return framing->settled ? framing->frame->line(&framing->input, framing->state, line)
-                            : read_unsettled(framing, line);
+    size_t size = 0;
+    while (size < count && !lines[size].continues && telltale_fits_record(lines[size].text))
+        size++;
+    framing->in_records = size == count;
+    *error = pass(framing, lines, size);
+    return size;
 }
 
 int framing_lines(struct framing *framing, const struct source_line *lines, size_t count)
 {
     int error = 0;
-    for (size_t at = 0; at < count && !error;) {
-        if (framing->settled && framing->frame->usual_lines) {
-            at += framing->frame->usual_lines(&framing->input, framing->state, lines + at,
-                                              count - at);
-            error = context_status(framing->input.context);
-        }
-        if (at < count && !error)
-            error = framing_line(framing, &lines[at++]);
+    size_t at = 0;
+    while (at < count && !framing->settled && !error) {
+        if (framing->in_records)
+            at += pass_records(framing, lines + at, count - at, &error);
+        else if (lines[at].continues)
+            error = settle(framing, &lines[at].text);
+        else
+            error = hold(framing, &lines[at++]);
     }
-    return error;
+    return error || at == count ? error : pass(framing, lines + at, count - at);
 }
 
 int framing_end(struct framing *framing)

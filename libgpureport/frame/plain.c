@@ -3,6 +3,7 @@
 #include "frame/frames.h"
 #include "frame/label.h"
 #include "frame/roster.h"
+#include "frame/ssh.h"
 
 #define COLLECTOR_MARKER "===== GPU INFO ====="
 #define COLLECTOR_END "GPUREPORT_END:"
@@ -81,6 +82,28 @@ static int read_line(struct frame_input *input, void *state, const struct source
     return error;
 }
 
+/* False for whatever read_line() looks for. The collector's own lines all start with G or =. */
+static bool is_only_output(const struct source_line *line)
+{
+    struct text command;
+    return !line->continues && !text_starts(line->text, "G") && !text_starts(line->text, "=") &&
+           !telltale_prompt(line->text, &command) && !ssh_is_failure(line->text);
+}
+
+static size_t read_usual_lines(struct frame_input *input, void *state,
+                               const struct source_line *lines, size_t count)
+{
+    struct plain *plain = state;
+    if (!plain->node || !member_is_steady(plain->node) || plain->marker.text.size)
+        return 0;
+    size_t size = 0;
+    while (size < count && is_only_output(&lines[size]))
+        size++;
+    if (size)
+        member_print_lines(input, plain->node, lines, size);
+    return size;
+}
+
 static int end(struct frame_input *input, void *state)
 {
     struct plain *plain = state;
@@ -94,4 +117,5 @@ const struct frame plain_frame = {
     .state_size = sizeof(struct plain),
     .line = read_line,
     .end = end,
+    .usual_lines = read_usual_lines,
 };

@@ -33,8 +33,9 @@ static int unpack(const struct sink *target, struct parcel *parcel)
     struct source_line lines[SOURCE_BATCH_LINES];
     for (size_t i = 0; i < parcel->line_count; i++) {
         const struct packed_line *line = &parcel->lines[i];
-        lines[i] = (struct source_line){
-            {parcel->event.text.data + line->offset, line->size}, line->number, false};
+        lines[i] =
+            (struct source_line){text_head(text_from(parcel->event.text, line->offset), line->size),
+                                 line->number, false};
     }
     return deliver(target, &parcel->event, lines, parcel->line_count);
 }
@@ -84,11 +85,11 @@ void relay_catch_up(struct relay *relay)
 
 static struct text copy_text(char **out, struct text text)
 {
-    const struct text copy = {text.data ? *out : NULL, text.size};
-    if (text.size)
-        memcpy(*out, text.data, text.size);
-    *out += text.size;
-    return copy;
+    if (text.data) {
+        text.data = memcpy(*out, text.data, text.size);
+        *out += text.size;
+    }
+    return text;
 }
 
 /* The memory from the start of the first line to the end of the last. */

@@ -53,7 +53,12 @@ int roster_add_set(struct frame_input *input, struct roster *roster, struct text
 /* Passes on `text`, the node's part of `line`. Each returns 0 or the context's error. */
 int member_print(struct frame_input *input, struct member *member, struct text text,
                  const struct source_line *line);
-/* The same for whole lines, after a whole line, if ssh has no part in them. */
+/* Whether its next lines need nothing but passing on, unless they are ssh's. */
+static inline bool member_is_steady(const struct member *member)
+{
+    return member->printed && !member->mid_line && !member->ssh_spoke_last;
+}
+/* Passes on such lines, whole ones, as sink_lines() does. */
 int member_print_lines(struct frame_input *input, struct member *member,
                        const struct source_line *lines, size_t count);
 /* Says which command the following lines answer, as a transcript would. */

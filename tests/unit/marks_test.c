@@ -1,8 +1,9 @@
-/* The bytes that the sieve looks for. */
+/* The searches that take many bytes at a time, beside their portable forms. */
 #include "unit.h"
 
 #include <stdlib.h>
 
+#include "base/lanes.h"
 #include "parse/marks.h"
 
 static uint8_t mark_of(char byte)
@@ -65,11 +66,25 @@ static void so_does_the_vector_search(void **state)
     assert_finds_each_byte_anywhere(marks_fastest());
 }
 
+static void each_lane_gives_its_bit(void **state)
+{
+    (void)state;
+    for (uint32_t bits = 0; bits < 1U << LANE_COUNT; bits++) {
+        char bytes[LANE_COUNT];
+        for (size_t i = 0; i < LANE_COUNT; i++)
+            bytes[i] = (char)(bits >> i & 1 ? '0' + i % 10 : (size_t) "/:\xB0\0"[i % 4]);
+        const lanes digits = lanes_are_digits(lanes_at(bytes));
+        assert_int_equal(lanes_bits(digits), bits);
+        assert_int_equal(lanes_bits_portably(digits), bits);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_portable_search_finds_each_mark_anywhere),
         cmocka_unit_test(so_does_the_vector_search),
+        cmocka_unit_test(each_lane_gives_its_bit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
