@@ -135,7 +135,9 @@ class Bench:
 
     def scale(self, name: str, small: Command, large: Command) -> Result:
         """`large` has ten times the nodes of `small`."""
-        base, grown = self.time(small, large, rounds=3)
+        # One short run falls in a single quiet or busy spell, where a long one spans several.
+        *bases, grown = self.time(*[small] * (1 if self.quick else 5), large, rounds=3)
+        base = statistics.mean(bases)
         base_peak, grown_peak = peak_mib(small), peak_mib(large)
         return Result(name, f"{seconds(grown)} ({grown / base:.1f} x), "
                             f"{grown_peak:.0f} MiB ({grown_peak / base_peak:.1f} x)",
