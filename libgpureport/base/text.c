@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/order.h"
+
 size_t text_find_last(struct text text, char byte)
 {
     const char *found = text.size ? memrchr(text.data, byte, text.size) : NULL;
@@ -48,16 +50,11 @@ bool text_next_word(struct text *rest, struct text *word)
     return size > 0;
 }
 
-static int compare_sizes(size_t a, size_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_bytes(struct text a, struct text b)
 {
     const size_t shared = a.size < b.size ? a.size : b.size;
     const int order = shared ? memcmp(a.data, b.data, shared) : 0;
-    return order ? order : compare_sizes(a.size, b.size);
+    return order ? order : ORDER(a.size, b.size);
 }
 
 /* Takes a run of digits off the text and returns it without its leading zeros. */
@@ -87,7 +84,7 @@ int text_compare_natural(struct text a, struct text b)
         int order;
         if (is_digit(x.data[0]) && is_digit(y.data[0])) {
             const struct text m = take_digits(&x), n = take_digits(&y);
-            order = m.size == n.size ? compare_bytes(m, n) : compare_sizes(m.size, n.size);
+            order = m.size == n.size ? compare_bytes(m, n) : ORDER(m.size, n.size);
         } else {
             order = (unsigned char)x.data[0] - (unsigned char)y.data[0];
             x = text_from(x, 1);
@@ -96,7 +93,7 @@ int text_compare_natural(struct text a, struct text b)
         if (order)
             return order;
     }
-    return x.size || y.size ? compare_sizes(x.size, y.size) : compare_bytes(a, b);
+    return x.size || y.size ? ORDER(x.size, y.size) : compare_bytes(a, b);
 }
 
 bool string_equal(const char *a, const char *b)

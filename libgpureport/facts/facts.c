@@ -1,6 +1,7 @@
 #include "facts/facts.h"
 
 #include "base/limits.h"
+#include "base/order.h"
 
 static struct map_entry *add_name(struct facts *facts, struct map *names, struct text name)
 {
@@ -101,24 +102,18 @@ static int compare_nodes(const void *left, const void *right)
     return string_compare_natural((*a)->name, (*b)->name);
 }
 
-static int compare_sizes(size_t a, size_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_actors(const void *left, const void *right)
 {
     const struct actor *a = *(struct actor *const *)left, *b = *(struct actor *const *)right;
-    const int order =
-        compare_sizes(a->node ? a->node->rank + 1 : 0, b->node ? b->node->rank + 1 : 0);
+    const int order = ORDER(a->node ? a->node->rank + 1 : 0, b->node ? b->node->rank + 1 : 0);
     return order ? order : string_compare_natural(a->name, b->name);
 }
 
 static int compare_checks(const void *left, const void *right)
 {
     const struct check *a = left, *b = right;
-    const int order = compare_sizes(a->node->rank, b->node->rank);
-    return order ? order : compare_sizes(a->sequence, b->sequence);
+    const int order = ORDER(a->node->rank, b->node->rank);
+    return order ? order : ORDER(a->sequence, b->sequence);
 }
 
 /* Nodes are only ever added, so `*sorted` of them being in order says whether all are. */

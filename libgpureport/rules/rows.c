@@ -1,4 +1,5 @@
 /* Gathers sightings into the rows that nodes share, as the policy allows. */
+#include "base/order.h"
 #include "rules/rule.h"
 
 #define QUOTE_MAX_BYTES 300
@@ -113,22 +114,17 @@ void rows_add(struct rules *rules, const struct sighting *sighting)
         VECTOR_PUSH(&rules->context->arena, &row->symptoms, symptom);
 }
 
-static int compare_sizes(size_t a, size_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_rows(const void *left, const void *right)
 {
     const struct finding *a = left, *b = right;
-    int order = compare_sizes(b->severity, a->severity);
+    int order = ORDER(b->severity, a->severity);
 
     if (!order && a->rule != b->rule) {
-        order = compare_sizes(rule_rank(a->rule), rule_rank(b->rule));
+        order = ORDER(rule_rank(a->rule), rule_rank(b->rule));
         return order ? order : string_compare_natural(a->rule, b->rule);
     }
     if (!order)
-        order = compare_sizes(b->nodes.count, a->nodes.count);
+        order = ORDER(b->nodes.count, a->nodes.count);
 
     const char *const pairs[][2] = {{a->symptoms.items->node, b->symptoms.items->node},
                                     {a->symptoms.items->message, b->symptoms.items->message},

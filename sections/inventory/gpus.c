@@ -1,5 +1,5 @@
 /* The inventory's rows: one for each GPU, and one for each workload. */
-#include "facts/telemetry/order.h"
+#include "base/order.h"
 #include "facts/xid.h"
 #include "sections/inventory/inventory.h"
 

@@ -1,4 +1,5 @@
 /* The panels of how many nodes each running job has in each block. */
+#include "base/order.h"
 #include "sections/topology/topology.h"
 
 /* Indexes into the facts' jobs and blocks, which are in natural order. */
@@ -8,23 +9,18 @@ struct placement {
 
 typedef VECTOR(struct placement) placement_vector;
 
-static int compare_sizes(size_t a, size_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_by_job(const void *a, const void *b)
 {
     const struct placement *left = a, *right = b;
-    return left->job != right->job ? compare_sizes(left->job, right->job)
-                                   : compare_sizes(left->block, right->block);
+    return left->job != right->job ? ORDER(left->job, right->job)
+                                   : ORDER(left->block, right->block);
 }
 
 static int compare_by_block(const void *a, const void *b)
 {
     const struct placement *left = a, *right = b;
-    return left->block != right->block ? compare_sizes(left->block, right->block)
-                                       : compare_sizes(left->job, right->job);
+    return left->block != right->block ? ORDER(left->block, right->block)
+                                       : ORDER(left->job, right->job);
 }
 
 /* `latest` has, for each block, one more than the index of its newest placement. */

@@ -1,7 +1,7 @@
 /* The formulas of docs/utilization.md. */
 #include "sections/utilization/holder.h"
 
-#include "facts/telemetry/order.h"
+#include "base/order.h"
 
 #define FEWEST_SAMPLES 4
 #define SHORTEST_IDLE_RUN 3

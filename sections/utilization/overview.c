@@ -1,7 +1,7 @@
 /* Gathers the samples by holder, and picks and ranks the holders. */
 #include "sections/utilization/overview.h"
 
-#include "facts/telemetry/order.h"
+#include "base/order.h"
 
 #define WORST_HOLDERS_LISTED 2
 

@@ -1,7 +1,7 @@
 /* Runs the sources over the GPUs from the most exact to the least, then gives each one state. */
 #include "facts/telemetry/join.h"
 
-#include "facts/telemetry/order.h"
+#include "base/order.h"
 
 size_t host_count_listed(const struct host *host)
 {

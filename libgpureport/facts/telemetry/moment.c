@@ -1,7 +1,7 @@
 /* Counts each device once, whatever the number of its series, and splits it among its holders. */
 #include "facts/telemetry/moment.h"
 
-#include "facts/telemetry/order.h"
+#include "base/order.h"
 
 /* The sightings of a whole GPU, a MIG instance or a partition. */
 struct part {

@@ -1,8 +1,8 @@
 /* Reduces a project's CSV rows step by step. */
 #include "facts/telemetry/schedule.h"
 
+#include "base/order.h"
 #include "facts/telemetry/mean.h"
-#include "facts/telemetry/order.h"
 
 void schedule_add(struct arena *arena, struct schedule *schedule, const struct ledger *ledger)
 {

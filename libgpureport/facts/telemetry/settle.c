@@ -1,6 +1,6 @@
 /* After the last input: what the verdict needs from telemetry, and no more. */
+#include "base/order.h"
 #include "facts/telemetry/join.h"
-#include "facts/telemetry/order.h"
 
 static int compare_rows(const void *left, const void *right)
 {

@@ -4,9 +4,9 @@
  */
 #include "facts/telemetry/usage.h"
 
+#include "base/order.h"
 #include "facts/telemetry/mean.h"
 #include "facts/telemetry/moment.h"
-#include "facts/telemetry/order.h"
 #include "facts/telemetry/schedule.h"
 
 /* Cron starts a run on the minute and the collector reads a little later: the same grid point. */
