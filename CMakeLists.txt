@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gpureport VERSION 1.0.0 LANGUAGES C
+project(gpureport VERSION 1.1.0 LANGUAGES C
         DESCRIPTION "Turns the log of a command run across a GPU cluster into a report")
 
 option(GPUREPORT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -18,7 +18,8 @@ const struct flag_group output_flags = {
          'f'},
         {"output", "FILE", NULL,
          "Write here, in the format of the extension; - is stdout; repeatable", 'o'},
-        {"fail-on", "warn|fail", NULL, "Exit 1 when the status is that bad, or unknown", 0},
+        {"fail-on", "warn|fail", NULL,
+         "Exit 1 when the status is that bad, or the report is incomplete", 0},
         {"color", "auto|always|never", NULL,
          "Colour in text; auto means on a terminal, unless NO_COLOR is set", 0},
         {"stylesheet", "NAME.css", "html.stylesheet",
@@ -247,12 +248,14 @@ enum exit_status output_gate(const struct invocation *invocation, gpureport *rep
 {
     const char *gate = cli_flag(invocation, "fail-on");
     const int verdict = gpureport_verdict(report);
-    if (!gate || verdict == GPUREPORT_OK ||
-        (verdict == GPUREPORT_WARN && strcmp(gate, "fail") == 0))
+    if (!gate)
         return EXIT_DONE;
-    return cli_fail(EXIT_GATE, "the status is %s, which reaches --fail-on %s",
-                    verdict == GPUREPORT_FAIL   ? "fail"
-                    : verdict == GPUREPORT_WARN ? "warn"
-                                                : "unknown",
-                    gate);
+    if (verdict >= (strcmp(gate, "fail") == 0 ? GPUREPORT_FAIL : GPUREPORT_WARN))
+        return cli_fail(EXIT_GATE, "the status is %s, which reaches --fail-on %s",
+                        verdict == GPUREPORT_FAIL ? "fail" : "warn", gate);
+    if (gpureport_complete(report) == 1)
+        return EXIT_DONE;
+    return cli_fail(EXIT_GATE,
+                    "the status is %s and the report is incomplete, which reaches --fail-on %s",
+                    verdict == GPUREPORT_WARN ? "warn" : "unknown", gate);
 }

@@ -55,7 +55,8 @@ static void add_headline(struct arena *scratch, gpureport_block *out, const stru
 
     buffer_printf(&line, "%s: ", verdicts[facts->verdict]);
     if (found)
-        buffer_printf(&line, "%zu finding%s.", found, found == 1 ? "" : "s");
+        buffer_printf(&line, "%zu finding%s%s.", found, found == 1 ? "" : "s",
+                      facts->complete ? "" : ", and the report is incomplete");
     else if (facts->verdict == GPUREPORT_OK)
         buffer_add_string(&line, "no findings.");
     else

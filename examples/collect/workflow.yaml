@@ -1,4 +1,4 @@
-# A workflow for actor-IaC / Turing-workflow that runs the collector on every node. Put the
+# A workflow for actor-IaC that runs the collector on every node. Put the
 # script where the nodes can read it, and change the path below to match:
 #
 #   gpureport collect --script > /shared/gpureport-collect.sh

@@ -58,7 +58,8 @@ int main(int argc, char **argv)
         fprintf(stderr, "engine: would drain %s for %s\n",
                 gpureport_fact_text(report, "findings", i, "node"),
                 gpureport_fact_text(report, "findings", i, "rule"));
-    const int healthy = gpureport_verdict(report) == GPUREPORT_OK;
+    const int healthy =
+        gpureport_verdict(report) <= GPUREPORT_WARN && gpureport_complete(report) == 1;
     gpureport_free(report);
     return healthy ? 0 : 1;
 }

@@ -1,4 +1,4 @@
-# An actor-IaC / Turing-workflow run whose last step reports on the run itself.
+# An actor-IaC run whose last step reports on the run itself.
 #
 # It takes the place of the engine's report builder. The inventory needs the machine that runs the
 # engine as the node "localhost", and the other nodes need the collector:

@@ -91,6 +91,7 @@ struct document {
     struct context *context; /* has the warnings and the options */
     const char *title;       /* empty: the sections alone, with no heading above them */
     enum gpureport_status status;
+    bool complete;          /* nothing unread could hide a fault */
     const struct part *run; /* fields that say which run this is; may have none */
     string_vector notices;  /* what a reader must know first, such as a run that has not ended */
     VECTOR(struct subject) subjects;

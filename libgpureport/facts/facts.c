@@ -50,6 +50,27 @@ struct actor *facts_actor(struct facts *facts, struct text name, const struct no
     return entry->value = actor;
 }
 
+const struct transition *actor_last_failure(const struct actor *actor)
+{
+    for (size_t i = actor->transitions.count; i-- > 0;) {
+        const struct transition *transition = &actor->transitions.items[i];
+        if (!transition->ignored)
+            return transition->ok ? NULL : transition;
+    }
+    return NULL;
+}
+
+/* A failure that has a failed step of its own needs no second telling. */
+static void drop_repeated_failures(struct facts *facts)
+{
+    for (size_t i = 0; i < facts->actors.count; i++) {
+        const struct actor *actor = facts->actors.items[i];
+        struct node *node = actor->node ? facts_find_node(facts, text_of(actor->node->name)) : NULL;
+        if (actor_last_failure(actor))
+            *(node ? &node->failure : &facts->run.failure) = NULL;
+    }
+}
+
 void facts_add_check(struct facts *facts, const struct check *check)
 {
     struct arena *arena = &facts->context->arena;
@@ -128,6 +149,8 @@ void facts_settle(struct facts *facts)
 {
     static void (*const parts[])(struct facts *) = {gpus_settle, slurm_settle, telemetry_settle};
     size_t sorted = 0;
+
+    drop_repeated_failures(facts);
     for (size_t i = 0; i < COUNT_OF(parts) && !context_status(facts->context); i++) {
         sort_nodes(facts, &sorted);
         parts[i](facts);

@@ -31,7 +31,9 @@ struct node {
     size_t rank;   /* its index in the facts' nodes, once they are settled */
     bool answered; /* it printed something, or an exporter spoke for it */
     bool probed;   /* a GPU probe ran on it, so no GPUs and no problem means that it has none */
-    const char *exit_message; /* set when the fan-out tool said that its command failed */
+    const char *exit_message; /* set when the fan-out tool said that its command ended badly */
+    const char *silence;      /* set when one of its files is empty */
+    const char *failure;      /* set when the workflow said that it failed here */
 
     struct gpu_evidence *evidence; /* what the parsers gathered; facts_settle() makes the rest */
     struct gpu_list gpus;
@@ -74,7 +76,8 @@ struct run {
     const char *workflow_name, *workflow_file, *description;
     struct reading session_id;
     const char *session_status, *started_at;
-    string_vector gaps; /* why the log is not the whole run; with any, the verdict is not ok */
+    const char *failure; /* set when the workflow as a whole failed */
+    string_vector gaps;  /* why the log is not the whole run; with any, the verdict is not ok */
 };
 
 /* Start one as {.context = context}. */
@@ -97,6 +100,7 @@ struct facts {
     finding_vector doubts;  /* what the input cannot show; their severity is unknown */
     finding_vector ignored; /* by the policy */
     enum gpureport_status verdict;
+    bool complete;   /* nothing unread could hide a fault */
     bool recognised; /* the input held at least one thing that we understand */
 };
 
@@ -105,6 +109,9 @@ struct node *facts_node(struct facts *facts, struct text name);
 struct node *facts_find_node(const struct facts *facts, struct text name);
 /* The actor, added if it is new. NULL fails the context. */
 struct actor *facts_actor(struct facts *facts, struct text name, const struct node *node);
+
+/* Its last failure, unless a later success made up for it: an engine goes on to the next step. */
+const struct transition *actor_last_failure(const struct actor *actor);
 
 /* Takes interned strings. Equal checks merge within a node. */
 void facts_add_check(struct facts *facts, const struct check *check);

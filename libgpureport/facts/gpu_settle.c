@@ -169,6 +169,9 @@ static void judge_complaints(struct facts *facts, struct node *node, enum vendor
     add_probe_problem(facts, node, GPUREPORT_WARN, remarks[REMARK_WARNING].text);
     if (absence_matters(node, vendor))
         add_probe_problem(facts, node, GPUREPORT_WARN, remarks[REMARK_ABSENCE].text);
+    else if (remarks[REMARK_ABSENCE].text && node->gpus.count &&
+             text_ends(text_of(node->exit_message), "127"))
+        node->exit_message = NULL; /* the shell's code for that missing tool */
 }
 
 static void judge_faults(struct facts *facts, struct node *node)
@@ -213,8 +216,11 @@ static void judge_silence(struct facts *facts, struct node *node)
     if (node->gpus.count || node->problem.severity ||
         (node->evidence && node->evidence->bus_scanned))
         return;
-    if (node->exit_message)
-        add_probe_problem(facts, node, GPUREPORT_FAIL, node->exit_message);
+    const char *cause = node->failure        ? node->failure
+                        : node->exit_message ? node->exit_message
+                                             : node->silence;
+    if (cause)
+        add_probe_problem(facts, node, GPUREPORT_FAIL, cause);
     else if (node->probed)
         add_probe_problem(facts, node, GPUREPORT_WARN,
                           "the GPU probe printed no GPU, no error and no lspci line");

@@ -15,6 +15,9 @@ static const struct {
     {"connect: ", ENDING_UNREACHABLE},
     {"connect failed", ENDING_UNREACHABLE},
     {"connect timeout", ENDING_UNREACHABLE},
+    {"rcmd: ", ENDING_UNREACHABLE},
+    {"mcmd: ", ENDING_UNREACHABLE},
+    {"protocol failure", ENDING_UNREACHABLE},
 };
 
 bool clush_is_tool(struct text label)
@@ -36,6 +39,12 @@ bool clush_parse_header(struct text line, struct text *set)
 bool clush_parse_status(struct text text, struct clush_status *status)
 {
     struct text nodes;
+
+    if (text_skip(&text, "gethostbyname(\"") && text_split(text, "\")", &status->set, &nodes)) {
+        *status = (struct clush_status){status->set, TEXT("its name does not resolve"),
+                                        ENDING_UNREACHABLE};
+        return label_is_name(status->set);
+    }
     if (!text_split(text, ": ", &nodes, &status->message) ||
         !clush_parse_header(nodes, &status->set))
         return false;
@@ -45,7 +54,10 @@ bool clush_parse_status(struct text text, struct clush_status *status)
             return true;
         }
     }
-    return false;
+    /* The tools name a node only when it has gone wrong, or to list it after an interrupt. */
+    status->ending = ENDING_EXIT;
+    return label_is_typical(status->set) && !text_starts(status->message, "command in progress") &&
+           !text_starts(status->message, "connecting");
 }
 
 bool clush_is_rule(struct text line)

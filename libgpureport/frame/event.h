@@ -13,8 +13,12 @@ enum event_kind {
     EVENT_TIMEOUT,     /* `node` was cut off; `text` says how */
     EVENT_EXIT,        /* the command on `node` ended badly; `text` is the fan-out tool's word */
     EVENT_WORKFLOW,    /* the run is of the workflow file or playbook named `text` */
-    EVENT_GAP          /* the log lacks part of the run; `text` says what, and how to rerun */
+    EVENT_GAP,         /* the log lacks part of the run; `text` says what, and how to rerun */
+    EVENT_FAILURE      /* the workflow failed on `node`, or with none as a whole; `text` says why */
 };
+
+/* The text of an exit that says nothing once the node has printed, as in its other file. */
+#define EXIT_EMPTY_FILE "it printed nothing: its file is empty"
 
 /* All text is borrowed for the call, and empty where the log does not give it. */
 struct event {

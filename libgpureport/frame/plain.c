@@ -3,6 +3,7 @@
 #include "frame/frames.h"
 #include "frame/label.h"
 #include "frame/roster.h"
+#include "frame/srun.h"
 #include "frame/ssh.h"
 
 #define COLLECTOR_MARKER "===== GPU INFO ====="
@@ -71,6 +72,8 @@ static int read_line(struct frame_input *input, void *state, const struct source
         plain->marker = (struct source_line){TEXT(COLLECTOR_MARKER), line->number, false};
         return 0;
     }
+    if (srun_is_cancellation(line->text))
+        return frame_gap(input, line->number, SRUN_CANCELLED);
     struct text command;
     if (!line->continues && !plain->node->mid_line && telltale_prompt(line->text, &command))
         return member_prompt(input, plain->node, command, line->number);
@@ -87,7 +90,8 @@ static bool is_only_output(const struct source_line *line)
 {
     struct text command;
     return !line->continues && !text_starts(line->text, "G") && !text_starts(line->text, "=") &&
-           !telltale_prompt(line->text, &command) && !ssh_is_failure(line->text);
+           !telltale_prompt(line->text, &command) && !ssh_is_failure(line->text) &&
+           !srun_is_cancellation(line->text);
 }
 
 static size_t read_usual_lines(struct frame_input *input, void *state,

@@ -1,4 +1,5 @@
 /* srun -l: " 3: text", where 3 is a task and not a node. */
+#include "frame/srun.h"
 #include "frame/frames.h"
 #include "frame/label.h"
 #include "frame/tasks.h"
@@ -55,12 +56,24 @@ static int read_error(struct frame_input *input, struct roster *roster, struct t
                : 0;
 }
 
+bool srun_is_cancellation(struct text line)
+{
+    if (text_skip(&line, "srun: "))
+        return text_starts(line, "Job step aborted") ||
+               text_starts(line, "forcing job termination") ||
+               text_starts(line, "Force Terminated") || text_starts(line, "sending Ctrl-C") ||
+               text_has(line, "has been revoked");
+    return text_ends(line, " ***") && text_has(line, " CANCELLED AT ");
+}
+
 static int read_line(struct frame_input *input, void *state, const struct source_line *line)
 {
     struct tasks *tasks = state;
     struct text text = line->text;
     const bool is_error = !tasks->mid_line && text_skip(&text, "srun: error: ");
-    const int error = is_error ? read_error(input, &tasks->roster, text, line->number) : 0;
+    int error = is_error ? read_error(input, &tasks->roster, text, line->number) : 0;
+    if (!error && srun_is_cancellation(line->text))
+        error = frame_gap(input, line->number, SRUN_CANCELLED);
     return error ? error : tasks_read(input, tasks, split_task, line);
 }
 

@@ -1,32 +1,41 @@
 /* What OpenSSH prints when it gives up. */
 #include "frame/ssh.h"
 
-bool ssh_names_failure(struct text line)
+#include "base/vector.h"
+
+static const struct {
+    const char *start, *part;
+} failures[] = {
+    {"ssh: connect to host ", ""},
+    {"ssh: Could not resolve hostname ", ""},
+    {"ssh_exchange_identification: ", ""},
+    {"ssh_dispatch_run_fatal: ", ""},
+    {"kex_exchange_identification: ", ""},
+    {"client_loop: send disconnect: ", ""},
+    {"packet_write_wait: ", ""},
+    {"Connection timed out during banner exchange", ""},
+    {"Connection ", " closed by remote host"},
+    {"Connection closed by ", " port "},
+    {"Connection reset by ", " port "},
+    {"Connection to ", " port "},
+    {"Host key verification failed", ""},
+    {"Unable to negotiate with ", ""},
+    {"Timeout, server ", " not responding"},
+    {"Read from remote host ", ""},
+    {"Received disconnect from ", " port "},
+    {"Permission denied (", ""},
+};
+
+bool ssh_is_failure(struct text line)
 {
-    if (ssh_may_be_denial(line))
-        return text_starts(line, "Permission denied (") || text_has(line, ": Permission denied (");
-    switch (line.data[0]) {
-    case 's':
-        return text_starts(line, "ssh: connect to host ") ||
-               text_starts(line, "ssh: Could not resolve hostname ") ||
-               text_starts(line, "ssh_exchange_identification: ");
-    case 'k':
-        return text_starts(line, "kex_exchange_identification: ");
-    case 'c':
-        return text_starts(line, "client_loop: send disconnect: ");
-    case 'C':
-        if (!text_skip(&line, "Connection "))
-            return false;
-        return text_starts(line, "timed out during banner exchange") ||
-               text_has(line, " closed by remote host") ||
-               ((text_starts(line, "closed by ") || text_starts(line, "reset by ") ||
-                 text_starts(line, "to ")) &&
-                text_has(line, " port "));
-    case 'H':
-        return text_starts(line, "Host key verification failed");
-    case 'U':
-        return text_starts(line, "Unable to negotiate with ");
-    default:
+    if (line.size < 20)
         return false;
-    }
+    if (text_ends(line, ").") && text_has(line, ": Permission denied ("))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(failures); i++)
+        if (line.data[0] == failures[i].start[0] && line.data[1] == failures[i].start[1] &&
+            text_starts(line, failures[i].start) &&
+            (!*failures[i].part || text_has(line, failures[i].part)))
+            return true;
+    return false;
 }

@@ -10,9 +10,12 @@ static enum check_status status_of(struct text tag)
     static const struct {
         const char *tag;
         enum check_status status;
-    } tags[] = {{"OK", CHECK_OK},         {"PASS", CHECK_OK},    {"WARN", CHECK_WARN},
-                {"WARNING", CHECK_WARN},  {"ERROR", CHECK_FAIL}, {"FAIL", CHECK_FAIL},
-                {"CRITICAL", CHECK_FAIL}, {"SKIP", CHECK_SKIP}};
+    } tags[] = {{"OK", CHECK_OK},         {"PASS", CHECK_OK},      {"WARN", CHECK_WARN},
+                {"WARNING", CHECK_WARN},  {"ERROR", CHECK_FAIL},   {"FAIL", CHECK_FAIL},
+                {"CRITICAL", CHECK_FAIL}, {"CRIT", CHECK_FAIL},    {"FAILED", CHECK_FAIL},
+                {"FAILURE", CHECK_FAIL},  {"FATAL", CHECK_FAIL},   {"ERR", CHECK_FAIL},
+                {"PANIC", CHECK_FAIL},    {"EMERG", CHECK_FAIL},   {"SEVERE", CHECK_FAIL},
+                {"PASSED", CHECK_OK},     {"SKIPPED", CHECK_SKIP}, {"SKIP", CHECK_SKIP}};
     for (size_t i = 0; i < COUNT_OF(tags); i++)
         if (text_is_nocase(tag, tags[i].tag))
             return tags[i].status;

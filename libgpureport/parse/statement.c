@@ -27,15 +27,25 @@ static void add_transition(struct facts *facts, const struct event *event, struc
     VECTOR_PUSH(&facts->context->arena, &actor->transitions, transition);
 }
 
+/* The engine tells of one failure up to three times, and most fully the first time. */
+static void add_failure(struct facts *facts, const char **failure, struct text cause)
+{
+    if (!*failure)
+        *failure = context_intern(facts->context, cause.size ? cause : TEXT("no cause given"));
+}
+
 static void read_about_node(struct facts *facts, const struct event *event)
 {
     struct node *node = event->node.size ? facts_node(facts, event->node) : NULL;
     if (event->kind == EVENT_TRANSITION)
         add_transition(facts, event, node);
+    else if (event->kind == EVENT_FAILURE)
+        add_failure(facts, node ? &node->failure : &facts->run.failure, event->text);
     else if (!node)
         return;
     else if (event->kind == EVENT_EXIT)
-        node->exit_message = context_intern(facts->context, first_line(event->text));
+        *(text_is(event->text, EXIT_EMPTY_FILE) ? &node->silence : &node->exit_message) =
+            context_intern(facts->context, first_line(event->text));
     else
         facts_add_problem(facts, node,
                           event->kind == EVENT_TIMEOUT ? PROBLEM_TIMEOUT : PROBLEM_UNREACHABLE,

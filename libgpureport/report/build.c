@@ -121,6 +121,12 @@ int gpureport_verdict(gpureport *report)
     return error ? error : (int)report->facts.verdict;
 }
 
+int gpureport_complete(gpureport *report)
+{
+    const int verdict = gpureport_verdict(report);
+    return verdict < 0 ? verdict : report->facts.complete;
+}
+
 static int render(gpureport *report, const char *format, gpureport_write_fn write, void *user)
 {
     struct context *context = &report->context;

@@ -6,8 +6,8 @@
 #include "report/report.h"
 #include "rules/rules.h"
 
-static const char *const general_options[] = {"sections",     "workflow",   "title", "node",
-                                              "input-format", "date-order", NULL};
+static const char *const general_options[] = {"sections",     "workflow",   "title",       "node",
+                                              "input-format", "date-order", "node-prefix", NULL};
 
 /* An option that ends in '*' stands for every key that starts with the rest of it. */
 static bool is_listed(const char *const *options, struct text key)

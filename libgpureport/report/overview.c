@@ -87,6 +87,7 @@ void report_describe_run(gpureport *report)
     const char *title = option_text(context, "title");
     document->title = title ? title : "Workflow report";
     document->status = report->facts.verdict;
+    document->complete = report->facts.complete;
     document->notices = report->facts.run.gaps;
     describe_run(document, &report->facts.run);
     if (report->older) /* only what is new was judged */

@@ -84,7 +84,7 @@ static bool read_folder(gpureport *report, const char *path)
         const struct event silence = {.kind = EVENT_EXIT,
                                       .place = {file, 0},
                                       .node = node_of_path(file),
-                                      .text = TEXT("it printed nothing: its file is empty")};
+                                      .text = TEXT(EXIT_EMPTY_FILE)};
         if (!context_status(&report->context))
             report->sink.event(report->sink.user, &silence);
     }
@@ -180,43 +180,4 @@ int gpureport_read_stream(gpureport *report, const char *name, gpureport_read_fn
         end_input(report, stream.name && read_lines(report, &stream, false), recognised);
     }
     return report_leave(report);
-}
-
-static int push(gpureport *report, const struct gpureport_record *given)
-{
-    struct context *context = &report->context;
-    struct gpureport_record record;
-    if (report_start(report) ||
-        report_copy_struct(report, "gpureport_record", &record, sizeof record, given))
-        return context->error;
-    if (!record.node || !record.node[0] || (!record.message && record.message_size))
-        return context_fail(context, -EINVAL, "a record needs a node and a message");
-    if (!report->pushed && !(report->pushed = engine_rows_new(context, &report->sink)))
-        return context_status(context);
-    const struct log_row row = {
-        .place = {"pushed rows", ++report->pushed_count},
-        .timestamp = text_of(record.time),
-        .node_id = text_of(record.node),
-        .label = text_of(record.label ? record.label : "stdout"),
-        .level = TEXT("INFO"),
-        .message = record.message_size ? (struct text){record.message, record.message_size}
-                                       : text_of(record.message ? record.message : ""),
-    };
-    return engine_rows_read(report->pushed, &row);
-}
-
-int gpureport_push(gpureport *report, const struct gpureport_record *record)
-{
-    if (report_enter(report, __func__, STEP_CONFIGURING, STEP_FEEDING) == 0)
-        push(report, record);
-    return report_leave(report);
-}
-
-int report_end_pushed(gpureport *report)
-{
-    if (report->pushed && engine_rows_end(report->pushed) == 0)
-        dispatch_end_input(report->dispatch);
-    engine_rows_free(report->pushed);
-    report->pushed = NULL;
-    return context_status(&report->context);
 }

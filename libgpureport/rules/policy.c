@@ -65,6 +65,12 @@ struct expectation policy_expectation(const struct policy *policy, const char *n
     return expectation;
 }
 
+bool policy_expects(const struct policy *policy, const char *node)
+{
+    const struct host_policy *host = find_host(policy, node);
+    return host && host->expected;
+}
+
 static const struct ignore *find_ignore(const ignore_vector *ignores, const char *rule,
                                         const char *message)
 {

@@ -60,6 +60,8 @@ struct text policy_short_name(const char *name);
 /* Copies what `more` gives over `expectation`. */
 void expectation_extend(struct expectation *expectation, const struct expectation *more);
 struct expectation policy_expectation(const struct policy *policy, const char *node);
+/* Whether the node must be in the log. */
+bool policy_expects(const struct policy *policy, const char *node);
 /* The entry that covers this finding, or NULL. `node` is NULL for the run as a whole. */
 const struct ignore *policy_find_ignore(const struct policy *policy, const char *rule,
                                         const char *node, const char *message);

@@ -72,6 +72,7 @@ static struct finding *find_row(struct rules *rules, const struct sighting *sigh
 
     buffer_clear(&rules->key);
     buffer_add_byte(&rules->key, (char)fresh->severity);
+    buffer_add_byte(&rules->key, (char)fresh->spares_verdict);
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         add_field(&rules->key, fields[i]);
     struct finding *row =

@@ -165,9 +165,10 @@ static void draw_verdict(struct facts *facts, const finding_vector *findings,
         node->status = node->answered && !node->problem.severity ? GPUREPORT_OK : GPUREPORT_UNKNOWN;
         any_answered = any_answered || node->answered;
     }
-    facts->verdict = any_answered && facts->run.gaps.count == 0 ? GPUREPORT_OK : GPUREPORT_UNKNOWN;
-    facts->verdict = status_worst(facts->verdict, mark_nodes(facts, findings));
-    facts->verdict = status_worst(facts->verdict, mark_nodes(facts, doubts));
+    facts->complete =
+        mark_nodes(facts, doubts) == GPUREPORT_OK && any_answered && facts->run.gaps.count == 0;
+    facts->verdict = status_worst(mark_nodes(facts, findings),
+                                  facts->complete ? GPUREPORT_OK : GPUREPORT_UNKNOWN);
 }
 
 void rules_conclude(struct rules *rules)

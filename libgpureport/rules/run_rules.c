@@ -20,6 +20,17 @@ void rule_probe_failed(struct inspection *inspection)
 
     if (problem->severity && problem->kind == PROBLEM_PROBE)
         raise_problem(inspection, NULL);
+    /* A grep that finds nothing exits badly too, so this is no fault, but the rest may be missing.
+     */
+    if (inspection->node->exit_message && problem->severity != GPUREPORT_FAIL)
+        inspection_raise(
+            inspection,
+            (struct sighting){
+                .severity = GPUREPORT_UNKNOWN,
+                .summary = "its command ended badly, so its output may not be whole",
+                .detail = inspection->node->exit_message,
+                .advice =
+                    "Run the command on the node; if that exit is normal, end it with '|| true'."});
 }
 
 void rule_unreachable(struct inspection *inspection)
@@ -88,13 +99,14 @@ static void find_unprobed_nodes(struct inspection *inspection)
             (node->answered && expectation_is_no_gpus(&expected)))
             continue;
         if (!checked[node->rank] && !has_telemetry(facts, node))
-            inspection_raise(inspection,
-                             (struct sighting){
-                                 .severity = GPUREPORT_UNKNOWN,
-                                 .node = node->name,
-                                 .summary = "the log does not show its GPUs",
-                                 .advice = "Run the probe there, or give it 'gpus: 0' in a policy.",
-                                 .spares_verdict = true});
+            inspection_raise(
+                inspection,
+                (struct sighting){
+                    .severity = GPUREPORT_UNKNOWN,
+                    .node = node->name,
+                    .summary = "the log does not show its GPUs",
+                    .advice = "Run the probe there, or give it 'gpus: 0' in a policy.",
+                    .spares_verdict = !policy_expects(&inspection->rules->policy, node->name)});
     }
 }
 
@@ -140,17 +152,6 @@ void rule_check_failed(struct inspection *inspection)
     }
 }
 
-/* An engine tries the next step after a failed one, so a later success makes up for a failure. */
-static const struct transition *last_failure(const struct actor *actor)
-{
-    for (size_t i = actor->transitions.count; i-- > 0;) {
-        const struct transition *transition = &actor->transitions.items[i];
-        if (!transition->ignored)
-            return transition->ok ? NULL : transition;
-    }
-    return NULL;
-}
-
 /* A command that failed gives its output as the cause, and that may open with a heading. */
 static const char *cause_of(const struct transition *step)
 {
@@ -166,7 +167,7 @@ void rule_step_failed(struct inspection *inspection)
 
     for (size_t i = 0; i < facts->actors.count; i++) {
         const struct actor *actor = facts->actors.items[i];
-        const struct transition *step = last_failure(actor);
+        const struct transition *step = actor_last_failure(actor);
         if (!step)
             continue;
         buffer_format(summary, "step %s", step->label ? step->label : "?");
@@ -181,4 +182,17 @@ void rule_step_failed(struct inspection *inspection)
                                            .summary = buffer_string(summary),
                                            .detail = cause_of(step)});
     }
+    for (size_t i = 0; i < facts->nodes.count; i++) {
+        const struct node *node = facts->nodes.items[i];
+        if (node->failure && node->problem.severity != GPUREPORT_FAIL)
+            inspection_raise(inspection,
+                             (struct sighting){.severity = GPUREPORT_FAIL,
+                                               .node = node->name,
+                                               .summary = "the workflow's command failed",
+                                               .detail = node->failure});
+    }
+    if (facts->run.failure)
+        inspection_raise(inspection, (struct sighting){.severity = GPUREPORT_FAIL,
+                                                       .summary = "the workflow failed",
+                                                       .detail = facts->run.failure});
 }

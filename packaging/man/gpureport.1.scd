@@ -41,7 +41,7 @@ A group of options is listed once, however many commands take it.
 	The report was written.
 
 *1*
-	The status reached *--fail-on*, or is unknown. The report was still written.
+	The status reached *--fail-on*, or the report is incomplete. It was still written.
 
 *2*
 	Wrong usage, including a mistake in a policy or workflow file.

@@ -63,6 +63,9 @@ exits or prints, and leaves signals and the locale alone.
 *gpureport\_verdict*()
 	GPUREPORT\_OK, GPUREPORT\_UNKNOWN, GPUREPORT\_WARN or GPUREPORT\_FAIL.
 
+*gpureport\_complete*()
+	0 if something unread could hide a fault, whatever the verdict; else 1.
+
 *gpureport\_render*()
 	Writes a format through a callback, as often as needed.
 
@@ -85,7 +88,7 @@ The report
 	sections, workflow, title, policy, expect-nodes, today
 
 The input
-	node (can change between inputs), input-format, date-order
+	node (can change between inputs), input-format, date-order, node-prefix
 
 The log table
 	session, run, workflow-name, at, allow-running, schema, sessions-table,

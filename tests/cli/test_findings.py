@@ -166,12 +166,11 @@ def test_a_long_host_list_is_not_printed_twice_running():
     assert text.count("11 nodes: old[1-11]\n") == text.count("The same 11 nodes\n") == 1
 
 
-def test_check_results_say_where_a_check_that_many_nodes_print_went_wrong():
-    log = (labelled("n1", "%disk: [OK] fine", "%fan: [FAIL] stopped")
-           + labelled("n2", "%disk: [FAIL] full") + labelled("n3", "%disk: [FAIL] full"))
+def test_a_check_is_shown_with_its_node_unless_its_name_holds_that():
+    log = labelled("n1", "%nvlink: [ERROR] down", "%disk-n1: [OK] a", "%n10-fan: [OK] b", "%[OK] c")
     assert run("-s", "check-results", "--title", "", stdin=log).stdout == (
-        "[Check Results]\ndisk: [OK] fine\nfan: [FAIL] stopped\ndisk: [FAIL] full\n"
-        "disk: [FAIL] full\n\ndisk fails on n[2-3]\n")
+        "[Check Results]\nn1 nvlink: [ERROR] down\ndisk-n1: [OK] a\nn1 n10-fan: [OK] b\n"
+        "n1: [OK] c\n")
 
 
 def test_a_yaml_directive_is_no_check():

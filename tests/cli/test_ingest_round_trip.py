@@ -6,7 +6,7 @@ from support.log_table import facts, ingest
 from support.postgres import Postgres
 from support.program import FIXTURES
 
-FLAGS_OF_AN_INPUT = ("--node", "--input-format")
+FLAGS_OF_AN_INPUT = ("--node", "--input-format", "--h2-jar")
 SWITCHES = ("--allow-running",)
 
 
@@ -29,7 +29,7 @@ def cases():
     seen = set()
     for path in sorted(FIXTURES.glob("*/checks.json")):
         for check in json.loads(path.read_text(encoding="utf-8")):
-            if check.get("exit", 0) or check["args"][0] in ("diff", "list", "sessions"):
+            if check.get("exit", 0) or check["args"][0] in ("diff", "list", "sessions", "prune"):
                 continue
             reading, reporting = split(path.parent, check["args"])
             if (path, *reading) not in seen:

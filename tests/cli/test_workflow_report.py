@@ -72,7 +72,8 @@ def test_a_workflow_that_is_not_yaml_gives_its_line(tmp_path):
 def test_check_lines(line, name, status, message, shown):
     assert section("check-results", "--node", "n1", stdin=line)["checks"] == [
         {"node": "n1", "name": name, "status": status, "message": message}]
-    assert f"]\n{shown}\n" in run("-s", "check-results", "--node", "n1", stdin=line).stdout
+    assert f"]\n{shown}\n" in run("-s", "check-results", "--node", "n1", stdin=line).stdout.replace(
+        f"n1 {name}:", f"{name}:")
 
 
 def test_an_xid_inside_json_is_seen():

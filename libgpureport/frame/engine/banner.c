@@ -3,6 +3,7 @@
 #include "frame/engine/banner.h"
 
 #include "base/map.h"
+#include "frame/engine/failure.h"
 #include "frame/engine/message.h"
 
 /* A banner cuts each argument at 120 characters; this only bounds the harm of a garbled one. */
@@ -52,19 +53,13 @@ bool banner_start(struct banner *banner, struct text previous, struct text line,
 
 bool banner_start_logger(struct banner *banner, struct text line)
 {
-    static const char *const levels[] = {"SEVERE", "WARNING", "INFO",  "CONFIG",
-                                         "FINE",   "FINER",   "FINEST"};
-    struct text time, level;
-    if (!engine_starts_with_time(line, 'T') || !text_next_word(&line, &time) ||
-        !text_next_word(&line, &level))
+    struct text message;
+
+    /* The other form, with a blank after the date, is how a node's own programs log too. */
+    if (!engine_starts_with_time(line, 'T') || !engine_parse_logger(line, &message))
         return false;
-    for (size_t i = 0; i < COUNT_OF(levels); i++) {
-        if (text_is(level, levels[i])) {
-            banner->part = BANNER_TRACE;
-            return true;
-        }
-    }
-    return false;
+    banner->part = BANNER_TRACE;
+    return true;
 }
 
 static bool continue_bubble(struct banner *banner, struct text line)

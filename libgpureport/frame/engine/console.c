@@ -1,4 +1,5 @@
 /* The engine's console and --file-log: "[source] line". */
+#include "frame/engine/failure.h"
 #include "frame/engine/message.h"
 #include "frame/engine/steps.h"
 #include "frame/engine/store.h"
@@ -11,7 +12,16 @@ struct console_reader {
     size_t wrapped_rows;
     bool wraps_transition;
     bool in_piece, is_torn;
+    bool in_logger; /* its copy on stderr has no source, and can span lines */
 };
+
+/* What the engine prints with no source: a heading, and a second copy of its logger's lines. */
+static bool is_engines_own(struct text line)
+{
+    struct text message;
+    return text_starts(line, "Log database: ") ||
+           (engine_starts_with_time(line, ' ') && engine_parse_logger(line, &message));
+}
 
 static enum frame_match recognise(const struct text *lines, size_t count)
 {
@@ -20,7 +30,7 @@ static enum frame_match recognise(const struct text *lines, size_t count)
     for (size_t i = 0; i < count; i++) {
         struct text source, text;
         if (!engine_split_prefix(lines[i], &source, &text))
-            all_prefixed &= lines[i].size == 0;
+            all_prefixed &= lines[i].size == 0 || is_engines_own(lines[i]);
         else if (text_starts(source, ENGINE_NODE_PREFIX) || text_is(source, ENGINE_GROUP) ||
                  (engine_is_internal(source) && engine_starts_with_time(text, 'T')))
             has_engine_line = true;
@@ -59,7 +69,8 @@ static void read_unprefixed(const struct frame_input *input, struct console_read
         reader->wrapped_rows++;
         reader->wraps_transition |= text_has(line->text, "] Transition ");
     }
-    if (!reader->stray_line && text_trim(line->text).size)
+    reader->in_logger |= is_engines_own(line->text);
+    if (!reader->stray_line && !reader->in_logger && text_trim(line->text).size)
         reader->stray_line = line->number;
 }
 
@@ -80,20 +91,12 @@ static int read_line(struct frame_input *input, void *state, const struct source
         read_unprefixed(input, reader, line);
         return context_status(input->context);
     }
+    if (reader->in_logger)
+        reader->in_logger = !engine_is_source(console.source);
     const int error = engine_steps_add(reader->steps, &console);
     if (reader->stray_line)
         warn_of_stray_lines(input, reader);
     return error;
-}
-
-static size_t read_usual_lines(struct frame_input *input, void *state,
-                               const struct source_line *lines, size_t count)
-{
-    (void)input;
-    struct console_reader *reader = state;
-    const bool is_steady =
-        reader->steps && !reader->is_torn && !reader->in_piece && !reader->stray_line;
-    return is_steady ? engine_steps_add_prefixed(reader->steps, lines, count) : 0;
 }
 
 static int end(struct frame_input *input, void *state)
@@ -115,5 +118,4 @@ const struct frame engine_console_frame = {.name = "engine-console",
                                            .recognise = recognise,
                                            .state_size = sizeof(struct console_reader),
                                            .line = read_line,
-                                           .end = end,
-                                           .usual_lines = read_usual_lines};
+                                           .end = end};

@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/unicode.h"
+#include "frame/engine/failure.h"
 #include "frame/engine/message.h"
 #include "frame/engine/rows.h"
 #include "source/source.h"
@@ -18,6 +19,7 @@ static const char *const kind_names[] = {
     [EVENT_EXIT] = "exit",
     [EVENT_WORKFLOW] = "workflow",
     [EVENT_GAP] = "gap",
+    [EVENT_FAILURE] = "failure",
 };
 
 struct member {
@@ -146,7 +148,8 @@ bool engine_decode_event(struct text message, struct buffer *scratch, struct eve
 
 static bool fits_node_id(struct text name)
 {
-    return name.size && name.size <= LIMIT_NODE_NAME_BYTES - strlen(ENGINE_NODE_PREFIX) &&
+    return !engine_is_number(name) &&
+           name.size <= LIMIT_NODE_NAME_BYTES - strlen(ENGINE_NODE_PREFIX) &&
            text_find_byte(name, ' ') == TEXT_NOT_FOUND &&
            text_find_byte(name, '\t') == TEXT_NOT_FOUND && is_storable(name);
 }
@@ -214,7 +217,8 @@ static bool add_transition(const struct event *event, struct buffer *out)
     struct event back;
     return is_storable(message) && engine_parse_transition(message, &back) &&
            text_equal(back.label, event->label) && text_equal(back.note, event->note) &&
-           text_equal(back.text, event->text);
+           text_equal(back.text, event->text) &&
+           text_equal(cause_of_result(back.text, event->actor).line, back.text);
 }
 
 static bool make_transition_row(const struct event *event, struct buffer *scratch,

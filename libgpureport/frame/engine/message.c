@@ -18,10 +18,18 @@ bool engine_is_source(struct text source)
     return text_starts(source, ENGINE_NODE_PREFIX) || engine_is_internal(source);
 }
 
+bool engine_is_number(struct text name)
+{
+    while (name.size && is_digit(name.data[name.size - 1]))
+        name.size--;
+    return name.size == 0;
+}
+
 struct text engine_node_of(struct text source)
 {
-    if (text_skip(&source, ENGINE_NODE_PREFIX))
-        return source;
+    struct text name = source;
+    if (text_skip(&name, ENGINE_NODE_PREFIX))
+        return name.size && engine_is_number(name) ? source : name;
     return engine_is_internal(source) ? (struct text){0} : source;
 }
 

@@ -15,6 +15,8 @@ bool engine_is_internal(struct text source);
 /* That, or "node-NAME". */
 bool engine_is_source(struct text source);
 
+/* No host has such a name, so "node-1" is one itself. True for the empty text. */
+bool engine_is_number(struct text name);
 /* The node behind a source; empty for the engine's own. */
 struct text engine_node_of(struct text source);
 

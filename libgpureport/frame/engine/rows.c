@@ -3,13 +3,18 @@
 
 #include "base/timestamp.h"
 #include "frame/engine/encoding.h"
+#include "frame/engine/failure.h"
 #include "frame/engine/message.h"
 #include "source/terminal.h"
 
+#define CAUSE_MAX_BYTES 500
+
 struct node_state {
-    bool has_lines;   /* the running command was logged line by line, so its copy is not new */
-    bool printed_ssh; /* the node was reached, and its own output speaks of an SSH failure */
-    bool in_step;     /* a banner came, and no transition yet */
+    bool has_lines;      /* the running command was logged line by line, so its copy is not new */
+    bool printed_ssh;    /* the node was reached, and its own output speaks of an SSH failure */
+    bool in_step;        /* a banner came, and no transition yet */
+    uint64_t label_hash; /* of the task whose output is open; 0 under the engine's own labels */
+    const char *stderr_line; /* the command's first, which a cut result may lack */
 };
 
 struct engine_rows {
@@ -27,6 +32,8 @@ enum row_kind {
     ROW_NOISE,
     ROW_STDOUT,
     ROW_STDERR,
+    ROW_TASK, /* output under a label that is not the engine's, such as a task's id */
+    ROW_LOGGER,
     ROW_ERROR,
     ROW_BANNER,
     ROW_TRANSITION,
@@ -45,10 +52,12 @@ static enum row_kind kind_of_label(struct text label)
         return ROW_TRANSITION;
     if (text_is(label, "error"))
         return ROW_ERROR;
-    if (text_starts(label, "log-") || text_is(label, "verbose") || text_is(label, "plugin-result"))
+    if (text_is(label, "verbose") || text_is(label, "plugin-result"))
         return ROW_NOISE;
-    /* Normally the step's YAML, but a command called through `apply` may have any label or none. */
-    return ROW_COPY;
+    /* The step's YAML, or nothing for a command that `apply` ran directly. */
+    if (!label.size || text_starts(label, ENGINE_STEP_START))
+        return ROW_COPY;
+    return text_skip(&label, "log-") && engine_is_logger_level(label) ? ROW_LOGGER : ROW_TASK;
 }
 
 /* Whole seconds, on the clock that the row was written in. */
@@ -129,8 +138,22 @@ static int end_output(struct engine_rows *rows, const struct log_row *row, struc
     return was_open ? engine_send_output_end(rows->sink, node, row->place) : 0;
 }
 
+static bool printed_ssh_failure(const void *user, struct text node)
+{
+    const struct node_state *state = map_get(&((const struct engine_rows *)user)->nodes, node);
+    return state && state->printed_ssh;
+}
+
+static int send_failures(const struct engine_rows *rows, const struct log_row *row,
+                         struct text message)
+{
+    const struct failure_reader reader = {rows->sink, printed_ssh_failure, rows};
+    return engine_send_failures(&reader, row->place, row->node_id, message);
+}
+
+/* `step` is what the node's step has shown; NULL for the group. */
 static int send_transition(struct engine_rows *rows, const struct log_row *row, struct text node,
-                           bool cause_is_output)
+                           const struct node_state *step)
 {
     struct log_row clean = *row;
     clean.message = clean_message(rows, row->message);
@@ -152,7 +175,23 @@ static int send_transition(struct engine_rows *rows, const struct log_row *row, 
         if (text_equal(text_head(whole, label.size), label))
             engine_split_transition(whole, label.size, &event);
     }
-    return engine_send_transition(rows->sink, &event, cause_is_output);
+    if (!event.text.size)
+        return engine_send_transition(rows->sink, &event, false);
+
+    const struct text result =
+        text_from(clean.message, (size_t)(event.text.data - clean.message.data));
+    if (!step) {
+        const int error = engine_send_transition(rows->sink, &event, false);
+        return error ? error : send_failures(rows, row, result);
+    }
+    const struct cause cause = cause_of_result(result, row->node_id);
+    const bool is_ssh = !step->printed_ssh && engine_is_ssh_failure(event.text);
+    const bool is_cut = text_ends(text_trim_end(result), "...");
+    if (!is_ssh)
+        event.text = is_cut && cause.likelihood < CAUSE_STDERR && step->stderr_line
+                         ? text_of(step->stderr_line)
+                         : cause.line;
+    return engine_send_transition(rows->sink, &event, !is_ssh);
 }
 
 static int read_node_row(struct engine_rows *rows, const struct log_row *row, struct text node,
@@ -164,12 +203,18 @@ static int read_node_row(struct engine_rows *rows, const struct log_row *row, st
     if (kind != ROW_BANNER && kind != ROW_TRANSITION && (kind == ROW_COPY || !state->has_lines))
         state->printed_ssh = engine_is_ssh_failure(first_line(row));
 
-    int error = 0;
-    if (kind == ROW_STDOUT || kind == ROW_STDERR || kind == ROW_ERROR) {
-        state->has_lines |= kind != ROW_ERROR;
-        return send_lines(rows, row, node, kind);
+    const uint64_t label_hash = kind == ROW_TASK ? text_hash(row->label) | 1 : 0;
+    int error = label_hash == state->label_hash ? 0 : end_output(rows, row, node, state);
+    state->label_hash = label_hash;
+    if (kind == ROW_STDERR && !state->stderr_line) {
+        const struct text line = text_head(text_trim(first_line(row)), CAUSE_MAX_BYTES);
+        state->stderr_line = arena_copy(&rows->arena, line.data, line.size);
     }
-    if (kind == ROW_COPY && !state->has_lines) {
+    if (kind == ROW_STDOUT || kind == ROW_STDERR || kind == ROW_ERROR || kind == ROW_TASK) {
+        state->has_lines |= kind != ROW_ERROR;
+        return error ? error : send_lines(rows, row, node, kind);
+    }
+    if (!error && kind == ROW_COPY && !state->has_lines) {
         state->has_lines = true;
         error = send_lines(rows, row, node, kind);
     }
@@ -178,12 +223,14 @@ static int read_node_row(struct engine_rows *rows, const struct log_row *row, st
     if (error || kind == ROW_COPY)
         return error;
 
-    const bool printed_ssh = state->printed_ssh;
+    const struct node_state step = *state;
     *state = (struct node_state){.in_step = kind == ROW_BANNER};
     if (kind == ROW_BANNER)
         return 0;
     rows->ends_steps = true;
-    return send_transition(rows, row, node, printed_ssh);
+    const int sent = send_transition(rows, row, node, &step);
+    state->printed_ssh = step.printed_ssh; /* the group repeats the cause */
+    return sent;
 }
 
 static int read_encoded_row(struct engine_rows *rows, const struct log_row *row)
@@ -212,20 +259,27 @@ static int read_engine_row(struct engine_rows *rows, const struct log_row *row, 
     struct text message = row->message;
     const bool is_direct = !engine_skip_prefix(&message, row->node_id);
     const bool is_output = kind == ROW_STDOUT || kind == ROW_STDERR;
+    if (kind == ROW_LOGGER) {
+        message = clean_message(rows, message);
+        engine_parse_logger(message, &message);
+        return engine_is_failure(message) ? send_failures(rows, row, message) : 0;
+    }
     if (text_is(row->node_id, ENGINE_GROUP)) {
         /* A direct row's label is the user's, and may be any word. */
         if (is_direct ? is_transition(message) : kind == ROW_TRANSITION)
-            return send_transition(rows, row, (struct text){0}, false);
+            return send_transition(rows, row, (struct text){0}, NULL);
         return is_output ? send_lines(rows, row, row->node_id, kind) : 0;
     }
     /* The engine always writes the prefix, so this was pushed for a node of the same name. */
     if (is_direct && is_output)
         return read_node_row(rows, row, row->node_id, kind);
-    if (is_direct && text_is(row->node_id, "cli") && text_skip(&message, "Starting workflow: "))
+    if (!is_direct || !text_is(row->node_id, "cli"))
+        return 0;
+    if (text_skip(&message, "Starting workflow: "))
         return rows->sink->event(rows->sink->user, &(struct event){.kind = EVENT_WORKFLOW,
                                                                    .place = row->place,
                                                                    .text = text_trim(message)});
-    return 0;
+    return send_failures(rows, row, message);
 }
 
 int engine_rows_read(void *reader, const struct log_row *row)
@@ -244,14 +298,17 @@ int engine_rows_read(void *reader, const struct log_row *row)
     if (!node.size)
         return read_engine_row(rows, row, kind);
 
-    if (kind == ROW_COPY && !text_starts(row->label, ENGINE_STEP_START)) {
+    if (kind == ROW_TASK || (kind == ROW_COPY && !row->label.size)) {
+        struct text message = row->message;
+        const bool is_direct = !engine_skip_prefix(&message, row->node_id);
         if (is_transition(row->message))
             kind = ROW_TRANSITION;
-        else if (node.size == row->node_id.size ||
-                 text_starts(row->message, "Entering transition: "))
-            kind = ROW_NOISE;
+        else if (is_direct)
+            kind = text_starts(message, "Entering transition: ") ? ROW_NOISE : ROW_TASK;
+        else if (!text_starts(row->node_id, ENGINE_NODE_PREFIX))
+            kind = ROW_NOISE; /* another of the engine's actors */
     }
-    return kind == ROW_NOISE ? 0 : read_node_row(rows, row, node, kind);
+    return kind == ROW_NOISE || kind == ROW_LOGGER ? 0 : read_node_row(rows, row, node, kind);
 }
 
 struct engine_rows *engine_rows_new(struct context *context, const struct sink *sink)

@@ -29,19 +29,26 @@ static enum frame_match recognise(const struct text *lines, size_t count)
     return FRAME_NO;
 }
 
-/* Of the direct rows, only transitions say anything. */
-static int read_direct_row(const struct frame_input *input, const struct row_heading *heading,
-                           const struct console_line *line)
+/* Of the direct rows, only transitions and the run's start and failure say anything. */
+static int read_direct_row(const struct frame_input *input, struct engine_steps *steps,
+                           const struct row_heading *heading, const struct console_line *line)
 {
     struct event event = {.place = {input->source, line->number},
                           .actor = heading->source,
                           .node = engine_node_of(heading->source),
                           .time = line->time};
     struct text file = heading->rest;
-    if (engine_parse_transition(heading->rest, &event))
-        return engine_send_transition(input->sink, &event, false);
-    if (!text_is(heading->source, "cli") || !text_skip(&file, "Starting workflow: "))
+
+    if (engine_parse_transition(heading->rest, &event)) {
+        const int error = engine_send_transition(input->sink, &event, false);
+        return error || event.node.size
+                   ? error
+                   : engine_steps_send_failures(steps, line->number, event.text);
+    }
+    if (!text_is(heading->source, "cli"))
         return 0;
+    if (!text_skip(&file, "Starting workflow: "))
+        return engine_steps_send_failures(steps, line->number, heading->rest);
     return input->sink->event(
         input->sink->user,
         &(struct event){.kind = EVENT_WORKFLOW, .place = event.place, .text = text_trim(file)});
@@ -69,7 +76,7 @@ static int read_line(struct frame_input *input, void *state, const struct source
         reader->in_row = true;
         reader->in_garble = false;
         reader->is_direct = !engine_skip_prefix(&console.text, heading.source);
-        return reader->is_direct ? read_direct_row(input, &heading, &console)
+        return reader->is_direct ? read_direct_row(input, reader->steps, &heading, &console)
                                  : engine_steps_add(reader->steps, &console);
     }
     /* A title, a rule or a count around the rows is not garble. */

@@ -1,8 +1,11 @@
 /* Holds each node's lines until its step ends, then sends one copy of each command's output. */
 #include "frame/engine/steps.h"
 
+#include <stdio.h>
+
 #include "frame/engine/banner.h"
 #include "frame/engine/copies.h"
+#include "frame/engine/failure.h"
 #include "frame/engine/message.h"
 
 #define CAUSE_MAX_CHARACTERS 503 /* 500, then "..." */
@@ -12,7 +15,9 @@ struct actor {
     struct step *held; /* NULL while it has printed nothing in this step */
     struct banner banner;
     enum copy_habit habit;
-    bool in_step; /* a banner came, and no transition yet */
+    bool is_group;
+    bool printed_ssh; /* its last step's output speaks of an SSH failure */
+    bool in_step;     /* a banner came, and no transition yet */
     /* What may still follow of the cut copy in a failed transition. */
     uint32_t cause_characters, cause_lines;
     struct doubt *doubt;
@@ -35,6 +40,10 @@ struct engine_steps {
     bool holds_last_line;
     size_t burst_start;
     bool was_in_step;
+
+    /* A logger's word of a failure quotes the command's output, so it can span lines. */
+    struct buffer failure, failure_source;
+    uint64_t failure_line;
 };
 
 static size_t held_count(const struct actor *actor)
@@ -58,7 +67,7 @@ static int send_command(struct engine_steps *steps, const struct actor *actor,
 {
     const struct sink *sink = steps->input->sink;
     /* The group is no node, but a check that a step prints there must not be lost. */
-    const bool checks_only = actor->node.size == actor->source.size;
+    const bool checks_only = actor->is_group;
     struct event last = line_event(steps, actor, command.end - 1);
     int error =
         step_send_lines(actor->held, command.first, command.stderr_at, checks_only, sink, last);
@@ -112,7 +121,7 @@ static int send_step(struct engine_steps *steps, struct actor *actor, bool is_cu
     if (finder->shown != HABIT_UNKNOWN && actor->habit != HABIT_TWO_COPIES)
         actor->habit = finder->shown;
     int error = settle_doubt(steps, actor, actor->habit == HABIT_ONE_COPY);
-    if (finder->is_doubtful && actor->node.size != actor->source.size)
+    if (finder->is_doubtful && !actor->is_group)
         raise_doubt(steps, actor);
 
     const struct command *commands = finder->commands.items;
@@ -178,10 +187,31 @@ static size_t find_cause(const struct engine_steps *steps, const struct actor *a
     return found;
 }
 
+/* The line of the output's last `count` that says what went wrong. */
+static struct text pick_cause(const struct engine_steps *steps, const struct actor *actor,
+                              size_t count)
+{
+    const struct command *commands = steps->finder.commands.items;
+    struct cause cause = {0};
+    size_t skip = 0;
+
+    for (size_t i = 0; i < steps->finder.commands.count; i++)
+        skip += commands[i].end - commands[i].first;
+    skip -= count;
+    for (size_t i = 0, seen = 0; i < steps->finder.commands.count; i++) {
+        for (size_t at = commands[i].first; at < commands[i].end; at++) {
+            cause.in_stderr = at >= commands[i].stderr_at;
+            if (seen++ >= skip)
+                cause_consider(&cause, step_text(actor->held, at));
+        }
+    }
+    return cause.line;
+}
+
 static int end_with_transition(struct engine_steps *steps, struct actor *actor,
                                const struct console_line *line, struct event *event)
 {
-    const int error = send_step(steps, actor, false);
+    int error = send_step(steps, actor, false);
     if (error)
         return error;
     const size_t lines = find_cause(steps, actor, event->text);
@@ -193,7 +223,9 @@ static int end_with_transition(struct engine_steps *steps, struct actor *actor,
         actor->cause_characters = CAUSE_MAX_CHARACTERS;
         take_cause_line(actor, event->text);
     }
-    recycle_step(steps, actor);
+    actor->printed_ssh = lines && engine_is_ssh_failure(event->text);
+    if (lines)
+        event->text = pick_cause(steps, actor, lines);
     actor->in_step = false;
     actor->banner = (struct banner){0};
 
@@ -202,7 +234,9 @@ static int end_with_transition(struct engine_steps *steps, struct actor *actor,
     event->node = engine_node_of(actor->source);
     event->time = line->time;
     steps->ends_steps |= event->node.size > 0;
-    return engine_send_transition(steps->input->sink, event, lines > 0);
+    error = engine_send_transition(steps->input->sink, event, lines > 0);
+    recycle_step(steps, actor);
+    return error;
 }
 
 static int fail_too_long(const struct engine_steps *steps, uint64_t number)
@@ -266,8 +300,8 @@ static bool may_start_banner(struct text line)
            (line.data[0] == '/' || line.data[0] == '<' || line.data[0] == '-');
 }
 
-__attribute__((always_inline)) static inline int
-read_line(struct engine_steps *steps, struct actor *actor, const struct console_line *line)
+static int read_line(struct engine_steps *steps, struct actor *actor,
+                     const struct console_line *line)
 {
     const struct text text = line->text;
     int error = 0;
@@ -285,8 +319,9 @@ static struct actor *find_actor(struct engine_steps *steps, struct text source)
     struct map_entry *entry = map_add(steps->input->scratch, &steps->actors, source);
     if (entry && !entry->value && (entry->value = ARENA_NEW(steps->input->scratch, struct actor))) {
         struct actor *actor = entry->value;
-        actor->source = actor->node = entry->key;
-        text_skip(&actor->node, ENGINE_NODE_PREFIX);
+        actor->source = entry->key;
+        actor->is_group = text_is(source, ENGINE_GROUP);
+        actor->node = actor->is_group ? actor->source : engine_node_of(actor->source);
     }
     return entry ? entry->value : NULL;
 }
@@ -303,39 +338,70 @@ static void start_burst(struct engine_steps *steps, struct text source)
     }
 }
 
+static bool printed_ssh_failure(const void *user, struct text node)
+{
+    const struct engine_steps *steps = user;
+    char source[sizeof ENGINE_NODE_PREFIX + LIMIT_NODE_NAME_BYTES];
+    (void)snprintf(source, sizeof source, ENGINE_NODE_PREFIX "%.*s", TEXT_ARGS(node));
+    const struct actor *actor = map_get(&steps->actors, text_of(source));
+
+    for (size_t i = 0; actor && i < held_count(actor); i++)
+        if (engine_is_ssh_failure(step_text(actor->held, i)))
+            return true;
+    return actor && actor->printed_ssh;
+}
+
+static int send_failures(const struct engine_steps *steps, uint64_t line, struct text message)
+{
+    const struct failure_reader reader = {steps->input->sink, printed_ssh_failure, steps};
+    return engine_send_failures(&reader, (struct place){steps->input->source, line},
+                                (struct text){0}, message);
+}
+
+static int end_failure(struct engine_steps *steps)
+{
+    const struct text message = buffer_text(&steps->failure);
+    buffer_clear(&steps->failure);
+    return send_failures(steps, steps->failure_line, message);
+}
+
+int engine_steps_send_failures(struct engine_steps *steps, uint64_t line, struct text message)
+{
+    const int error = end_failure(steps);
+    return error ? error : send_failures(steps, line, message);
+}
+
+static bool belongs_to_failure(struct engine_steps *steps, const struct console_line *line)
+{
+    struct text message;
+    const bool is_logger =
+        engine_starts_with_time(line->text, 'T') && engine_parse_logger(line->text, &message);
+
+    if (steps->failure.size && !is_logger && !text_starts(line->text, " ___") &&
+        !text_starts(line->text, ENGINE_STEP_START) &&
+        text_equal(line->source, buffer_text(&steps->failure_source))) {
+        if (steps->failure.size < MIB)
+            buffer_printf(&steps->failure, "\n%.*s", TEXT_ARGS(line->text));
+        return true;
+    }
+    if (end_failure(steps) || !is_logger || !engine_is_internal(line->source) ||
+        !engine_is_failure(message))
+        return false;
+    buffer_add(&steps->failure, message);
+    buffer_format(&steps->failure_source, "%.*s", TEXT_ARGS(line->source));
+    steps->failure_line = line->number;
+    return true;
+}
+
 int engine_steps_add(struct engine_steps *steps, const struct console_line *line)
 {
     steps->holds_last_line = false;
-    if (!steps->last || !text_equal(line->source, steps->last->source))
+    if ((steps->failure.size || text_starts(line->text, "20")) && belongs_to_failure(steps, line))
+        return context_status(steps->input->context);
+    if (!steps->last || !text_same_name(line->source, steps->last->source))
         start_burst(steps, line->source);
     return steps->last ? read_line(steps, steps->last, line)
                        : context_status(steps->input->context);
-}
-
-/* Where no blank follows the prefix, another line has torn this one. */
-static inline bool skip_whole_prefix(struct text *line, struct text source)
-{
-    const size_t blank = source.size + strlen("[]");
-    return (line->size <= blank || line->data[blank] == ' ') && engine_skip_prefix(line, source);
-}
-
-size_t engine_steps_add_prefixed(struct engine_steps *steps, const struct source_line *lines,
-                                 size_t count)
-{
-    size_t done = 0;
-    for (; done < count && !lines[done].continues; done++) {
-        struct console_line line = {.text = lines[done].text, .number = lines[done].number};
-        steps->holds_last_line = false;
-        if (!steps->last || !skip_whole_prefix(&line.text, steps->last->source)) {
-            if (!engine_split_prefix(line.text, &line.source, &line.text))
-                break;
-            start_burst(steps, line.source);
-        }
-        if (steps->last ? read_line(steps, steps->last, &line)
-                        : context_status(steps->input->context))
-            break;
-    }
-    return done;
 }
 
 int engine_steps_extend(struct engine_steps *steps, struct text piece)
@@ -369,13 +435,13 @@ int engine_steps_end(struct engine_steps *steps)
     const struct frame_input *input = steps->input;
     struct text first = {0};
     size_t unfinished = 0;
-    int error = 0;
+    int error = end_failure(steps);
     for (size_t i = 0; !error && i < steps->actors.entries.count; i++) {
         struct actor *actor = steps->actors.entries.items[i].value;
         error = end_step(steps, actor, true);
         if (!error)
             error = settle_doubt(steps, actor, false);
-        if (steps->ends_steps && actor->in_step && actor->node.size != actor->source.size &&
+        if (steps->ends_steps && actor->in_step && !actor->is_group &&
             (!unfinished++ || text_compare_natural(actor->node, first) < 0))
             first = actor->node;
     }
@@ -394,7 +460,10 @@ struct engine_steps *engine_steps_new(struct frame_input *input)
 {
     struct engine_steps *steps = ARENA_NEW(input->scratch, struct engine_steps);
     if (steps)
-        *steps = (struct engine_steps){
-            .input = input, .pool.arena = input->scratch, .finder.arena = input->scratch};
+        *steps = (struct engine_steps){.input = input,
+                                       .pool.arena = input->scratch,
+                                       .finder.arena = input->scratch,
+                                       .failure.arena = input->scratch,
+                                       .failure_source.arena = input->scratch};
     return steps;
 }

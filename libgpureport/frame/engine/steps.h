@@ -21,9 +21,8 @@ int engine_steps_add(struct engine_steps *steps, const struct console_line *line
 int engine_steps_extend(struct engine_steps *steps, struct text piece);
 int engine_steps_end(struct engine_steps *steps);
 
-/* Adds the first lines, while they are whole and "[source] text". Returns how many. */
-size_t engine_steps_add_prefixed(struct engine_steps *steps, const struct source_line *lines,
-                                 size_t count);
+/* Sends the failures that a row with no prefix tells of. */
+int engine_steps_send_failures(struct engine_steps *steps, uint64_t line, struct text message);
 
 /* A burst is consecutive lines of one source. These end the present one, and take it back. */
 void engine_steps_break_burst(struct engine_steps *steps);

@@ -38,14 +38,37 @@ enum gpureport_status {
     GPUREPORT_FAIL = 4
 };
 
-/* One row of a log. Set `size` to sizeof the struct and zero what you do not have. */
+/* How a node's command ended. */
+enum gpureport_outcome {
+    GPUREPORT_EXITED = 1,      /* with `exit_code`, after printing `message`, which may be NULL */
+    GPUREPORT_UNREACHABLE = 2, /* for these two `message` is the cause, not output */
+    GPUREPORT_TIMED_OUT = 3
+};
+
+/*
+ * One row of a log. Set `size` to sizeof the struct and zero what you do not have.
+ *
+ * `node` is a host's name, or actor-IaC's id for it: "node-gpu01" is gpu01, though "node-1" stays
+ * as it is, and "cli" and "nodeGroup" are the engine itself. With the option "node-prefix" set to
+ * "no", every name is a host's, as given.
+ *
+ * `label` says what the row is:
+ *   NULL, "stdout", "stderr", "error"           output, in any number of rows
+ *   "transition-success", "transition-failed"   a step's end: "Transition FAILED: STEP - cause"
+ *   "- states: ..."                             a command's whole output, unless its lines came
+ * first "cowsay", "verbose", "plugin-result"        skipped "log-WARNING" and Java's other levels
+ * skipped, unless the row tells of a failed node any other, such as a task's id output; a new label
+ * starts a new command
+ */
 struct gpureport_record {
     size_t size;
-    const char *node;    /* "gpu01", or an engine's node_id such as "node-gpu01" */
-    const char *label;   /* the engine's label; NULL means "stdout" */
+    const char *node;
+    const char *label;
     const char *time;    /* as logged, such as "2026-01-30 10:00:00" */
     const char *message; /* one or more lines */
     size_t message_size; /* 0: up to its NUL */
+    int32_t outcome;     /* an enum gpureport_outcome if the command ends with this row; else 0 */
+    int32_t exit_code;
 };
 
 /* Fills `buffer` with up to `size` bytes. Returns how many, 0 at the end, or a negative errno. */
@@ -92,6 +115,8 @@ GPUREPORT_API int gpureport_build(gpureport *report);
 
 /* An enum gpureport_status, or a negative errno before gpureport_build() has succeeded. */
 GPUREPORT_API int gpureport_verdict(gpureport *report);
+/* 1, or 0 if something unread could hide a fault; a gate should then fail, whatever the verdict. */
+GPUREPORT_API int gpureport_complete(gpureport *report);
 /* Writes the built report in a format such as "text" or "json". Repeatable. */
 GPUREPORT_API int gpureport_render(gpureport *report, const char *format, gpureport_write_fn write,
                                    void *user);

@@ -119,7 +119,7 @@ static void add_run_case(struct junit *junit)
     for (size_t i = 0; i < document->subjects.count; i++)
         if (document->subjects.items[i].status >= document->status)
             status = GPUREPORT_OK;
-    if (document->notices.count)
+    if (document->notices.count || (!document->complete && document->status != GPUREPORT_UNKNOWN))
         status = status_worst(status, GPUREPORT_UNKNOWN);
     for (size_t i = 0; i < document->notices.count; i++)
         end_line(junit, text_of(document->notices.items[i]));
@@ -128,7 +128,8 @@ static void add_run_case(struct junit *junit)
                   status_name(document->status),
                   status >= GPUREPORT_WARN ? ", for a finding that names no node" : "");
     if (status == GPUREPORT_UNKNOWN && document->notices.count == 0)
-        buffer_add_string(&junit->text, "The input shows the health of no node.\n");
+        buffer_add_string(&junit->text,
+                          "Something that the input does not show could hide a fault.\n");
     for (size_t i = 0; i < context->warnings.count; i++) {
         buffer_format(&junit->spare, "warning: ");
         warning_write(&junit->spare, &context->warnings.items[i]);

@@ -241,9 +241,10 @@ static void write_verdict(struct markdown *page, const struct document *document
                                         [GPUREPORT_WARN] = "⚠️",
                                         [GPUREPORT_FAIL] = "❌"};
 
-    buffer_printf(page->out, "%s **Status%s: %s**\n", signs[document->status],
-                  document_judges_only_news(document) ? " of what is new" : "",
-                  status_name(document->status));
+    buffer_printf(
+        page->out, "%s **Status%s: %s%s**\n", signs[document->status],
+        document_judges_only_news(document) ? " of what is new" : "", status_name(document->status),
+        document->complete || document->status == GPUREPORT_UNKNOWN ? "" : ", and incomplete");
     end_block(page);
     for (enum gpureport_status status = GPUREPORT_FAIL; status > GPUREPORT_OK; status--) {
         string_vector names = {0};

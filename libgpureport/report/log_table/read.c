@@ -14,7 +14,6 @@ struct session_read {
     struct place place;
     struct store_session session;
     struct engine_rows *rows;
-    struct map failures; /* node_id to node_results' reason, until the log tells of the failure */
 };
 
 static int send(const struct session_read *read, enum event_kind kind, struct text node,
@@ -34,29 +33,30 @@ static void send_gap(const struct session_read *read, const char *what)
                       what));
 }
 
-static int note_failure(void *user, struct text node_id, struct text reason)
-{
-    struct session_read *read = user;
-    struct context *context = &read->report->context;
-    struct map_entry *entry = map_add(&context->arena, &read->failures, node_id);
-    reason = reason.size ? text_head(reason, text_find_byte(reason, '\n')) : TEXT("FAILED");
-    if (entry)
-        entry->value = arena_copy(&context->arena, reason.data, reason.size);
-    return context_status(context);
-}
-
 static int take_row(void *user, const struct log_row *row)
 {
     struct session_read *read = user;
     struct context *context = &read->report->context;
-    if (text_is(row->label, "transition-failed") && map_get(&read->failures, row->node_id)) {
-        struct map_entry *entry = map_add(&context->arena, &read->failures, row->node_id);
-        if (entry)
-            entry->value = NULL;
-    }
+
     if (!read->rows)
         read->rows = engine_rows_new(context, &read->report->sink);
     return read->rows ? engine_rows_read(read->rows, row) : context_status(context);
+}
+
+/* A row of node_results says what the group's logger does, and is read as its row. */
+static int take_failure(void *user, struct text node_id, struct text reason)
+{
+    struct session_read *read = user;
+    struct buffer message = {.arena = &read->report->context.arena};
+
+    buffer_printf(&message, "Failed on %.*s: %.*s", TEXT_ARGS(node_id), TEXT_ARGS(reason));
+    const int error = take_row(read, &(struct log_row){.place = read->place,
+                                                       .node_id = TEXT(ENGINE_GROUP),
+                                                       .label = TEXT("log-WARNING"),
+                                                       .level = TEXT("WARN"),
+                                                       .message = buffer_text(&message)});
+    buffer_release(&message);
+    return error;
 }
 
 /* Each ingested input ends as it did when it was a file of its own. */
@@ -73,29 +73,6 @@ static int end_input(void *user)
     engine_rows_free(read->rows);
     read->rows = NULL;
     return context_status(&report->context);
-}
-
-/* A command that `apply` runs directly logs no transition: node_results alone says it failed. */
-static void send_unlogged_failures(const struct session_read *read)
-{
-    const struct map_entry *first = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < read->failures.entries.count; i++) {
-        const struct map_entry *entry = &read->failures.entries.items[i];
-        const struct text node = engine_node_of(entry->key);
-        if (!entry->value || !node.size)
-            continue;
-        if (send(read, EVENT_EXIT, node, entry->value))
-            return;
-        if (count++ == 0)
-            first = entry;
-    }
-    if (first)
-        send_gap(read, arena_printf(&read->report->context.arena,
-                                    "failed on %zu node%s with no failed step in the log (%s: %s); "
-                                    "see the table node_results",
-                                    count, count == 1 ? "" : "s", first->key.data,
-                                    (const char *)first->value));
 }
 
 static void judge_status(const struct session_read *read)
@@ -155,11 +132,10 @@ static void read_session(struct session_read *read, struct store *store)
                                   .user = read,
                                   .all_columns = report->sink.row != NULL};
     if (log_table_choose(&report->context, store, &read->session) ||
-        store_read_failures(store, &read->session, note_failure, read) ||
-        store_read(store, &read->session, &reader) || end_input(read))
+        store_read(store, &read->session, &reader) ||
+        store_read_failures(store, &read->session, take_failure, read) || end_input(read))
         return;
     describe_run(read);
-    send_unlogged_failures(read);
     judge_status(read);
     judge_completeness(read, &reader);
 }

@@ -1,0 +1,109 @@
+/* Rows that an engine hands over from memory. They become rows of its table, and are read as such.
+ */
+#include <errno.h>
+#include <inttypes.h>
+
+#include "base/options.h"
+#include "frame/engine/message.h"
+#include "frame/engine/rows.h"
+#include "parse/dispatch.h"
+#include "report/report.h"
+
+/* The id that the engine's table would have for the record's node. */
+static struct text node_id_of(gpureport *report, struct text name, struct buffer *scratch)
+{
+    if (option_bool(&report->context, "node-prefix", true) || !engine_is_source(name))
+        return name;
+    return text_of(buffer_format(scratch, ENGINE_NODE_PREFIX "%.*s", TEXT_ARGS(name)));
+}
+
+static int push_outcome(gpureport *report, const struct gpureport_record *record,
+                        const struct log_row *row)
+{
+    struct buffer cause = {.arena = &report->context.arena}, scratch = cause;
+    struct event event = {
+        .place = row->place, .node = engine_node_of(row->node_id), .text = row->message};
+    struct log_row ending;
+
+    if (!event.node.size)
+        event.node = row->node_id;
+    if (record->outcome == GPUREPORT_EXITED) {
+        event.kind = record->exit_code ? EVENT_EXIT : EVENT_OUTPUT_END;
+        event.text =
+            text_of(record->exit_code
+                        ? buffer_format(&cause, "exited with exit code %" PRId32, record->exit_code)
+                        : NULL);
+    } else {
+        event.kind = record->outcome == GPUREPORT_TIMED_OUT ? EVENT_TIMEOUT : EVENT_UNREACHABLE;
+        if (!event.text.size)
+            event.text =
+                text_of(event.kind == EVENT_TIMEOUT ? "command timeout" : "it did not answer");
+    }
+    engine_row_of_event(&event, &scratch, &ending);
+    ending.timestamp = row->timestamp;
+    const int error = engine_rows_read(report->pushed, &ending);
+    buffer_release(&scratch);
+    buffer_release(&cause);
+    return error;
+}
+
+static int check_record(struct context *context, const struct gpureport_record *record)
+{
+    if (!record->node || !record->node[0] || (!record->message && record->message_size))
+        return context_fail(context, -EINVAL, "a record needs a node and a message");
+    if (record->outcome < 0 || record->outcome > GPUREPORT_TIMED_OUT ||
+        (record->exit_code && record->outcome != GPUREPORT_EXITED))
+        return context_fail(context, -EINVAL,
+                            "a record's outcome is 0 or an enum gpureport_outcome, and only "
+                            "GPUREPORT_EXITED has an exit code");
+    return 0;
+}
+
+static int push(gpureport *report, const struct gpureport_record *given)
+{
+    struct context *context = &report->context;
+    struct buffer node_id = {.arena = &context->arena};
+    struct gpureport_record record;
+
+    if (report_start(report) ||
+        report_copy_struct(report, "gpureport_record", &record, sizeof record, given) ||
+        check_record(context, &record))
+        return context->error;
+    if (!report->pushed && !(report->pushed = engine_rows_new(context, &report->sink)))
+        return context_status(context);
+
+    struct log_row row = {
+        .place = {"pushed rows", ++report->pushed_count},
+        .timestamp = text_of(record.time),
+        .node_id = node_id_of(report, text_of(record.node), &node_id),
+        .label = text_of(record.label),
+        .level = TEXT("INFO"),
+        .message = record.message_size ? (struct text){record.message, record.message_size}
+                                       : text_of(record.message ? record.message : ""),
+    };
+    /* The engine's command line logs its own rows with no label. */
+    if (!record.label && !text_is(row.node_id, "cli"))
+        row.label = TEXT("stdout");
+    const bool is_output = !record.outcome || (record.outcome == GPUREPORT_EXITED &&
+                                               (row.message.size || !record.exit_code));
+    if ((!is_output || engine_rows_read(report->pushed, &row) == 0) && record.outcome)
+        push_outcome(report, &record, &row);
+    buffer_release(&node_id);
+    return context_status(context);
+}
+
+int gpureport_push(gpureport *report, const struct gpureport_record *record)
+{
+    if (report_enter(report, __func__, STEP_CONFIGURING, STEP_FEEDING) == 0)
+        push(report, record);
+    return report_leave(report);
+}
+
+int report_end_pushed(gpureport *report)
+{
+    if (report->pushed && engine_rows_end(report->pushed) == 0)
+        dispatch_end_input(report->dispatch);
+    engine_rows_free(report->pushed);
+    report->pushed = NULL;
+    return context_status(&report->context);
+}
