@@ -241,35 +241,50 @@ static bool skip_group_mark(struct text *rest)
     return false;
 }
 
-enum csv_number csv_parse_number(struct text field, char separator, double *value)
+/* Without its group marks, and with a point in place of the decimal mark at `mark`. */
+static double parse_grouped(struct text field, size_t mark)
 {
-    field = text_trim(field);
-    if (number_parse(field, value))
-        return CSV_NUMBER_OK;
-
     char plain[64];
     size_t size = 0;
-    bool grouped = false;
+    double value = NAN;
     if (field.size > sizeof plain)
-        return CSV_NUMBER_INVALID;
-    const size_t mark = find_decimal_mark(field);
-    for (struct text rest = text_head(field, mark); rest.size;) {
-        if (size && skip_group_mark(&rest)) {
-            if (!starts_with_three_digits(rest))
-                return CSV_NUMBER_INVALID;
-            grouped = true;
-        }
+        return value;
+    for (struct text rest = text_head(field, mark); rest.size; rest = text_from(rest, 1)) {
+        if (size && skip_group_mark(&rest) && !starts_with_three_digits(rest))
+            return value;
         plain[size++] = rest.data[0];
-        rest = text_from(rest, 1);
     }
     if (mark != TEXT_NOT_FOUND) {
-        const struct text decimals = text_from(field, mark + 1);
-        if (separator != ';' && !grouped && size && size <= 3 && plain[0] != '0' &&
-            is_digit(plain[size - 1]) && decimals.size == 3 && starts_with_three_digits(decimals))
-            return CSV_NUMBER_AMBIGUOUS;
-        plain[size++] = '.';
-        memcpy(plain + size, decimals.data, decimals.size);
-        size += decimals.size;
+        memcpy(plain + size, field.data + mark, field.size - mark);
+        plain[size] = '.';
+        size += field.size - mark;
     }
-    return number_parse((struct text){plain, size}, value) ? CSV_NUMBER_OK : CSV_NUMBER_INVALID;
+    number_parse((struct text){plain, size}, &value);
+    return value;
+}
+
+static bool could_be_thousands(struct text field, size_t mark)
+{
+    int64_t thousands;
+    return field.size == mark + 4 && starts_with_three_digits(text_from(field, mark + 1)) &&
+           field.data[0] != '0' && number_parse_int(text_head(field, mark), &thousands) &&
+           thousands != 0 && thousands > -1000 && thousands < 1000;
+}
+
+struct csv_number csv_parse_number(struct text field)
+{
+    field = text_trim(field);
+    const size_t mark = find_decimal_mark(field);
+    struct csv_number number = {.value = parse_grouped(field, mark)};
+    if (isnan(number.value))
+        return number;
+    if (mark != TEXT_NOT_FOUND) {
+        number.mark = field.data[mark] == '.' ? DECIMAL_POINT : DECIMAL_COMMA;
+        number.ambiguous = could_be_thousands(field, mark);
+    } else if (text_find_byte(field, '.') != TEXT_NOT_FOUND) {
+        number.mark = DECIMAL_COMMA;
+    } else if (text_find_byte(field, ',') != TEXT_NOT_FOUND) {
+        number.mark = DECIMAL_POINT;
+    }
+    return number;
 }

@@ -54,12 +54,22 @@ bool csv_name_is(struct text field, const char *name);
 /* The first column of the present record with this name, or TEXT_NOT_FOUND. */
 size_t csv_find_column(const struct csv *csv, const char *name);
 
-enum csv_number { CSV_NUMBER_OK, CSV_NUMBER_INVALID, CSV_NUMBER_AMBIGUOUS };
+/* Bits, so that a set of them is what a column has shown. */
+enum decimal_mark { DECIMAL_UNKNOWN, DECIMAL_POINT, DECIMAL_COMMA };
 
-/*
- * Reads "1.5", "1,5", "1,234.5", "1.234,5" and "1 234". "1,234" could be either kind of comma:
- * it has decimals where fields are separated by semicolons, and is ambiguous elsewhere.
- */
-enum csv_number csv_parse_number(struct text field, char separator, double *value);
+struct csv_number {
+    double value;           /* NaN if the field is no number */
+    enum decimal_mark mark; /* what the field takes its decimal mark to be */
+    bool ambiguous;         /* "1.024" or "1,024", whose mark could also separate thousands */
+};
+
+/* Reads "1.5", "1,5", "1,234.5", "1.234,5" and "1 234". An ambiguous one is read with decimals. */
+struct csv_number csv_parse_number(struct text field);
+
+/* Its value in a file that is known to write decimals with `mark`. */
+static inline double csv_number_with(struct csv_number number, enum decimal_mark mark)
+{
+    return number.ambiguous && number.mark != mark ? round(number.value * 1000) : number.value;
+}
 
 #endif

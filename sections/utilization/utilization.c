@@ -179,7 +179,7 @@ const struct gpureport_section utilization_section = {
     .options =
         (const char *const[]){"scope", "window", "start", "end", "cluster", "pool", "department",
                               "holder", "workloads", "limit", "rank", "idle-now", "idle-below",
-                              "well-from", "departments", "pools", NULL},
+                              "well-from", "departments", "pools", "decimal-mark", NULL},
     .order = 800,
     .start = start,
     .emit = emit,

@@ -55,28 +55,35 @@ static void the_header_shows_the_separator_and_loose_names(void **state)
     assert_false(csv_name_is(TEXT("node"), "node_id"));
 }
 
-static void numbers_are_read_in_either_convention_or_not_at_all(void **state)
+static void numbers_show_their_decimal_mark_or_that_it_is_in_doubt(void **state)
 {
     (void)state;
     static const struct {
         const char *text;
-        char separator;
-        enum csv_number result;
-        double value;
+        struct csv_number number;
     } cases[] = {
-        {"1.5", ',', CSV_NUMBER_OK, 1.5},        {"-1,5", '\t', CSV_NUMBER_OK, -1.5},
-        {"1,234.5", ',', CSV_NUMBER_OK, 1234.5}, {"1.234,5", ';', CSV_NUMBER_OK, 1234.5},
-        {"1 234", ';', CSV_NUMBER_OK, 1234},     {"1,234,567", ',', CSV_NUMBER_OK, 1234567},
-        {"1,234", ';', CSV_NUMBER_OK, 1.234},    {"0,125", ',', CSV_NUMBER_OK, 0.125},
-        {"1,234", ',', CSV_NUMBER_AMBIGUOUS, 0}, {"1,2,3", ',', CSV_NUMBER_INVALID, 0},
-        {"", ',', CSV_NUMBER_INVALID, 0},        {"8 GPUs", ',', CSV_NUMBER_INVALID, 0},
+        {"1.5", {1.5, DECIMAL_POINT, false}},
+        {"-1,5", {-1.5, DECIMAL_COMMA, false}},
+        {"1,234.5", {1234.5, DECIMAL_POINT, false}},
+        {"1.234,567", {1234.567, DECIMAL_COMMA, false}},
+        {"1 234", {1234, DECIMAL_UNKNOWN, false}},
+        {"1,234,567", {1234567, DECIMAL_POINT, false}},
+        {"1.234.567", {1234567, DECIMAL_COMMA, false}},
+        {"0,125", {0.125, DECIMAL_COMMA, false}},
+        {"1234.567", {1234.567, DECIMAL_POINT, false}},
+        {"1.5e3", {1500, DECIMAL_POINT, false}},
+        {"1,234", {1.234, DECIMAL_COMMA, true}},
+        {"999.000", {999, DECIMAL_POINT, true}},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        double value = 0;
-        assert_int_equal(csv_parse_number(text_of(cases[i].text), cases[i].separator, &value),
-                         cases[i].result);
-        assert_true(fabs(value - cases[i].value) < 1e-9);
+        const struct csv_number number = csv_parse_number(text_of(cases[i].text));
+        assert_true(fabs(number.value - cases[i].number.value) < 1e-9);
+        assert_int_equal(number.mark, cases[i].number.mark);
+        assert_int_equal(number.ambiguous, cases[i].number.ambiguous);
     }
+    assert_true(isnan(csv_parse_number(TEXT("1,2,3")).value));
+    assert_true(isnan(csv_parse_number(TEXT("8 GPUs")).value));
+    assert_true(isnan(csv_parse_number((struct text){0}).value));
 }
 
 int main(void)
@@ -85,7 +92,7 @@ int main(void)
         cmocka_unit_test(quotes_protect_separators_and_tell_empty_from_null),
         cmocka_unit_test(a_record_spans_lines_and_pieces),
         cmocka_unit_test(the_header_shows_the_separator_and_loose_names),
-        cmocka_unit_test(numbers_are_read_in_either_convention_or_not_at_all),
+        cmocka_unit_test(numbers_show_their_decimal_mark_or_that_it_is_in_doubt),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -51,7 +51,6 @@ static bool read_id(struct text cell, int64_t *id)
     if (at == cell.size)
         return at > 0;
 
-    double number;
     const bool groups_by_point = at + 4 == cell.size && cell.data[at] == '.';
     const bool groups_by_comma = at + 4 == cell.size && cell.data[at] == ',';
     int64_t units;
@@ -60,8 +59,8 @@ static bool read_id(struct text cell, int64_t *id)
         *id = value * 1000 + units;
         return true;
     }
-    if (csv_parse_number(cell, ';', &number) != CSV_NUMBER_OK || number < 0 || number > 1e15 ||
-        number != floor(number))
+    const double number = csv_parse_number(cell).value;
+    if (isnan(number) || number < 0 || number > 1e15 || number != floor(number))
         return false;
     *id = (int64_t)number;
     return true;
@@ -71,9 +70,8 @@ static bool read_id(struct text cell, int64_t *id)
 static bool read_serial_date(struct text cell, struct timestamp *time)
 {
     enum { DAYS_TO_1970 = 25569, DAYS_TO_2100 = 73051, SECONDS_PER_DAY = 86400 };
-    double days;
-    if (csv_parse_number(cell, ';', &days) != CSV_NUMBER_OK || days < DAYS_TO_1970 ||
-        days > DAYS_TO_2100)
+    const double days = csv_parse_number(cell).value;
+    if (isnan(days) || days < DAYS_TO_1970 || days > DAYS_TO_2100)
         return false;
     const int64_t time_ms = llround((days - DAYS_TO_1970) * SECONDS_PER_DAY * 1000);
     *time = (struct timestamp){.utc_us = time_ms * 1000};

@@ -29,9 +29,10 @@ static bool read_header(struct parse *parse, struct text line)
 static void add_reading(struct telemetry *telemetry, struct track *track, enum metric metric,
                         const struct table *table, enum column column)
 {
-    double value;
+    /* nvidia-smi prints whole numbers, so a spreadsheet's "81,559" is in the thousands. */
+    const double value = csv_number_with(table_number(table, column), DECIMAL_POINT);
     struct point point = {table_time(table, TIME), POINT_ABSENT};
-    if (table_number(table, column, &value) == CSV_NUMBER_OK)
+    if (!isnan(value))
         point.value = point_encode(metric, value);
     telemetry_add_point(telemetry, track, metric, point);
 }
@@ -43,8 +44,8 @@ static bool read_row(struct parse *parse, struct table *table, struct text line)
         !table_time(table, TIME))
         return false;
     struct telemetry *telemetry = parse->facts->telemetry;
-    struct reading index = {0};
-    index.known = table_number(table, INDEX, &index.value) == CSV_NUMBER_OK;
+    const double number = table_number(table, INDEX).value;
+    const struct reading index = isnan(number) ? (struct reading){0} : reading_of(number);
     const struct text cell = table_cell(table, UUID);
     const struct text uuid = text_starts(cell, "GPU-") ? cell : TEXT("");
     if (table_has(table, INDEX) ? !index.known : !uuid.size)

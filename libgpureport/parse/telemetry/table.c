@@ -54,7 +54,7 @@ const char *table_string(struct context *context, const struct table *table, siz
     return cell.size ? context_intern(context, cell) : NULL;
 }
 
-enum csv_number table_number(const struct table *table, size_t column, double *value)
+struct csv_number table_number(const struct table *table, size_t column)
 {
     struct text cell = table_cell(table, column);
     if (!text_chop(&cell, "%"))
@@ -62,7 +62,7 @@ enum csv_number table_number(const struct table *table, size_t column, double *v
     cell = text_trim_end(cell);
     if (!text_chop(&cell, "\u00a0"))
         text_chop(&cell, "\u202f");
-    return csv_parse_number(cell, table->csv.separator, value);
+    return csv_parse_number(cell);
 }
 
 uint32_t table_time(const struct table *table, size_t column)

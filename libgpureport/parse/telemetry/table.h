@@ -41,7 +41,7 @@ struct text table_header_of_command(const struct parse *parse, const char *optio
 /* A cell's lasting copy, or NULL if it is empty. */
 const char *table_string(struct context *context, const struct table *table, size_t column);
 /* A number that may have a unit after it, such as "90 %". */
-enum csv_number table_number(const struct table *table, size_t column, double *value);
+struct csv_number table_number(const struct table *table, size_t column);
 /* A date and time, or seconds since 1970. 0 if it is neither, or could be two dates. */
 uint32_t table_time(const struct table *table, size_t column);
 
