@@ -71,6 +71,8 @@ struct workload {
     struct reading gpus;
     const struct host *host; /* one of its nodes */
     uint32_t start_s, end_s; /* 0 if unknown; the end of a running one is TIME_OPEN */
+    /* Of a requeued job, newest first: each has its own times, GPUs and partition. */
+    VECTOR(struct workload *) earlier_runs;
 
     /* KAI and Run:ai hold a GPU with a pod of their own, and share it out to these. */
     bool is_reservation;
@@ -190,8 +192,9 @@ struct ledger {
     VECTOR(struct ledger_row) rows;
 };
 
-/* A job of sacct's that had GPUs. */
+/* One run of a job of sacct's that had GPUs. */
 struct accounted_job {
+    struct place place;
     const char *cluster, *id, *number, *account, *user, *partition, *state;
     string_vector nodes;
     int64_t gpus;

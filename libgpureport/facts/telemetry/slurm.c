@@ -2,6 +2,7 @@
 #include "facts/slurm.h"
 
 #include "base/limits.h"
+#include "base/order.h"
 #include "facts/telemetry/join.h"
 
 static const char by_index[] = "owner matched by Slurm's index, which can differ from this one";
@@ -183,15 +184,41 @@ static void describe(struct workload *workload, const struct accounted_job *job)
 }
 
 /* Exporters and processes know a job by its number, which in an array is not its id. */
+static const char *name_of(const struct accounted_job *job)
+{
+    return job->number ? job->number : job->id;
+}
+
+/* Runs come newest first. The newest is the job's own workload, and each other gets a new one. */
+static struct workload *run_of(struct telemetry *telemetry, struct workload *job, uint32_t start_s)
+{
+    const size_t count = job->earlier_runs.count;
+    struct workload *oldest = count ? job->earlier_runs.items[count - 1] : job;
+    if (!job->host || start_s == oldest->start_s)
+        return oldest;
+    struct workload *run = ARENA_NEW(telemetry->arena, struct workload);
+    if (!run)
+        return NULL;
+    VECTOR_PUSH(telemetry->arena, &telemetry->workloads, run);
+    VECTOR_PUSH(telemetry->arena, &job->earlier_runs, run);
+    *run = (struct workload){.id = telemetry->workloads.count,
+                             .kind = WORKLOAD_JOB,
+                             .cluster = job->cluster,
+                             .name = job->name,
+                             .project = job->project,
+                             .exported = job->exported};
+    return run;
+}
+
 static struct workload *workload_on(struct telemetry *telemetry, const char *node,
                                     const struct accounted_job *job, struct host **host)
 {
     *host = telemetry_host(telemetry, text_of(node), text_of(job->cluster));
-    struct workload *workload =
-        *host ? telemetry_workload(telemetry, WORKLOAD_JOB, (*host)->cluster,
-                                   text_of(job->number ? job->number : job->id), TEXT(""))
-              : NULL;
-    if (workload) {
+    struct workload *workload = *host
+                                    ? telemetry_workload(telemetry, WORKLOAD_JOB, (*host)->cluster,
+                                                         text_of(name_of(job)), TEXT(""))
+                                    : NULL;
+    if (workload && (workload = run_of(telemetry, workload, job->start_s))) {
         describe(workload, job);
         workload->host = *host;
     }
@@ -257,6 +284,43 @@ static void join_job(struct telemetry *telemetry, const struct slurm_job *listed
         join_total(telemetry, &job);
 }
 
+static int compare_runs(const void *left, const void *right)
+{
+    const struct accounted_job *a = *(const struct accounted_job *const *)left;
+    const struct accounted_job *b = *(const struct accounted_job *const *)right;
+    int order = string_compare_natural(name_of(a), name_of(b));
+    order = order ? order : ORDER(b->start_s, a->start_s);
+    order = order ? order : string_compare_natural(a->cluster, b->cluster);
+    return order ? order : string_compare_natural(a->id, b->id);
+}
+
+/* sacct's runs, but for the one that a listing has shown running. */
+static void join_accounted_jobs(struct telemetry *telemetry, const struct slurm *slurm)
+{
+    VECTOR(const struct accounted_job *) runs = {0};
+    for (size_t i = 0; i < telemetry->accounted_jobs.entries.count; i++)
+        VECTOR_PUSH(telemetry->arena, &runs, telemetry->accounted_jobs.entries.items[i].value);
+    VECTOR_SORT(&runs, compare_runs);
+    for (size_t i = 0; i < runs.count; i++) {
+        const struct accounted_job *run = runs.items[i], *later = i ? runs.items[i - 1] : NULL;
+        const struct slurm_job *listed = slurm_find_job(slurm, text_of(run->id));
+        const bool is_listed =
+            listed && listed->running && (listed->grants.count || listed->gpus.value > 0);
+        const bool ran_again =
+            (later && later->id == run->id && later->cluster == run->cluster) ||
+            (is_listed && run->end_s && run->end_s <= telemetry_time(listed->start_s.value));
+        if (ran_again ? !run->start_s : is_listed)
+            continue;
+        if (ran_again && run->running)
+            context_warn(telemetry->facts->context, run->place,
+                         "job %s started again, so this run is left out; 'sacct -D' shows its end",
+                         run->id);
+        else
+            join_total(telemetry, run);
+    }
+    VECTOR_RELEASE(telemetry->arena, &runs);
+}
+
 /* A listing of jobs speaks for the nodes that it names: their other GPUs are free. */
 static void trust_listing(struct telemetry *telemetry, const struct slurm_job *job)
 {
@@ -298,12 +362,7 @@ void join_slurm(struct telemetry *telemetry)
     for (int by_grants = 1; by_grants >= 0; by_grants--)
         for (size_t i = 0; i < slurm->jobs.count; i++)
             join_job(telemetry, slurm->jobs.items[i], by_grants);
-    for (size_t i = 0; i < telemetry->accounted_jobs.entries.count; i++) {
-        const struct accounted_job *job = telemetry->accounted_jobs.entries.items[i].value;
-        const struct slurm_job *listed = slurm_find_job(slurm, text_of(job->id));
-        if (!listed || !listed->running || !(listed->grants.count || listed->gpus.value > 0))
-            join_total(telemetry, job);
-    }
+    join_accounted_jobs(telemetry, slurm);
     for (size_t i = 0; i < slurm->nodes.count; i++)
         join_node_use(telemetry, slurm->nodes.items[i]);
     describe_named_jobs(telemetry);

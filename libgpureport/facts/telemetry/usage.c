@@ -118,6 +118,22 @@ static bool count_tenants(struct sweep *sweep, const struct holding *holding, ui
     return false;
 }
 
+/* Readings name a job, and their time tells which of its runs. */
+static const struct workload *run_at(const struct workload *job, uint32_t time_s)
+{
+    if (!job || !job->earlier_runs.count || time_s >= job->start_s)
+        return job;
+    size_t low = 0, high = job->earlier_runs.count - 1;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (job->earlier_runs.items[middle]->start_s > time_s)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return job->earlier_runs.items[low];
+}
+
 static void count_holding(struct sweep *sweep, const struct holding *holding, uint32_t time_s,
                           bool is_now)
 {
@@ -130,7 +146,7 @@ static void count_holding(struct sweep *sweep, const struct holding *holding, ui
         }
     }
     if (!counted)
-        count_share(sweep, holding->workload, holding->share, holding, is_now);
+        count_share(sweep, run_at(holding->workload, time_s), holding->share, holding, is_now);
 }
 
 /* Takes the entries of one time, and returns how many there are. */

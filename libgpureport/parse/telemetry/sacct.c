@@ -1,4 +1,6 @@
 /* `sacct -P -o JobID,Account,Partition,State,Start,End,NodeList,AllocTRES`: who had GPUs when. */
+#include <inttypes.h>
+
 #include "base/hostlist.h"
 #include "facts/telemetry.h"
 #include "parse/telemetry/table.h"
@@ -37,6 +39,7 @@ static void read_job(struct parse *parse, const struct table *table, int64_t gpu
     struct text states = table_cell(table, STATE), state = {0};
     text_next_word(&states, &state); /* "CANCELLED by 5002" */
     struct accounted_job job = {
+        .place = parse->place,
         .cluster = table_string(context, table, CLUSTER),
         .id = table_string(context, table, ID),
         .number = table_string(context, table, NUMBER),
@@ -66,15 +69,13 @@ static void read_job(struct parse *parse, const struct table *table, int64_t gpu
                      wrong ? wrong : "it has no id");
         return;
     }
-    struct accounted_job *kept = ARENA_NEW(telemetry->arena, struct accounted_job);
-    const char *key =
-        buffer_format(&telemetry->key, "%s %s", job.cluster ? job.cluster : "", job.id);
-    struct map_entry *entry =
-        kept ? map_add(telemetry->arena, &telemetry->accounted_jobs, text_of(key)) : NULL;
-    if (entry) {
+    /* A requeued job has a row for each run. Where exports overlap, a run's end is the news. */
+    const char *key = buffer_format(&telemetry->key, "%s %s %" PRIu32,
+                                    job.cluster ? job.cluster : "", job.id, job.start_s);
+    struct accounted_job *kept =
+        map_ensure(telemetry->arena, &telemetry->accounted_jobs, text_of(key), sizeof *kept);
+    if (kept && !(job.running && kept->start_s && !kept->running))
         *kept = job;
-        entry->value = kept;
-    }
 }
 
 static bool read_header(struct parse *parse, struct text line)
