@@ -55,6 +55,11 @@ static inline bool holder_is_rated(const struct holder *holder)
     return holder->class < CLASS_LOW_DATA;
 }
 
+static inline bool holder_wastes(const struct holder *holder)
+{
+    return holder->class < CLASS_WELL;
+}
+
 /* With too few samples for a percentile, the p95 is just the largest. */
 static inline bool holder_p95_is_peak(const struct holder *holder)
 {

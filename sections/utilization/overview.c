@@ -141,6 +141,13 @@ static void add_to_total(struct total *total, const struct holder *holder)
     total->idle_gpu_hours += holder->idle_gpu_hours.value;
 }
 
+static void add_released_to_total(struct total *total, const struct holder *holder)
+{
+    total->holders += holder_is_rated(holder);
+    total->released += holder_is_rated(holder);
+    total->idle_gpu_hours += holder->idle_gpu_hours.value;
+}
+
 static void choose_holders(struct overview *overview)
 {
     const struct request *request = &overview->request;
@@ -149,17 +156,19 @@ static void choose_holders(struct overview *overview)
         request->holder
             ? holder_named(overview, &overview->holders_by_name, text_of(request->holder))
             : NULL;
-    holder_vector all = {0};
+    holder_vector *all = &overview->all;
     for (size_t i = 0; i < overview->holders_by_name.entries.count && !arena->failed; i++)
-        VECTOR_PUSH(arena, &all, overview->holders_by_name.entries.items[i].value);
-    VECTOR_SORT(&all, compare_sizes);
-    for (size_t i = 0; i < all.count; i++) {
-        struct holder *holder = all.items[i];
+        VECTOR_PUSH(arena, all, overview->holders_by_name.entries.items[i].value);
+    VECTOR_SORT(all, compare_sizes);
+    for (size_t i = 0; i < all->count; i++) {
+        struct holder *holder = all->items[i];
         const bool holds = holder->gpus_now > 0;
         holder_rate(holder, &request->window, request->thresholds);
         overview->holders_total += holds;
         if (holds)
             add_to_total(&overview->cluster_total, holder);
+        else
+            add_released_to_total(&overview->cluster_total, holder);
         if (named ? holder == named : holds && (!request->limit || i < request->limit))
             VECTOR_PUSH(arena, &overview->checked, holder);
         else if (holds)
@@ -175,7 +184,7 @@ static void rank_holders(struct overview *overview)
     VECTOR_SORT(&overview->checked, compare_idle_gpus);
     for (size_t i = 0; i < overview->checked.count; i++) {
         struct holder *holder = overview->checked.items[i];
-        const bool wastes = holder->class < CLASS_WELL;
+        const bool wastes = holder_wastes(holder);
         add_to_total(&overview->total, holder);
         if (wastes && !overview->biggest_waste)
             overview->biggest_waste = holder;
@@ -188,6 +197,28 @@ static void rank_holders(struct overview *overview)
         VECTOR_PUSH(overview->arena, &overview->idle_now, overview->unchecked.items[i]);
     if (request->by_efficiency)
         VECTOR_SORT(&overview->checked, compare_efficiency);
+}
+
+/* The first of those who waste most GPU-hours: `worst`, or else one of `holders`. */
+static const struct holder *most_wasteful(const struct holder *worst, const holder_vector *holders)
+{
+    for (size_t i = 0; i < holders->count; i++) {
+        const struct holder *holder = holders->items[i];
+        if (holder_wastes(holder) &&
+            (!worst || is_below(worst->idle_gpu_hours.value, holder->idle_gpu_hours.value)))
+            worst = holder;
+    }
+    return worst;
+}
+
+/* By hours, since idle GPUs would favour whoever held many for a moment. */
+static void find_waste_outside(struct overview *overview)
+{
+    const struct holder *inside = most_wasteful(NULL, &overview->checked);
+    const struct holder *worst = most_wasteful(inside, &overview->all);
+    overview->waste_is_outside = worst != inside;
+    if (overview->waste_is_outside)
+        overview->biggest_waste = worst;
 }
 
 /* A name that matched nothing gets a row too, so that it cannot pass for forgotten. */
@@ -222,5 +253,7 @@ void overview_build(struct overview *overview, const struct telemetry *telemetry
     overview->dropped = query.dropped;
     choose_holders(overview);
     rank_holders(overview);
+    if (!overview->request.holder)
+        find_waste_outside(overview);
     rate_workloads(overview);
 }

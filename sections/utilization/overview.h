@@ -20,7 +20,8 @@ struct request {
 };
 
 struct total {
-    size_t holders; /* those with figures */
+    size_t holders;  /* those with figures */
+    size_t released; /* ... of which these add only hours: others may have their GPUs now */
     double idle_gpus, idle_gpu_hours;
 };
 
@@ -30,11 +31,13 @@ struct overview {
     struct request request;
     const char *cluster;
 
+    holder_vector all;     /* by the GPUs that they hold now */
     holder_vector checked; /* ranked */
     holder_vector unchecked, released;
     holder_vector idle_now;  /* those whose idle workloads are listed */
     holder_vector workloads; /* the named ones, each as a holder */
     const struct holder *biggest_waste;
+    bool waste_is_outside; /* the table */
     struct total total, cluster_total;
     size_t holders_total;
 

@@ -70,13 +70,11 @@ static void write_period(struct buffer *out, const struct window *window)
     write_length(out, (double)window->span_s, false);
 }
 
-static void write_idle(struct buffer *out, double gpus, double hours)
+static void write_about(struct buffer *out, double amount, int decimals, const char *after)
 {
     buffer_add_string(out, "≈");
-    number_write_grouped(out, gpus, 1);
-    buffer_add_string(out, " idle GPUs, ≈");
-    number_write_grouped(out, hours, 0);
-    buffer_add_string(out, " idle GPU-hours");
+    number_write_grouped(out, amount, decimals);
+    buffer_add_string(out, after);
 }
 
 static void write_count(struct prose *prose, size_t count, const char *adjective)
@@ -95,11 +93,15 @@ static void tell_figures(struct prose *prose, const struct holder *holder)
                   number_round(holder->p95.value, 0));
     write_period(text, &prose->overview->request.window);
     buffer_add_string(text, ": ");
-    write_idle(text, holder->idle_gpus.value, holder->idle_gpu_hours.value);
+    write_about(text, holder->idle_gpus.value, 1, " idle GPUs, ");
+    write_about(text, holder->idle_gpu_hours.value, 0, " idle GPU-hours");
     if (holder->bursty)
         buffer_add_string(text, ". It is bursty, not idle");
     if (holder->memory_loaded)
         buffer_add_string(text, ". Its GPU memory is at least half full");
+    if (prose->overview->waste_is_outside)
+        buffer_printf(text, ". It is not in the table, %s",
+                      holder->gpus_now > 0 ? "which --limit 0 extends" : "as it holds none now");
     end_line(prose);
 }
 
@@ -113,33 +115,56 @@ static void tell_idle_since(struct prose *prose, const struct holder *holder)
     end_line(prose);
 }
 
+/* Of the first `most` holders that went idle and still have GPUs. */
+static void tell_gone_idle(struct prose *prose, const holder_vector *holders, size_t most)
+{
+    for (size_t i = 0; i < holders->count && most; i++) {
+        if (holders->items[i]->idle_since_s && holders->items[i]->gpus_now > 0) {
+            tell_idle_since(prose, holders->items[i]);
+            most--;
+        }
+    }
+}
+
+static void tell_named(struct prose *prose, const struct holder *holder)
+{
+    if (!(holder->gpus_now > 0)) {
+        buffer_printf(&prose->text, "%s holds no GPUs now%s", holder->name,
+                      holder->held.known ? "" : ", and has no sample in the window");
+        end_line(prose);
+    }
+    if (holder_is_rated(holder))
+        tell_figures(prose, holder);
+}
+
+static void tell_no_waste(struct prose *prose)
+{
+    const struct overview *overview = prose->overview;
+    const char *scope = scope_names[overview->request.scope];
+    tell_gone_idle(prose, &overview->unchecked, NAMES_LISTED);
+    if (!overview->checked.count)
+        buffer_printf(&prose->text,
+                      "The input names no %s that holds GPUs at the end of the window", scope);
+    else if (!overview->cluster_total.holders)
+        buffer_printf(&prose->text, "No %s has enough samples of utilization to be judged", scope);
+    else
+        buffer_printf(&prose->text, "No %s with data is %s", scope,
+                      prose->started ? "under-utilized on average" : "idle or under-utilized");
+    end_line(prose);
+}
+
 void overview_emit_headline(const struct overview *overview, gpureport_block *out)
 {
     struct prose prose = {overview, out, {.arena = overview->arena}, false};
-    const char *scope = scope_names[overview->request.scope];
-    const struct holder *named =
-        overview->request.holder && overview->checked.count ? overview->checked.items[0] : NULL;
-    for (size_t i = 0; i < overview->checked.count; i++)
-        if (overview->checked.items[i]->idle_since_s && overview->checked.items[i]->gpus_now > 0)
-            tell_idle_since(&prose, overview->checked.items[i]);
-    if (named && !(named->gpus_now > 0)) {
-        buffer_printf(&prose.text, "%s holds no GPUs now%s", named->name,
-                      named->held.known ? "" : ", and has no sample in the window");
-        end_line(&prose);
-    }
-    if (named && holder_is_rated(named))
-        tell_figures(&prose, named);
-    else if (overview->biggest_waste)
+    if (overview->waste_is_outside)
         tell_figures(&prose, overview->biggest_waste);
-    else if (overview->total.holders)
-        buffer_printf(&prose.text, "No %s with data is idle or under-utilized", scope);
-    else if (overview->checked.count && !named)
-        buffer_printf(&prose.text, "No %s has enough samples of utilization to be judged", scope);
-    else if (!named)
-        buffer_printf(&prose.text, "The input names no %s that holds GPUs at the end of the window",
-                      scope);
-    if (prose.text.size)
-        end_line(&prose);
+    tell_gone_idle(&prose, &overview->checked, SIZE_MAX);
+    if (overview->request.holder && overview->checked.count)
+        tell_named(&prose, overview->checked.items[0]);
+    else if (!overview->biggest_waste)
+        tell_no_waste(&prose);
+    else if (!overview->waste_is_outside)
+        tell_figures(&prose, overview->biggest_waste);
 }
 
 static void tell_idle_now(struct prose *prose, const struct holder *holder)
@@ -170,8 +195,10 @@ static void tell_total(struct prose *prose, const char *title, struct total tota
     if (!total.holders)
         return;
     buffer_printf(&prose->text, "%s: ", title);
-    write_idle(&prose->text, total.idle_gpus, total.idle_gpu_hours);
-    buffer_add_string(&prose->text, " across ");
+    if (total.holders > total.released)
+        write_about(&prose->text, total.idle_gpus, 1,
+                    total.released ? " idle GPUs still held, " : " idle GPUs, ");
+    write_about(&prose->text, total.idle_gpu_hours, 0, " idle GPU-hours across ");
     write_count(prose, total.holders, "");
     buffer_printf(&prose->text, " with data%s", end);
     end_line(prose);
@@ -238,6 +265,8 @@ static void tell_coverage(struct prose *prose)
     const struct overview *overview = prose->overview;
     const struct window *window = &overview->request.window;
     struct buffer *text = &prose->text;
+    /* Whoever is missing from a total is named, in the table or not. */
+    const holder_vector *totalled = overview->request.holder ? &overview->checked : &overview->all;
     double unmeasured = 0;
     buffer_add_string(text, "Coverage: ");
     write_period(text, window);
@@ -248,8 +277,8 @@ static void tell_coverage(struct prose *prose)
     write_count(prose, overview->holders_total, "GPU-holding ");
     if (!overview->request.holder)
         write_clause(prose, &overview->unchecked, is_any, "not checked: ", "");
-    write_clause(prose, &overview->checked, is_unknown, "", " utilization unavailable");
-    write_clause(prose, &overview->checked, has_low_data, "too few samples for ", "");
+    write_clause(prose, totalled, is_unknown, "", " utilization unavailable");
+    write_clause(prose, totalled, has_low_data, "too few samples for ", "");
     write_clause(prose, &overview->checked, is_partial, "partial coverage for ", "");
     for (size_t i = 0; i < overview->checked.count; i++)
         if (overview->checked.items[i]->n)
@@ -301,7 +330,7 @@ void overview_emit_notes(const struct overview *overview, gpureport_block *out)
         tell_idle_now(&prose, overview->idle_now.items[i]);
     if (!overview->request.holder)
         tell_total(&prose, "Total", overview->total, "");
-    if (overview->unchecked.count)
+    if (overview->unchecked.count || overview->cluster_total.holders > overview->total.holders)
         tell_total(&prose, is_limited ? "Overall" : "Cluster-wide", overview->cluster_total,
                    ", checked or not");
     tell_gpus(&prose, "Busy with no owner", overview->busy_without_owner, "");

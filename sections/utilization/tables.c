@@ -160,7 +160,8 @@ static void put_names(struct arena *arena, gpureport_block *out, const char *key
 /* With no holder measured, the totals are unknown and not zero. */
 static void put_total(gpureport_block *block, struct total total)
 {
-    gpureport_put_number(block, "idle_gpus", total.holders ? total.idle_gpus : (double)NAN);
+    gpureport_put_number(block, "idle_gpus",
+                         total.holders > total.released ? total.idle_gpus : (double)NAN);
     gpureport_put_number(block, "idle_gpu_hours",
                          total.holders ? total.idle_gpu_hours : (double)NAN);
 }

@@ -111,6 +111,55 @@ def test_a_holder_that_holds_nothing_now_is_reported_only_by_name():
     assert "typo holds no GPUs now" in run("utilization", "--holder", "typo", stdin=text).stdout
 
 
+def released(project, utilizations, gpus):
+    """Rows from the start of the day."""
+    return "".join(f"{time},{project},{project},{project},{gpus},{value},\n"
+                   for time, value in zip(DAY, utilizations))
+
+
+def text_of(text, *args):
+    return run("utilization", "--window", "24h", *args, stdin=text).stdout
+
+
+@pytest.mark.parametrize("scope", ["project", "department", "pool"])
+def test_a_released_holder_is_in_the_cluster_wide_hours_and_can_be_the_biggest_waste(scope):
+    text = HEADER + rows("stays", [90] * 20 + [0] * 4, 10) + released("left", [0] * 12, 10)
+    found = overview(text, "--scope", scope)
+    assert (found["biggest_waste"], found["idle_gpu_hours"]) == ("left", pytest.approx(60))
+    assert found["cluster_total"] == pytest.approx({"idle_gpus": 2.5, "idle_gpu_hours": 180})
+    lines = text_of(text, "--scope", scope).splitlines()
+    assert lines[1].startswith("left held 10 GPUs at 0%") and "has been idle since" in lines[2]
+    assert (f"Cluster-wide: ≈2.5 idle GPUs still held, ≈180 idle GPU-hours across 2 {scope}s "
+            "with data, checked or not.") in lines
+
+
+@pytest.mark.parametrize("outside, biggest", [
+    (released("out", [0] * 12, 5), "out"),
+    (released("out", [0] * 12, 4), "brief"),
+    (released("out", [0] * 4, 10), "brief"),
+    (released("out", [60] * 12, 100), "brief"),
+    (rows("out", [0] * 24, 2.5), "out"),
+])
+def test_a_holder_outside_the_table_must_waste_more_hours_than_any_in_it(outside, biggest):
+    text = HEADER + rows("steady", [25] * 16, 4) + rows("brief", [0] * 4, 8) + outside
+    assert overview(text, "--limit", "2")["biggest_waste"] == biggest
+    assert overview(text, "--holder", "steady")["biggest_waste"] == "steady"
+
+
+@pytest.mark.parametrize("last, start", [([0] * 24, "last holds 1 GPU at 0%"),
+                                         ([90] * 20 + [0] * 4, "last has been idle since")])
+def test_an_idle_eleventh_project_is_the_first_line(last, start):
+    text = HEADER + "".join(rows(f"p{i}", [60] * 24, 64) for i in range(10)) + rows("last", last, 1)
+    shown = text_of(text)
+    assert shown.splitlines()[1].startswith(start) and "with data is idle" not in shown
+
+
+def test_holders_that_the_cluster_wide_total_lacks_are_named():
+    shown = text_of(HEADER + rows("stays", [60] * 24) + released("short", [1, 2], 64)
+                    + released("dark", [""] * 9, 64))
+    assert "dark utilization unavailable; too few samples for short (1%, 2%)" in shown
+
+
 def test_thresholds_can_be_set_and_figures_are_classed_unrounded():
     text = HEADER + rows("a", [4.96] * 24) + rows("b", [49.96] * 24) + rows("c", [50] * 24)
     assert [h["class"] for h in overview(text)["holders"]] == [
@@ -138,6 +187,7 @@ def test_owners_who_take_turns_within_a_step_share_its_hours():
                              (UTIL, gpu(owner="b/p"), [(time, 0) for time in DAY])]))
     assert holders(found, "held", "idle_gpu_hours", "current_gpus") == {"b": [0.5, 12, 1]}
     assert (found["released"], found["holders"][0]["flags"]) == (["a"], [])
+    assert found["cluster_total"]["idle_gpu_hours"] == 24
 
 
 def test_gpus_that_are_busy_with_no_owner_are_noted():
