@@ -81,5 +81,7 @@ int bytes_require_text(struct bytes *bytes)
                             "%s is a tar archive; unpack it and name the folder", bytes->name);
     return context_fail(
         bytes->context, -EBADMSG,
-        "%s holds binary data, not text; name a log, a CSV export or an SQLite file", bytes->name);
+        "%s holds binary data, not text; name a log, a CSV export or an SQLite "
+        "file. For UTF-16 with no byte order mark, use 'iconv -f UTF-16%s -t UTF-8'",
+        bytes->name, head.data[0] ? "LE" : "BE");
 }

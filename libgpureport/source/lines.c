@@ -68,6 +68,8 @@ int source_read_stream(struct context *context, const struct source_stream *stre
     if (!error)
         error = read_lines(text, &caller, &(struct splitter){.take = take, .user = user},
                            &(struct buffer){.arena = &scratch});
+    if (text != plain)
+        text->close(text);
     if (plain->close)
         plain->close(plain);
     arena_free(&scratch);

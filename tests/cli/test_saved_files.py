@@ -32,8 +32,7 @@ SAVED = {
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
     "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16-le": lambda text: text.encode("utf-16-le"),
-    "utf-16-be": lambda text: text.encode("utf-16-be"),
+    "utf-16-be": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "colour": lambda text: "".join(f"\033[0;32m{line}\033[0m\n"
                                    for line in text.splitlines()).encode(),
     "no-final-newline": lambda text: text.rstrip("\n").encode(),
@@ -68,6 +67,12 @@ def test_a_named_pipe_in_any_chunking_gives_the_same_report(tmp_path, name, form
                 pipe.write(chunk)
     threading.Thread(target=trickle, daemon=True).start()
     assert report(tmp_path / "pipe") == report(stdin=text)
+
+
+@pytest.mark.parametrize("shift", ["", "x"])
+def test_utf16_characters_survive_the_ends_of_blocks(shift):
+    text = f"n1: %[OK] {shift}" + "\U0001F600" * 5000 + "\u4e00" * 20000 + "\n"
+    assert report(stdin=text.encode("utf-16")) == report(stdin=text)
 
 
 def lab_table():
@@ -163,7 +168,9 @@ def tar_of(path):
     (lambda: b"PK\3\4" + bytes(100), "save the sheet as CSV"),
     (lambda: tar_of(LAB / "lab.csv"), "tar archive"),
     (lambda: gzip.compress((LAB / "lab.sqlite").read_bytes()), "SQLite database"),
-    (lambda: "[node-a] text".encode("utf-16")[:-1], "UTF-16")])
+    (lambda: "[node-a] text".encode("utf-16-le"), "iconv -f UTF-16LE -t UTF-8"),
+    (lambda: "[node-a] text".encode("utf-16-be"), "iconv -f UTF-16BE -t UTF-8"),
+    (lambda: "[node-a] text".encode("utf-16")[:-1], "truncated in mid-character")])
 def test_what_is_not_text_is_named(make, cause):
     assert_refused(make(), cause)
 

@@ -77,8 +77,7 @@ static void saved_forms_give_clean_lines_in_any_chunking(void **state)
         {TEXT("\"7\",\"10%\r\033[K20%\"\n"), "\"7\",\"10%|20%\"|"},
         {TEXT("\xFF\xFEx\0\r\0\n\0\xE9\0\x3D\xD8\x00\xDE"), "x|\xC3\xA9\xF0\x9F\x98\x80|"},
         {TEXT("\xFE\xFF\0x\xD8\x3D\0y"), "x\xEF\xBF\xBDy|"},
-        {TEXT("g\0p\0u\0\n\0"), "gpu|"},
-        {TEXT("\0g\0p\0u\0\n"), "gpu|"},
+        {TEXT("\xFF\xFE\x00\xDEx\0\n"), "\xEF\xBF\xBDx|"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_lines(cases[i].input, cases[i].lines);
