@@ -1,28 +1,12 @@
-/* HTTP through libcurl, which is loaded only when needed: its libraries would slow every start. */
+/* HTTP through libcurl. */
 #include "prometheus_http.h"
 
-#define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-// clang-format off
-#define CURL_FUNCTIONS(X) \
-    X(easy_init) X(easy_cleanup) X(easy_setopt) X(easy_getinfo) X(easy_escape) X(easy_strerror) \
-    X(free) X(multi_init) X(multi_cleanup) X(multi_add_handle) X(multi_remove_handle) \
-    X(multi_perform) X(multi_poll) X(multi_info_read)
-// clang-format on
-
-struct curl {
-#define DECLARE(name) __typeof__(curl_##name) *(name);
-    CURL_FUNCTIONS(DECLARE)
-#undef DECLARE
-};
-
 struct http {
-    struct curl curl;
     struct http_options options;
     char *base, *name;
     CURL *easy;
@@ -36,19 +20,6 @@ struct http {
     char head[512];
     size_t head_size;
 };
-
-/* The library stays loaded: TLS libraries register handlers that run at exit. */
-static bool load_curl(struct curl *curl)
-{
-    void *library = dlopen("libcurl.so.4", RTLD_NOW);
-    if (!library)
-        library = dlopen("libcurl-gnutls.so.4", RTLD_NOW);
-    bool whole = library != NULL;
-#define LOAD(name) whole = whole && (*(void **)&curl->name = dlsym(library, "curl_" #name));
-    CURL_FUNCTIONS(LOAD)
-#undef LOAD
-    return whole;
-}
 
 static size_t take_bytes(const char *bytes, size_t unit, size_t count, void *user)
 {
@@ -75,20 +46,18 @@ static size_t take_bytes(const char *bytes, size_t unit, size_t count, void *use
 /* Redirects are not followed, so the token goes to the given server and no other. */
 static bool configure(struct http *http)
 {
-    const struct curl *curl = &http->curl;
     const struct http_options *options = &http->options;
-    return !curl->easy_setopt(http->easy, CURLOPT_WRITEFUNCTION, take_bytes) &&
-           !curl->easy_setopt(http->easy, CURLOPT_WRITEDATA, http) &&
-           !curl->easy_setopt(http->easy, CURLOPT_ERRORBUFFER, http->error) &&
-           !curl->easy_setopt(http->easy, CURLOPT_NOSIGNAL, 1L) &&
-           !curl->easy_setopt(http->easy, CURLOPT_TIMEOUT, options->timeout_s) &&
-           !curl->easy_setopt(http->easy, CURLOPT_ACCEPT_ENCODING, "") &&
-           !curl->easy_setopt(http->easy, CURLOPT_USERAGENT, "gpureport") &&
-           (!options->ca_file ||
-            !curl->easy_setopt(http->easy, CURLOPT_CAINFO, options->ca_file)) &&
+    return !curl_easy_setopt(http->easy, CURLOPT_WRITEFUNCTION, take_bytes) &&
+           !curl_easy_setopt(http->easy, CURLOPT_WRITEDATA, http) &&
+           !curl_easy_setopt(http->easy, CURLOPT_ERRORBUFFER, http->error) &&
+           !curl_easy_setopt(http->easy, CURLOPT_NOSIGNAL, 1L) &&
+           !curl_easy_setopt(http->easy, CURLOPT_TIMEOUT, options->timeout_s) &&
+           !curl_easy_setopt(http->easy, CURLOPT_ACCEPT_ENCODING, "") &&
+           !curl_easy_setopt(http->easy, CURLOPT_USERAGENT, "gpureport") &&
+           (!options->ca_file || !curl_easy_setopt(http->easy, CURLOPT_CAINFO, options->ca_file)) &&
            (!options->token ||
-            (!curl->easy_setopt(http->easy, CURLOPT_HTTPAUTH, CURLAUTH_BEARER) &&
-             !curl->easy_setopt(http->easy, CURLOPT_XOAUTH2_BEARER, options->token)));
+            (!curl_easy_setopt(http->easy, CURLOPT_HTTPAUTH, CURLAUTH_BEARER) &&
+             !curl_easy_setopt(http->easy, CURLOPT_XOAUTH2_BEARER, options->token)));
 }
 
 static bool set_names(struct http *http, const char *url, size_t scheme_size)
@@ -117,11 +86,9 @@ enum exit_status http_open(const struct http_options *options, struct http **ope
     struct http *http = *opened = calloc(1, sizeof *http);
     if (!http || !set_names(http, url, scheme_size))
         return cli_fail(EXIT_TROUBLE, "out of memory");
-    if (!load_curl(&http->curl))
-        return cli_fail(EXIT_TROUBLE, "--prometheus needs libcurl; install the package libcurl4");
     http->options = *options;
-    http->easy = http->curl.easy_init();
-    http->multi = http->curl.multi_init();
+    http->easy = curl_easy_init();
+    http->multi = curl_multi_init();
     if (!http->easy || !http->multi || !configure(http))
         return cli_fail(EXIT_TROUBLE, "cannot set up libcurl");
     return EXIT_DONE;
@@ -132,11 +99,11 @@ void http_close(struct http *http)
     if (!http)
         return;
     if (http->multi && http->easy)
-        http->curl.multi_remove_handle(http->multi, http->easy);
+        curl_multi_remove_handle(http->multi, http->easy);
     if (http->easy)
-        http->curl.easy_cleanup(http->easy);
+        curl_easy_cleanup(http->easy);
     if (http->multi)
-        http->curl.multi_cleanup(http->multi);
+        curl_multi_cleanup(http->multi);
     free(http->base);
     free(http->name);
     free(http->bytes);
@@ -156,15 +123,14 @@ const char *http_head(const struct http *http)
 /* Until more than `size` bytes wait, or the transfer is over. */
 static void wait_for_bytes(struct http *http, size_t size)
 {
-    const struct curl *curl = &http->curl;
     while (http->running && http->size <= size && !cli_interrupted()) {
         int transfers = 0, queued = 0;
-        if (curl->multi_perform(http->multi, &transfers) || !transfers) {
-            const CURLMsg *message = curl->multi_info_read(http->multi, &queued);
+        if (curl_multi_perform(http->multi, &transfers) || !transfers) {
+            const CURLMsg *message = curl_multi_info_read(http->multi, &queued);
             http->result = message ? message->data.result : CURLE_RECV_ERROR;
             http->running = false;
         } else if (http->size <= size) {
-            curl->multi_poll(http->multi, NULL, 0, 200, NULL);
+            curl_multi_poll(http->multi, NULL, 0, 200, NULL);
         }
     }
 }
@@ -179,7 +145,7 @@ enum exit_status http_check(const struct http *http)
         return cli_fail(EXIT_TROUBLE, "%s did not answer within %ld s; raise --prometheus-timeout",
                         http->name, http->options.timeout_s);
     return cli_fail(EXIT_TROUBLE, "cannot read %s: %s%s", http->name,
-                    http->error[0] ? http->error : http->curl.easy_strerror(http->result),
+                    http->error[0] ? http->error : curl_easy_strerror(http->result),
                     http->result == CURLE_PEER_FAILED_VERIFICATION
                         ? "; give its authority's certificate with --prometheus-ca"
                         : "");
@@ -189,7 +155,7 @@ enum exit_status http_check(const struct http *http)
 static enum exit_status check_reply(struct http *http)
 {
     long code = 0;
-    http->curl.easy_getinfo(http->easy, CURLINFO_RESPONSE_CODE, &code);
+    curl_easy_getinfo(http->easy, CURLINFO_RESPONSE_CODE, &code);
     const bool is_refusal = code == 401 || code == 403;
     const bool is_json = http->head[strspn(http->head, " \t\r\n")] == '{';
     if (is_json && !is_refusal && (code == 200 || strstr(http->head, "\"errorType\"")))
@@ -208,14 +174,13 @@ static enum exit_status check_reply(struct http *http)
 
 enum exit_status http_get(struct http *http, const char *path, const char *query, const char *more)
 {
-    const struct curl *curl = &http->curl;
-    char *escaped = curl->easy_escape(http->easy, query, 0), *url = NULL;
+    char *escaped = curl_easy_escape(http->easy, query, 0), *url = NULL;
     if (!escaped || asprintf(&url, "%s%s?query=%s%s", http->base, path, escaped, more) < 0)
         url = NULL;
-    curl->free(escaped);
-    curl->multi_remove_handle(http->multi, http->easy);
-    http->running = url && !curl->easy_setopt(http->easy, CURLOPT_URL, url) &&
-                    !curl->multi_add_handle(http->multi, http->easy);
+    curl_free(escaped);
+    curl_multi_remove_handle(http->multi, http->easy);
+    http->running = url && !curl_easy_setopt(http->easy, CURLOPT_URL, url) &&
+                    !curl_multi_add_handle(http->multi, http->easy);
     free(url);
     if (!http->running)
         return cli_fail(EXIT_TROUBLE, "out of memory");

@@ -12,7 +12,7 @@ set(runtime "libgpureport${PROJECT_VERSION_MAJOR}")
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME ${runtime})
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_RUNTIME_DESCRIPTION "The shared library.")
-# libpq and libcurl are loaded when they are needed, so the linker's list does not have them.
+# libpq is loaded when it is needed, so the linker's list does not have it.
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_DEPENDS libpq5)
 # These also make the package run ldconfig.
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
@@ -26,7 +26,7 @@ set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "${runtime} (= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_CLI_PACKAGE_NAME gpureport)
 set(CPACK_DEBIAN_CLI_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_CLI_DESCRIPTION "The gpureport command, with its collector and manual.")
-set(CPACK_DEBIAN_CLI_PACKAGE_DEPENDS "${runtime} (>= ${PROJECT_VERSION}), libcurl4")
+set(CPACK_DEBIAN_CLI_PACKAGE_DEPENDS "${runtime} (>= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_CLI_PACKAGE_SUGGESTS "libh2-java, default-jre-headless, slurm-client")
 
 include(CPack)
