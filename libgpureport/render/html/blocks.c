@@ -5,12 +5,6 @@ enum { PERCENT = 100, MOST_SHORT_BARS = 12 };
 
 static void write_block(struct page *page, const struct part *parent, const struct part *block);
 
-bool html_is_shown(const struct part *part)
-{
-    return part_is_shown(part) && !part_hint_is(part, "only", "plain") &&
-           (part->block.kind != BLOCK_TABLE || part->rows.count > 0);
-}
-
 void html_fields(struct page *page, const struct part *group)
 {
     for (size_t i = 0; i < group->columns.count; i++) {

@@ -1,9 +1,15 @@
-/* Reads cells and rows, and writes a cell. */
+/* Reads parts, rows and cells, and writes a cell. */
 #include <math.h>
 
 #include "render/html/html.h"
 
 enum { LONG_LIST_BYTES = 240 };
+
+bool html_is_shown(const struct part *part)
+{
+    return part_is_shown(part) && !part_hint_is(part, "only", "plain") &&
+           (part->block.kind != BLOCK_TABLE || part->rows.count > 0);
+}
 
 const char *html_cell_text(struct page *page, const struct cell *cell)
 {

@@ -31,6 +31,8 @@ struct bar_part {
     enum tone tone;
 };
 
+/* Each file calls only those above it. */
+
 /* markup.c */
 
 /* Takes %s, %zu, %d, %.2f and %%. Every %s is escaped, so only `markup` can hold a tag. */
@@ -50,6 +52,7 @@ const char *html_count(struct page *page, size_t count);
 
 /* cells.c */
 
+bool html_is_shown(const struct part *part);
 /* The cell as people see it; valid until the next call. */
 const char *html_cell_text(struct page *page, const struct cell *cell);
 void html_cell(struct page *page, const struct cell *cell);
@@ -88,16 +91,6 @@ void html_table_data(struct page *page, const struct layout *layout, const row_v
 /* Every column, with values in place of display forms. */
 void html_table_values(struct page *page, const struct part *table);
 
-/* tables.c */
-
-void html_table(struct page *page, const struct part *table, const row_vector *rows);
-/* `details` may be NULL. */
-void html_explorer(struct page *page, const struct part *table, const struct part *details,
-                   const row_vector *rows);
-/* After a picture of the first `drawn` rows: if there are more, says so and offers them all. */
-void html_cut_picture(struct page *page, const struct part *table, const row_vector *rows,
-                      size_t drawn);
-
 /* pictures.c */
 
 /* TONE_MUTED for a name that is none of them. */
@@ -113,6 +106,16 @@ void html_stacked_bar(struct page *page, const struct bar_part *parts, size_t co
 /* `max` is the top of the scale; NaN scales to the largest value. */
 void html_sparkline(struct page *page, const struct cell *series, double max);
 
+/* tables.c */
+
+void html_table(struct page *page, const struct part *table, const row_vector *rows);
+/* `details` may be NULL. */
+void html_explorer(struct page *page, const struct part *table, const struct part *details,
+                   const row_vector *rows);
+/* After a picture of the first `drawn` rows: if there are more, says so and offers them all. */
+void html_cut_picture(struct page *page, const struct part *table, const row_vector *rows,
+                      size_t drawn);
+
 /* charts.c */
 
 /* The amount that fills a bar: the largest in the table, so that a selector keeps the scale. */
@@ -126,7 +129,6 @@ void html_tiles(struct page *page, const struct part *table, const row_vector *r
 void html_group_content(struct page *page, const struct part *group);
 /* The shown fields, as the items of a <dl>. */
 void html_fields(struct page *page, const struct part *group);
-bool html_is_shown(const struct part *part);
 
 /* verdict.c */
 
