@@ -2,8 +2,8 @@
 #include "base/hostlist.h"
 #include "base/number.h"
 #include "base/options.h"
-#include "render/defuse.h"
 #include "render/render.h"
+#include "render/safe_text.h"
 
 /* A table, or a group whose fields make one row. */
 struct sheet {
@@ -113,7 +113,7 @@ static void write_text(struct csv *csv, struct text text)
     buffer_clear(&csv->field);
     if (may_run_as_formula(text))
         buffer_add_byte(&csv->field, '\'');
-    defuse_write_text(&csv->field, text);
+    safe_text_write(&csv->field, text);
     const char *field = buffer_string(&csv->field);
     if (!strpbrk(field, ",\"';") && !strstr(field, "::") && *field != ' ') {
         buffer_add_string(out, field);

@@ -129,10 +129,10 @@ def test_markup_in_a_log_reads_back_as_it_was_written(tmp_path):
     outputs = in_every_format(tmp_path, "-s", "check-results", stdin=log)
     assert_harmless_and_well_formed(outputs)
     assert [row[-1] for row in markdown_rows(outputs["markdown"])[1:]] == MARKUP
-    defused = [text.replace("##", "# #") for text in MARKUP]
-    assert [row["message"].removeprefix("'") for row in csv_rows(outputs["csv"])] == defused
+    escaped = [text.replace("##", "# #") for text in MARKUP]
+    assert [row["message"].removeprefix("'") for row in csv_rows(outputs["csv"])] == escaped
     cases = junit_cases(outputs["junit"])
-    assert all(text in cases["nodes", f"n{i}"].text for i, text in enumerate(defused))
+    assert all(text in cases["nodes", f"n{i}"].text for i, text in enumerate(escaped))
 
 
 @pytest.mark.parametrize("text", MARKUP)

@@ -1,8 +1,8 @@
 /* The report as test cases: one per node, then a suite per section. */
 #include "base/options.h"
-#include "render/defuse.h"
 #include "render/junit/xml.h"
 #include "render/plain.h"
+#include "render/safe_text.h"
 
 /* GitLab refuses a file of 30 MB: a longer table's passing rows get no cases. */
 #define PASSING_ROWS_MAX 10000
@@ -33,7 +33,7 @@ static const char *distinct_name(struct junit *junit, struct suite *suite)
 {
     for (;;) {
         buffer_clear(&junit->spare);
-        defuse_write_line(&junit->spare, buffer_text(&junit->name));
+        safe_text_write_line(&junit->spare, buffer_text(&junit->name));
         size_t size = 0;
         for (size_t i = 0; i < junit->spare.size; i++) {
             const char c = junit->spare.data[i];
@@ -79,7 +79,7 @@ static enum outcome outcome_of(const struct junit *junit, enum gpureport_status 
 
 static void end_line(struct junit *junit, struct text line)
 {
-    defuse_write_line(&junit->text, line);
+    safe_text_write_line(&junit->text, line);
     buffer_add_byte(&junit->text, '\n');
 }
 

@@ -1,7 +1,7 @@
 /* Writes suites as XML. */
 #include "render/junit/xml.h"
 
-#include "render/defuse.h"
+#include "render/safe_text.h"
 
 struct writer {
     struct output *output;
@@ -30,7 +30,7 @@ static void write_attribute(struct writer *writer, const char *name, const char 
     struct buffer *out = &writer->output->buffer;
 
     buffer_clear(&writer->spare);
-    defuse_write_text(&writer->spare, value);
+    safe_text_write(&writer->spare, value);
     buffer_printf(out, " %s=\"%s", name, prefix);
     write_escaped(out, buffer_text(&writer->spare));
     buffer_add_byte(out, '"');

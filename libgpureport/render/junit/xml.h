@@ -10,7 +10,7 @@ struct test_case {
     const char *name;
     enum outcome outcome;
     enum gpureport_status status;
-    const char *text; /* defused lines, the first of which is the message; may be NULL */
+    const char *text; /* lines of safe text, the first of which is the message; may be NULL */
 };
 
 struct suite {

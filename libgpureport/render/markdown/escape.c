@@ -2,7 +2,7 @@
 #include "render/markdown/escape.h"
 
 #include "base/unicode.h"
-#include "render/defuse.h"
+#include "render/safe_text.h"
 
 static bool is_alphanumeric(char c)
 {
@@ -99,7 +99,7 @@ void markdown_write_code(struct buffer *out, struct text lines)
     buffer_repeat(out, '`', fence);
     buffer_add(out, TEXT("text\n"));
     for (lines = text_trim_end(lines); text_next(&lines, '\n', &line);) {
-        defuse_write_line(out, text_trim_end(line));
+        safe_text_write_line(out, text_trim_end(line));
         buffer_add_byte(out, '\n');
     }
     buffer_repeat(out, '`', fence);

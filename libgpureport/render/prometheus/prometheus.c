@@ -1,9 +1,9 @@
 /* Prometheus' text format, for node_exporter's textfile collector. Every metric is a gauge. */
 #include "base/number.h"
-#include "render/defuse.h"
 #include "render/plain.h"
 #include "render/prometheus/metric_name.h"
 #include "render/render.h"
+#include "render/safe_text.h"
 
 #define STATUS_SCALE "0 ok, 1 unknown, 2 warn, 3 fail"
 
@@ -44,7 +44,7 @@ static void write_escaped(struct exposition *page, struct buffer *out, struct te
                           const char *special)
 {
     buffer_clear(&page->escaped);
-    defuse_write_text(&page->escaped, text);
+    safe_text_write(&page->escaped, text);
     for (const char *at = buffer_string(&page->escaped); *at; at++) {
         if (strchr(special, *at))
             buffer_add_byte(out, '\\');

@@ -1,6 +1,6 @@
 #include "render/text/terminal.h"
 
-#include "render/defuse.h"
+#include "render/safe_text.h"
 
 enum ink ink_of(const struct gpureport_block *block)
 {
@@ -19,7 +19,7 @@ void terminal_write(struct terminal *terminal, struct text line, enum ink ink)
     line = text_trim_end(line);
     const char *code = terminal->colour && line.size ? codes[ink] : NULL;
     buffer_add_string(out, code);
-    defuse_write_line(out, line);
+    safe_text_write_line(out, line);
     buffer_add_string(out, code ? "\033[0m\n" : "\n");
     output_drain(terminal->output);
 }

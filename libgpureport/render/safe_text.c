@@ -1,9 +1,9 @@
 /* Breaks the markers that GitHub's and Azure's runners obey in a job's output. */
-#include "render/defuse.h"
+#include "render/safe_text.h"
 
 #include "base/unicode.h"
 
-void defuse_write_text(struct buffer *out, struct text text)
+void safe_text_write(struct buffer *out, struct text text)
 {
     for (size_t at; (at = text_find_byte(text, '#')) != TEXT_NOT_FOUND;) {
         unicode_write_printable(out, text_head(text, at + 1));
@@ -27,11 +27,11 @@ static struct text skip_possible_blanks(struct text line)
     return line;
 }
 
-void defuse_write_line(struct buffer *out, struct text line)
+void safe_text_write_line(struct buffer *out, struct text line)
 {
     const struct text start = skip_possible_blanks(line);
 
     if (text_starts(start, "::") && text_has(text_from(start, 2), "::"))
         buffer_add_byte(out, '\\');
-    defuse_write_text(out, line);
+    safe_text_write(out, line);
 }

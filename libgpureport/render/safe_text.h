@@ -1,12 +1,12 @@
 /* Text that neither a terminal nor a CI runner can take for a command. */
-#ifndef RENDER_DEFUSE_H
-#define RENDER_DEFUSE_H
+#ifndef RENDER_SAFE_TEXT_H
+#define RENDER_SAFE_TEXT_H
 
 #include "base/buffer.h"
 
 /* Printable UTF-8 on one line, with a blank put into "##[name]" and "##vso[name]". */
-void defuse_write_text(struct buffer *out, struct text text);
+void safe_text_write(struct buffer *out, struct text text);
 /* The same for what starts a line, where "::name::" is a command too and gets a backslash. */
-void defuse_write_line(struct buffer *out, struct text line);
+void safe_text_write_line(struct buffer *out, struct text line);
 
 #endif
