@@ -263,6 +263,8 @@ struct reading point_decode(enum metric metric, int32_t value);
 void point_merge(enum metric metric, struct point *newest, struct point point);
 /* Seconds since 1970, or 0 for what cannot be the time of a reading. */
 uint32_t telemetry_time(double seconds);
+/* The same of a date and time, or of seconds. 0 too if it could be two dates. */
+uint32_t telemetry_parse_time(struct text text);
 /* The compute slices of a MIG profile such as "3g.40gb", or 0, and those of a whole GPU. */
 int mig_profile_slices(struct text profile);
 int mig_card_slices(struct text model);

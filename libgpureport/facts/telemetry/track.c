@@ -1,4 +1,5 @@
 /* Stores readings compactly, and keeps garbage from ever passing for a value. */
+#include "base/timestamp.h"
 #include "facts/telemetry.h"
 #include "facts/xid.h"
 
@@ -41,6 +42,16 @@ struct reading point_decode(enum metric metric, int32_t value)
 uint32_t telemetry_time(double seconds)
 {
     return seconds >= YEAR_2000_S && seconds < TIME_UNDATED ? (uint32_t)seconds : 0;
+}
+
+uint32_t telemetry_parse_time(struct text text)
+{
+    struct timestamp time;
+    double seconds = 0;
+    if (!number_parse(text, &seconds) &&
+        timestamp_parse(text, DATE_ORDER_UNKNOWN, &time) == TIMESTAMP_OK)
+        seconds = (double)time.utc_us / MICROSECONDS_PER_SECOND;
+    return telemetry_time(seconds);
 }
 
 struct track *telemetry_track(struct telemetry *telemetry, const struct track_key *key)

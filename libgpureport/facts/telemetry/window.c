@@ -11,17 +11,11 @@
 static int64_t read_time(struct context *context, const char *key)
 {
     const char *text = option_text(context, key);
-    struct timestamp time;
-    double seconds = 0;
-    if (!text)
-        return 0;
-    if (!number_parse(text_of(text), &seconds) &&
-        timestamp_parse(text_of(text), DATE_ORDER_UNKNOWN, &time) == TIMESTAMP_OK)
-        seconds = (double)time.utc_us / MICROSECONDS_PER_SECOND;
-    if (!telemetry_time(seconds))
+    const uint32_t time_s = telemetry_parse_time(text_of(text));
+    if (text && !time_s)
         context_fail(context, -EINVAL, "%s must be a time such as 2026-10-08T12:00:00Z, not '%s'",
                      key, text);
-    return telemetry_time(seconds);
+    return time_s;
 }
 
 static size_t steps_for(int64_t span_s)

@@ -1,5 +1,4 @@
 /* What an exporter serves at /metrics: NAME{label="value",...} VALUE [TIME]. */
-#include "base/timestamp.h"
 #include "parse/telemetry/series.h"
 
 extern const struct parser exposition_parser;
@@ -65,10 +64,8 @@ static uint32_t scrape_time(struct parse *parse, const struct line *line, const 
         }
         return scrape->time_s;
     }
-    struct timestamp logged;
     *scrape = (struct scrape){.first = track->key, .first_field = field};
-    if (line->time.size && timestamp_parse(line->time, DATE_ORDER_UNKNOWN, &logged) == TIMESTAMP_OK)
-        scrape->time_s = telemetry_time((double)logged.utc_us / MICROSECONDS_PER_SECOND);
+    scrape->time_s = telemetry_parse_time(line->time);
     if (!scrape->time_s)
         scrape->time_s = TIME_UNDATED + (parse->facts->telemetry->snapshot_count++ & 0x0FFFFFFF);
     return scrape->time_s;

@@ -1,5 +1,6 @@
 /* A plain CSV of samples: timestamp,project,department,pool,gpus,utilization,memory_utilization. */
 #include "base/options.h"
+#include "base/timestamp.h"
 #include "facts/telemetry.h"
 #include "parse/telemetry/table.h"
 

@@ -1,5 +1,4 @@
 /* `kubectl get nodes -o json` and `kubectl get pods -o json`: lists, or a single object. */
-#include "base/timestamp.h"
 #include "facts/telemetry/kubernetes.h"
 #include "parse/parser.h"
 
@@ -168,7 +167,6 @@ static void keep_pod(struct parse *parse, struct kubernetes *kubernetes, struct 
                      struct object object)
 {
     struct json_object *labels = json_member(object.metadata, "labels");
-    struct timestamp start;
     pod->namespace = keep(parse, json_member(object.metadata, "namespace"));
     pod->name = keep(parse, json_member(object.metadata, "name"));
     pod->uid = keep(parse, json_member(object.metadata, "uid"));
@@ -176,9 +174,7 @@ static void keep_pod(struct parse *parse, struct kubernetes *kubernetes, struct 
     pod->phase = keep(parse, json_member(object.status, "phase"));
     pod->project = first_label(parse, labels, project_labels);
     pod->pool = first_label(parse, labels, pool_labels);
-    if (timestamp_parse(json_text(json_member(object.status, "startTime")), DATE_ORDER_UNKNOWN,
-                        &start) == TIMESTAMP_OK)
-        pod->start_s = telemetry_time((double)start.utc_us / MICROSECONDS_PER_SECOND);
+    pod->start_s = telemetry_parse_time(json_text(json_member(object.status, "startTime")));
     read_groups(parse, pod, labels);
     if (!pod->name || !pod->node)
         return;

@@ -67,13 +67,7 @@ struct csv_number table_number(const struct table *table, size_t column)
 
 uint32_t table_time(const struct table *table, size_t column)
 {
-    const struct text cell = table_cell(table, column);
-    struct timestamp time;
-    double seconds = 0;
-    if (!number_parse(cell, &seconds) &&
-        timestamp_parse(cell, DATE_ORDER_UNKNOWN, &time) == TIMESTAMP_OK)
-        seconds = (double)time.utc_us / MICROSECONDS_PER_SECOND;
-    return telemetry_time(seconds);
+    return telemetry_parse_time(table_cell(table, column));
 }
 
 void *table_start(struct parse *parse, const struct parser *owner, size_t state_size,

@@ -4,7 +4,6 @@
 #define PARSE_TELEMETRY_TABLE_H
 
 #include "base/csv.h"
-#include "base/timestamp.h"
 #include "parse/parser.h"
 
 #define TABLE_MAX_COLUMNS 12
