@@ -9,9 +9,10 @@
 #include <time.h>
 
 #include "prometheus_http.h"
-#include "prometheus_window.h"
 
 #define TOKEN_VARIABLE "GPUREPORT_PROMETHEUS_TOKEN"
+#define HOUR 3600LL
+#define DAY (24 * HOUR)
 
 /* Far under the server's 11,000, so that a large fleet also stays under its limit on samples. */
 enum { POINTS_PER_REQUEST = 720, DEFAULT_TIMEOUT_S = 120, LONGEST_TOKEN = 16384 };
@@ -41,11 +42,18 @@ const struct flag_group prometheus_flags = {
         {"prometheus", "URL", NULL, "Read GPU metrics from this server", 0},
         {"prometheus-token-file", "FILE", NULL, "Its bearer token; or set " TOKEN_VARIABLE, 0},
         {"prometheus-ca", "FILE", NULL, "The certificate of its authority", 0},
-        {"prometheus-timeout", "SECONDS", NULL, "The limit for each request; 120 by default", 0},
+        {"prometheus-timeout", "SECONDS", "prometheus-timeout",
+         "The limit for each request; 120 by default", 0},
         {"prometheus-match", "MATCHERS", NULL, "Only these series, such as 'site=\"east\"'", 0},
-        {"prometheus-step", "LENGTH", NULL, "Read a value this often; 2m for 7 days by default", 0},
+        {"prometheus-step", "LENGTH", "prometheus-step",
+         "Read a value this often; 2m for 7 days by default", 0},
         {0},
     },
+};
+
+/* In seconds; 0 for what was not given. */
+struct query_window {
+    long long start, end, span, resolution;
 };
 
 struct client {
@@ -140,7 +148,7 @@ static enum exit_status refuse_empty(struct client *client)
     enum exit_status status = find_newest(client, &newest);
     if (status == EXIT_DONE && newest)
         status = find_time(client, "min", 30, &oldest);
-    if (status == EXIT_DONE && newest && oldest < time(NULL) - 29L * 86400)
+    if (status == EXIT_DONE && newest && oldest < time(NULL) - 29 * DAY)
         status = find_time(client, "min", 400, &oldest);
     if (status != EXIT_DONE)
         return status;
@@ -188,6 +196,18 @@ static enum exit_status read_history(struct client *client)
     return status;
 }
 
+/* Each resolution divides its window's step, and keeps a series to some thousands of points. */
+static long long resolution_for(long long span)
+{
+    if (span < HOUR / 4)
+        return 1;
+    if (span <= DAY)
+        return 30;
+    if (span <= 7 * DAY)
+        return 120;
+    return span <= 30 * DAY ? 300 : span / (30 * DAY / 300);
+}
+
 static enum exit_status read_server(struct client *client)
 {
     const char *sections = gpureport_get(client->report, "sections");
@@ -197,7 +217,10 @@ static enum exit_status read_server(struct client *client)
         return status;
     if (!client->window.end)
         client->window.end = time(NULL);
-    query_window_close(&client->window);
+    if (client->window.start)
+        client->window.span = client->window.end - client->window.start;
+    if (!client->window.resolution)
+        client->window.resolution = resolution_for(client->window.span);
     if (wants_history && (status = read_history(client)) != EXIT_DONE)
         return status;
 
@@ -239,19 +262,30 @@ static enum exit_status read_token(const char *path, char *token, size_t size)
     return EXIT_DONE;
 }
 
+/* The library reads the options' times, so that it and the queries agree on them. */
+static long long query_seconds(gpureport *report, const char *column, double fallback)
+{
+    double seconds = fallback;
+    gpureport_fact_number(report, "prometheus-query", 0, column, &seconds);
+    return (long long)seconds;
+}
+
 enum exit_status prometheus_read(const struct invocation *invocation, gpureport *report)
 {
+    const ptrdiff_t rows = gpureport_fact_count(report, "prometheus-query");
+    if (rows < 0)
+        return cli_fail_report(report, (int)rows);
     const char *match = cli_flag(invocation, "prometheus-match");
-    const char *timeout = cli_flag(invocation, "prometheus-timeout");
-    struct client client = {.report = report, .match = match ? match : ""};
-    long long timeout_s = DEFAULT_TIMEOUT_S;
+    struct client client = {.report = report,
+                            .match = match ? match : "",
+                            .window = {.start = query_seconds(report, "start", 0),
+                                       .end = query_seconds(report, "end", 0),
+                                       .span = query_seconds(report, "window", 0),
+                                       .resolution = query_seconds(report, "step", 0)}};
+    const long long timeout_s = query_seconds(report, "timeout", DEFAULT_TIMEOUT_S);
     char token[LONGEST_TOKEN];
-    if (timeout && (!parse_seconds(timeout, &timeout_s) || timeout_s > 86400))
-        return cli_fail(EXIT_USAGE, "--prometheus-timeout takes 1 to 86400 seconds, not '%s'",
-                        timeout);
-    enum exit_status status = query_window_read(invocation, report, &client.window);
-    if (status == EXIT_DONE)
-        status = read_token(cli_flag(invocation, "prometheus-token-file"), token, sizeof token);
+    enum exit_status status =
+        read_token(cli_flag(invocation, "prometheus-token-file"), token, sizeof token);
     if (status != EXIT_DONE)
         return status;
     const struct http_options options = {.url = cli_flag(invocation, "prometheus"),

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "base/timestamp.h"
 
 void option_set(struct context *context, const char *key, const char *value)
 {
@@ -40,6 +41,21 @@ double option_number(struct context *context, const char *key, double min, doubl
     if (text)
         context_fail(context, -EINVAL, "%s takes a number from %g to %g, not '%s'", key, min, max,
                      text);
+    return fallback;
+}
+
+double option_seconds(struct context *context, const char *key, int64_t max_s, double fallback)
+{
+    const char *text = option_text(context, key);
+    int64_t seconds = 0;
+    if (!number_parse_int(text_of(text), &seconds))
+        duration_parse(text_of(text), &seconds);
+    if (seconds >= 1 && seconds <= max_s)
+        return (double)seconds;
+    if (text)
+        context_fail(context, -EINVAL,
+                     "%s takes 1 to %" PRId64 " seconds, or a length such as 5m, not '%s'", key,
+                     max_s, text);
     return fallback;
 }
 

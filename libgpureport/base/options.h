@@ -14,6 +14,8 @@ int64_t option_int(struct context *context, const char *key, int64_t min, int64_
                    int64_t fallback);
 double option_number(struct context *context, const char *key, double min, double max,
                      double fallback);
+/* "90", or a length such as "15m". */
+double option_seconds(struct context *context, const char *key, int64_t max_s, double fallback);
 bool option_bool(struct context *context, const char *key, bool fallback);
 /* The index in the NULL-terminated `choices`, in any case. */
 int option_choice(struct context *context, const char *key, const char *const *choices,

@@ -6,8 +6,10 @@
 #include "report/report.h"
 #include "rules/rules.h"
 
-static const char *const general_options[] = {"sections",     "workflow",   "title",       "node",
-                                              "input-format", "date-order", "node-prefix", NULL};
+static const char *const general_options[] = {
+    "sections",           "workflow",   "title",       "node",
+    "input-format",       "date-order", "node-prefix", "prometheus-step",
+    "prometheus-timeout", NULL};
 
 /* An option that ends in '*' stands for every key that starts with the rest of it. */
 static bool is_listed(const char *const *options, struct text key)
@@ -67,6 +69,8 @@ int gpureport_set(gpureport *report, const char *key, const char *value)
             context_fail(&report->context, -EINVAL, "a node's name cannot be empty");
         else if (check_key(report, key) == 0)
             option_set(&report->context, key, value);
+        if (report->step == STEP_CONFIGURING)
+            report->fact_tables = (struct map){0}; /* one of them shows options */
     }
     return report_leave(report);
 }

@@ -1,5 +1,8 @@
 #include "report/fact_tables.h"
 
+#include "base/number.h"
+#include "base/options.h"
+#include "facts/telemetry/window.h"
 #include "render/render.h"
 #include "rules/rules.h"
 
@@ -63,6 +66,21 @@ static void fill_rules(const gpureport *report, gpureport_block *table)
         gpureport_put_text(row, "summary", rule->summary);
         gpureport_put_text(row, "advice", rule->advice);
     }
+}
+
+/* For whoever asks Prometheus, which the library never does. */
+static void fill_query(const gpureport *report, gpureport_block *table)
+{
+    (void)report;
+    struct context *context = ((struct part *)table)->context;
+    const struct window window = window_read(context);
+    gpureport_block *row = gpureport_add_row(table);
+    gpureport_put_number(row, "start", window.start_s ? (double)window.start_s : (double)NAN);
+    gpureport_put_number(row, "end", window.end_s ? (double)window.end_s : (double)NAN);
+    gpureport_put_number(row, "window", window.start_s ? (double)NAN : (double)window.span_s);
+    gpureport_put_number(row, "step",
+                         option_seconds(context, "prometheus-step", WINDOW_LONGEST_S, NAN));
+    gpureport_put_number(row, "timeout", option_seconds(context, "prometheus-timeout", 86400, NAN));
 }
 
 static void fill_nodes(const gpureport *report, gpureport_block *table)
@@ -160,6 +178,8 @@ static const struct fact_table tables[] = {
      fill_sections},
     {"formats", STEP_CONFIGURING, COLUMNS("name", "extension", "summary"), fill_formats},
     {"rules", STEP_CONFIGURING, COLUMNS("name", "severity", "summary", "advice"), fill_rules},
+    {"prometheus-query", STEP_CONFIGURING, COLUMNS("start", "end", "window", "step", "timeout"),
+     fill_query},
     {"nodes", STEP_INSPECTING, COLUMNS("node", "status", "gpus", "problem"), fill_nodes},
     {"gpus", STEP_INSPECTING,
      COLUMNS("node", "vendor", "name", "vram_mib", "driver", "toolkit", "arch", "index", "uuid",

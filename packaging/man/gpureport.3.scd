@@ -88,7 +88,8 @@ The report
 	sections, workflow, title, policy, expect-nodes, today
 
 The input
-	node (can change between inputs), input-format, date-order, node-prefix
+	node (can change between inputs), input-format, date-order, node-prefix,
+	prometheus-step, prometheus-timeout
 
 The log table
 	session, run, workflow-name, at, allow-running, schema, sessions-table,
@@ -120,6 +121,10 @@ formats
 
 rules
 	name, severity, summary, advice
+
+prometheus-query
+	One row, in seconds: start#, end# and window# from
+	utilization's options, then step# and timeout#
 
 From a section's inspect callback on:
 

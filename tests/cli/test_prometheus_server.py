@@ -173,6 +173,25 @@ def test_a_server_that_misbehaves_gives_no_report(reply, message):
     assert message in done.stderr and not done.stdout and len(requests) <= 1
 
 
+@pytest.mark.parametrize("times", [["--window", "1h", "--prometheus-step", "5m"],
+                                   ["--start", "8 Oct 2026 11:00", "--prometheus-step", "300"]])
+def test_queries_take_every_spelling_of_a_time_that_the_report_does(times):
+    with stand_in((REPLIES / "range_all.json").read_bytes()) as (url, requests):
+        run("utilization", "--prometheus", url, "--end", "2026/10/08 12:00", *times,
+            "--prometheus-timeout", "1m", env=DIRECT)
+    assert [requests[0][0][key] for key in ("start", "end", "step")] == [
+        ["1791457500"], ["1791460800"], ["300"]]
+
+
+@pytest.mark.parametrize("flag, value", [("window", "soon"), ("start", "2027-01-01"),
+                                         ("prometheus-step", "0"), ("prometheus-timeout", "2d")])
+def test_a_bad_time_is_refused_before_any_request(flag, value):
+    with stand_in() as (url, requests):
+        done = run("utilization", "--prometheus", url, "--end", "2026-10-08", f"--{flag}", value,
+                   env=DIRECT, exit=2)
+    assert flag in done.stderr and not requests
+
+
 def test_https_needs_a_trusted_certificate(tmp_path):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
     subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",

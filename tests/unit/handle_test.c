@@ -154,6 +154,16 @@ static void facts_keep_unknown_apart_from_zero(void **state)
                    "no number column");
 }
 
+static void the_prometheus_query_follows_the_options(void **state)
+{
+    double seconds = 0;
+    assert_int_equal(gpureport_fact_number(*state, "prometheus-query", 0, "step", &seconds),
+                     -ENODATA);
+    assert_int_equal(gpureport_set(*state, "prometheus-step", "5m"), 0);
+    assert_int_equal(gpureport_fact_number(*state, "prometheus-query", 0, "step", &seconds), 0);
+    assert_true(seconds == 300);
+}
+
 static void a_sections_table_is_facts_too(void **state)
 {
     assert_int_equal(gpureport_read(*state, "fixtures/findings/clush.log"), 0);
@@ -188,6 +198,7 @@ int main(void)
         TEST(the_progress_callback_cancels_a_long_read),
         TEST(a_failed_rendering_can_be_repeated),
         TEST(facts_keep_unknown_apart_from_zero),
+        TEST(the_prometheus_query_follows_the_options),
         TEST(a_sections_table_is_facts_too),
         TEST(a_struct_from_a_newer_header_works_until_it_uses_a_new_member),
     };

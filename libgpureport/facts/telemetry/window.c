@@ -40,7 +40,7 @@ struct window window_read(struct context *context)
                             .span_s = 7 * DAY_S};
     window.start_is_given = window.start_s != 0;
     if (length && (!duration_parse(text_of(length), &window.span_s) ||
-                   window.span_s < WINDOW_MAX_STEPS || window.span_s > 3650 * DAY_S))
+                   window.span_s < WINDOW_MAX_STEPS || window.span_s > WINDOW_LONGEST_S))
         context_fail(context, -EINVAL,
                      "utilization.window must be a length from 30s to 3650d, such as 24h, not '%s'",
                      length);

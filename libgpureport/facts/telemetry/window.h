@@ -5,6 +5,7 @@
 #include "base/context.h"
 
 #define WINDOW_MAX_STEPS 30
+#define WINDOW_LONGEST_S (INT64_C(3650) * 86400)
 
 /* From after `start_s` up to and with `end_s`. Each is 0 until it is known. */
 struct window {
