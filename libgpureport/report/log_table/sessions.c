@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/number.h"
 #include "base/options.h"
 #include "report/log_table/select.h"
 #include "report/report.h"
@@ -71,8 +72,23 @@ struct prune_rule {
     size_t keep;
 };
 
+/* Whoever types 6m here means months, and six minutes would remove everything. */
+static void refuse_minutes(struct context *context, const char *key)
+{
+    struct text age = text_of(option_text(context, key));
+    int64_t count = 0;
+    if (number_take_int(&age, &count) && text_is_nocase(age, "m") && count >= 0 &&
+        count <= INT32_MAX)
+        context_fail(context, -EINVAL,
+                     "%s: m could be months or minutes; type %" PRId64 "d for %" PRId64
+                     " months, or %" PRId64 "s for %" PRId64 " minutes",
+                     key, count * 30, count, count * 60, count);
+}
+
 static int read_prune_rule(struct context *context, struct prune_rule *rule)
 {
+    refuse_minutes(context, "prune.older-than");
+    refuse_minutes(context, "at");
     rule->by_age = log_table_time_option(context, "prune.older-than", &rule->before_us);
     rule->keep = (size_t)option_int(context, "prune.keep", 0, INT32_MAX, 0);
     rule->takes_running =
