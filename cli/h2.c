@@ -27,6 +27,7 @@ struct h2_export {
     char file[PATH_MAX];   /* the database's real path */
     char folder[PATH_MAX]; /* private, and removed afterwards */
     char cause[512];       /* of the last attempt's failure */
+    bool has_several;      /* sessions */
 };
 
 bool h2_is_database(const char *path)
@@ -79,7 +80,7 @@ static enum exit_status explain_export(const struct h2_export *job, const char *
                     job->path, lack, url);
 }
 
-/* Only what the report can be of is exported. The CSV's reader makes the choice. */
+/* Only the session that the report is of is exported. They are ordered as in a log table. */
 static void write_session_test(FILE *script, const char *session)
 {
     const bool is_id = session && *session && !session[strspn(session, "0123456789")];
@@ -87,8 +88,9 @@ static void write_session_test(FILE *script, const char *session)
         fprintf(script, "= %s", session);
     else
         fprintf(script,
-                ">= (SELECT min(id) FROM (SELECT id FROM sessions ORDER BY id DESC LIMIT %d))",
-                string_is(session, "previous") ? 2 : 1);
+                "= (SELECT id FROM sessions ORDER BY coalesce(started_at, max(started_at) OVER "
+                "(ORDER BY id)) DESC NULLS LAST, id DESC LIMIT 1 OFFSET %d)",
+                string_is(session, "previous"));
 }
 
 static void start_csvwrite(FILE *script, const struct h2_export *job, const char *name)
@@ -119,6 +121,13 @@ static bool write_script(const struct h2_export *job, const gpureport *report)
           script);
     write_session_test(script, session);
     fputs(" ORDER BY id$$, 'charset=UTF-8 writeColumnHeader=false');\n", script);
+
+    /* The CSV's reader sees the option too, so the previous session needs one to come before. */
+    start_csvwrite(script, job, "later.csv");
+    fputs("SELECT (SELECT max(id) FROM logs) + max(id) + 1, max(id) + 1, NULL, 'cli', NULL, NULL, "
+          "'INFO', 'a later session', NULL, NULL FROM sessions HAVING count(*) > 1$$, "
+          "'charset=UTF-8 writeColumnHeader=false');\n",
+          script);
 
     start_csvwrite(script, job, "logs.csv");
     fputs("SELECT id, session_id, timestamp, node_id, label, action_name, level, message, "
@@ -233,6 +242,8 @@ static enum exit_status export_and_read(struct h2_export *job, gpureport *report
 {
     char logs[PATH_BYTES];
     char state[PATH_BYTES];
+    char later[PATH_BYTES];
+    const char *session = gpureport_get(report, "session");
     if (!write_script(job, report))
         return fail_export(job, errno);
     int result = run_export(job);
@@ -245,6 +256,10 @@ static enum exit_status export_and_read(struct h2_export *job, gpureport *report
                         job->path, job->cause);
     if (result == 0)
         result = append_file(in_folder(job, "state.csv", state), in_folder(job, "logs.csv", logs));
+    struct stat status;
+    job->has_several = stat(in_folder(job, "later.csv", later), &status) == 0 && status.st_size;
+    if (result == 0 && string_is(session, "previous"))
+        result = append_file(later, logs);
     int file = result ? -1 : open(logs, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return fail_export(job, result ? -result : errno);
@@ -285,5 +300,9 @@ enum exit_status h2_read(const struct invocation *invocation, gpureport *report,
         return fail_export(&job, errno);
     const enum exit_status status = export_and_read(&job, report);
     nftw(job.folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    if (status == EXIT_DONE && job.has_several && invocation->command == &ingest_command &&
+        !gpureport_get(report, "session"))
+        cli_fail(EXIT_DONE, "warning: %s: took only its newest session; --session takes another",
+                 path);
     return status;
 }

@@ -46,6 +46,9 @@ struct sink {
     int (*lines)(void *user, struct event *event, const struct source_line *lines, size_t count);
     /* Optional: takes the rows of a log table or its export as they are, in place of events. */
     log_row_fn row;
+    /* Optional: takes each of an export's sessions but the newest. `send_rows` sends it to `row`.
+     */
+    int (*earlier_session)(void *user, int64_t id, int (*send_rows)(void *rows), void *rows);
     void *user;
 };
 

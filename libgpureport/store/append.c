@@ -1,12 +1,13 @@
 /*
- * Adding one writer's rows to a run, in one transaction. Unique keys settle every race: of two
+ * Adding one writer's rows to runs, in one transaction. Unique keys settle every race: of two
  * writers with the same run or input, the second waits for the first and then finds it there.
  */
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/number.h"
-#include "store/driver.h"
+#include "base/order.h"
+#include "store/runs.h"
 #include "store/spool.h"
 
 /* An input, and the unbroken range of ids that keeps it apart from other writers' rows. */
@@ -18,6 +19,7 @@ struct share {
 
 struct append {
     struct store *store;
+    struct spool *rows;
     struct store_batch *batch;
     struct share *shares;
     size_t share_count;
@@ -25,13 +27,14 @@ struct append {
     int64_t next_id;
 };
 
-static int reserve_ids(struct append *append)
+/* Sets *id to the first of enough ids for all of the rows. */
+static int reserve_ids(struct store *store, const struct store_batch *batches, size_t count,
+                       int64_t *id)
 {
-    struct store *store = append->store;
-    const struct spool *spool = append->batch->rows;
     uint64_t row_count = 0;
-    for (size_t i = 0; i < spool->inputs.count; i++)
-        row_count += spool->inputs.items[i].row_count;
+    for (const struct store_batch *batch = batches; batch < batches + count; batch++)
+        for (size_t i = 0; i < batch->inputs.count; i++)
+            row_count += batch->inputs.items[i].row_count;
 
     struct query query = {.sql = "SELECT coalesce(max(id), 0) + 1 FROM {logs}"};
     if (store->ids_sequenced)
@@ -39,72 +42,10 @@ static int reserve_ids(struct append *append)
             .sql = "SELECT setval(s, nextval(s) + $2 - 1) - $2 + 1 "
                    "FROM pg_get_serial_sequence($1, 'id') s",
             .values = {store->quoted_tables[TABLE_LOGS], sql_value(store, (int64_t)row_count)}};
-    int64_t id = 0;
-    if (sql_number(store, query, &id))
+    if (sql_number(store, query, id))
         return context_status(store->context);
-    if (id < 1 || id > INT64_MAX - (int64_t)row_count)
+    if (*id < 1 || *id > INT64_MAX - (int64_t)row_count)
         return store_fail(store, -ERANGE, TEXT("no row ids are left"), "use a new database");
-    for (size_t i = 0; i < append->share_count; i++) {
-        append->shares[i] = (struct share){.input = &spool->inputs.items[i], .first_id = id};
-        id += (int64_t)spool->inputs.items[i].row_count;
-    }
-    return 0;
-}
-
-/* A run with no name is known by what is in it. */
-static const char *run_key(struct append *append)
-{
-    const struct store_batch *batch = append->batch;
-    if (batch->run)
-        return arena_printf(&append->store->arena, "name:%s", batch->run);
-    struct digest digest = digest_start();
-    char hex[DIGEST_HEX_BYTES + 1];
-    for (size_t i = 0; i < append->share_count; i++)
-        digest_add(&digest, text_of(append->shares[i].input->digest));
-    if (batch->start_is_given)
-        digest_add(&digest, text_of(batch->started_at));
-    digest_finish(digest, hex);
-    return arena_printf(&append->store->arena, "digest:%s", hex);
-}
-
-#define SESSION_COLUMNS "started_at, node_count, status"
-#define SESSION_VALUES "$1, 0, 'COMPLETED'"
-
-static int create_session(struct append *append, const char *key)
-{
-    struct store *store = append->store;
-    const struct query insert = {
-        .sql = store->ids_sequenced
-                   ? "INSERT INTO {sessions} (" SESSION_COLUMNS ") VALUES (" SESSION_VALUES
-                     ") RETURNING id"
-                   : "INSERT INTO {sessions} (id, " SESSION_COLUMNS ") VALUES ((SELECT "
-                     "coalesce(max(id), 0) + 1 FROM {sessions}), " SESSION_VALUES ") RETURNING id",
-        .values = {append->batch->started_at}};
-    sql_number(store, insert, &append->batch->session_id);
-    return sql_run(store,
-                   (struct query){.sql = "UPDATE {runs} SET session_id = $1 WHERE run_key = $2",
-                                  .values = {sql_value(store, append->batch->session_id), key}});
-}
-
-static int join_run(struct append *append)
-{
-    struct store *store = append->store;
-    struct store_batch *batch = append->batch;
-    const char *key = run_key(append);
-    const struct query claim = {.sql = "INSERT INTO {runs} (run_key, name) VALUES ($1, $2) "
-                                       "ON CONFLICT DO NOTHING RETURNING 1",
-                                .values = {key, batch->run}};
-    const struct query find = {.sql = "SELECT s.id FROM {runs} r JOIN {sessions} s "
-                                      "ON s.id = r.session_id WHERE r.run_key = $1",
-                               .values = {key}};
-    int64_t is_first = 0;
-    if (sql_number(store, claim, &is_first) ||
-        (is_first ? create_session(append, key) : sql_number(store, find, &batch->session_id)))
-        return context_status(store->context);
-    if (batch->session_id == 0)
-        return store_fail(store, -ENOENT, TEXT("the run's session has been removed"),
-                          "ingest again, under another run name if this goes on");
-    append->session_id = sql_value(store, batch->session_id);
     return 0;
 }
 
@@ -112,7 +53,7 @@ static int by_id(const void *a, const void *b)
 {
     const struct share *first = a;
     const struct share *second = b;
-    return (first->first_id > second->first_id) - (first->first_id < second->first_id);
+    return ORDER(first->first_id, second->first_id);
 }
 
 static int by_digest(const void *a, const void *b)
@@ -156,13 +97,13 @@ static int load_row(void *user, const struct text *cells)
 static int load_rows(struct append *append)
 {
     struct store *store = append->store;
-    store->rows_total = append->batch->rows_added;
+    store->rows_total += append->batch->rows_added;
     if (store->driver->load_begin(store))
         return context_status(store->context);
     for (size_t i = 0; i < append->share_count; i++) {
         const struct share *share = &append->shares[i];
         append->next_id = share->first_id;
-        if (share->is_new && spool_replay(append->batch->rows, share->input, load_row, append))
+        if (share->is_new && spool_replay(append->rows, share->input, load_row, append))
             return context_status(store->context);
     }
     return store->driver->load_end(store);
@@ -201,6 +142,7 @@ static int update_session(struct append *append)
     struct store *store = append->store;
     const struct store_batch *batch = append->batch;
     int64_t new_nodes = 0;
+    run_update_start(store, batch);
     sql_run(store,
             (struct query){.sql = "UPDATE {sessions} SET "
                                   "ended_at = CASE WHEN ended_at > $2 THEN ended_at ELSE $2 END, "
@@ -225,20 +167,37 @@ static int commit(struct store *store)
                                  : sql_run(store, (struct query){.sql = "COMMIT"});
 }
 
-int store_append(struct store *store, struct store_batch *batch)
+/* Takes its ids from *next_id. */
+static int append_batch(struct store *store, struct spool *rows, struct store_batch *batch,
+                        int64_t *next_id)
+{
+    struct append append = {
+        .store = store, .rows = rows, .batch = batch, .share_count = batch->inputs.count};
+    append.shares = arena_array(&store->arena, append.share_count, sizeof *append.shares);
+    if (!append.shares || run_join(store, batch))
+        return context_status(store->context);
+    append.session_id = sql_value(store, batch->session_id);
+    for (size_t i = 0; i < append.share_count; i++) {
+        append.shares[i] = (struct share){.input = &batch->inputs.items[i], .first_id = *next_id};
+        *next_id += (int64_t)batch->inputs.items[i].row_count;
+    }
+    if (claim_inputs(&append) || batch->rows_added == 0 || load_rows(&append))
+        return context_status(store->context);
+    return update_session(&append);
+}
+
+int store_append(struct store *store, struct spool *rows, struct store_batch *batches, size_t count)
 {
     const struct driver *driver = store->driver;
-    struct append append = {
-        .store = store, .batch = batch, .share_count = batch->rows->inputs.count};
-    append.shares = arena_array(&store->arena, append.share_count, sizeof *append.shares);
-    if (!append.shares || schema_create(store) ||
-        (driver->find_sequences && driver->find_sequences(store)) || reserve_ids(&append))
+    int64_t next_id = 0;
+    if (schema_create(store) || (driver->find_sequences && driver->find_sequences(store)) ||
+        reserve_ids(store, batches, count, &next_id))
         return context_status(store->context);
     /* With its ids in hand, a writer can give up its turn and load alongside the others. */
     if (store->ids_sequenced && (commit(store) || driver->begin(store)))
         return context_status(store->context);
-    if (join_run(&append) || claim_inputs(&append) || batch->rows_added == 0 ||
-        load_rows(&append) || update_session(&append))
-        return context_status(store->context);
-    return commit(store);
+    for (size_t i = 0; i < count; i++)
+        if (append_batch(store, rows, &batches[i], &next_id))
+            return context_status(store->context);
+    return store->rows_total ? commit(store) : 0;
 }

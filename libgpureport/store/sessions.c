@@ -1,15 +1,17 @@
 /* Listing, measuring and removing sessions. */
 #include "base/number.h"
+#include "base/order.h"
 #include "store/driver.h"
 
 #define SESSION_COLUMNS "s.id, s.started_at, s.ended_at, s.workflow_name, s.status"
-#define NEWEST_FIRST " ORDER BY CAST(s.id AS BIGINT) DESC LIMIT CAST($1 AS INT)"
+#define BY_ID " ORDER BY CAST(s.id AS BIGINT)"
 
 enum { CELL_ID, CELL_STARTED, CELL_ENDED, CELL_WORKFLOW, CELL_STATUS, CELL_RUN, CELL_RUN_KEY };
 
 struct listing {
     struct store *store;
     store_sessions *sessions;
+    int64_t latest_start_us; /* among the lower ids */
 };
 
 static const char *keep(struct context *context, struct text cell)
@@ -26,14 +28,13 @@ static const char *keep_time(struct context *context, struct text cell, int64_t 
     timestamp_write_local(&written, time);
     const char *kept = keep(context, buffer_text(&written));
     buffer_release(&written);
-    if (clock_us)
-        *clock_us = time.utc_us + time.offset_s * MICROSECONDS_PER_SECOND;
+    *clock_us = time.utc_us + time.offset_s * MICROSECONDS_PER_SECOND;
     return kept;
 }
 
 static int take_session(void *user, const struct text *cells)
 {
-    const struct listing *listing = user;
+    struct listing *listing = user;
     struct context *context = listing->store->context;
     struct store_session session = {.workflow = keep(context, cells[CELL_WORKFLOW]),
                                     .status = keep(context, cells[CELL_STATUS]),
@@ -44,28 +45,37 @@ static int take_session(void *user, const struct text *cells)
         return store_fail(listing->store, -EBADMSG, TEXT("a session's id is not a whole number"),
                           "check that this is a log table");
     session.started_at = keep_time(context, cells[CELL_STARTED], &session.started_us);
-    session.ended_at = keep_time(context, cells[CELL_ENDED], NULL);
+    session.ended_at = keep_time(context, cells[CELL_ENDED], &session.ended_us);
+    if (session.started_us > listing->latest_start_us)
+        listing->latest_start_us = session.started_us;
+    session.order_us = session.started_at ? session.started_us : listing->latest_start_us;
     VECTOR_PUSH(&context->arena, listing->sessions, session);
     return context_status(context);
 }
 
-int store_list(struct store *store, size_t limit, store_sessions *sessions)
+static int newest_first(const void *left, const void *right)
 {
-    const char *sql = "SELECT " SESSION_COLUMNS " FROM {sessions} s" NEWEST_FIRST;
+    const struct store_session *a = left, *b = right;
+    const int order = ORDER(b->order_us, a->order_us);
+    return order ? order : ORDER(b->id, a->id);
+}
+
+/* SQL does not sort them, since in SQLite a time is text in any spelling. */
+int store_list(struct store *store, store_sessions *sessions)
+{
+    const char *sql = "SELECT " SESSION_COLUMNS " FROM {sessions} s" BY_ID;
     enum table_kind kind = TABLE_LOCAL;
     if (store->bridged && store->driver->find_table(store, TABLE_SESSIONS, &kind))
         return context_status(store->context);
     if (kind == TABLE_ABSENT)
-        sql = "SELECT s.id FROM (SELECT DISTINCT session_id AS id FROM {logs}) s" NEWEST_FIRST;
+        sql = "SELECT s.id FROM (SELECT DISTINCT session_id AS id FROM {logs}) s" BY_ID;
     else if (store->version)
         sql = "SELECT " SESSION_COLUMNS ", r.name, r.run_key FROM {sessions} s "
-              "LEFT JOIN {runs} r ON r.session_id = s.id" NEWEST_FIRST;
-    struct listing listing = {store, sessions};
-    return sql_run(store,
-                   (struct query){.sql = sql,
-                                  .values = {sql_value(store, limit ? (int64_t)limit : INT32_MAX)},
-                                  .row = take_session,
-                                  .user = &listing});
+              "LEFT JOIN {runs} r ON r.session_id = s.id" BY_ID;
+    struct listing listing = {.store = store, .sessions = sessions};
+    sql_run(store, (struct query){.sql = sql, .row = take_session, .user = &listing});
+    VECTOR_SORT(sessions, newest_first);
+    return context_status(store->context);
 }
 
 static int count(struct store *store, const char *sql, const struct store_session *session,

@@ -23,9 +23,7 @@ struct spool *spool_new(struct context *context, const char *folder)
                                 .digest = digest_start(),
                                 .pending = empty,
                                 .logged_time = empty,
-                                .time = empty,
-                                .first_time = empty,
-                                .last_time = empty};
+                                .time = empty};
     return spool;
 }
 
@@ -72,10 +70,7 @@ static void write_time(struct spool *spool, struct text logged)
     if (timestamp_parse(logged, DATE_ORDER_UNKNOWN, &time) != TIMESTAMP_OK)
         return;
     timestamp_write_local(&spool->time, time);
-    if (!spool->first_time.size)
-        buffer_add(&spool->first_time, buffer_text(&spool->time));
-    buffer_clear(&spool->last_time);
-    buffer_add(&spool->last_time, buffer_text(&spool->time));
+    spool->time_us = time.utc_us + time.offset_s * MICROSECONDS_PER_SECOND;
     const int64_t fraction_us = time.utc_us % MICROSECONDS_PER_SECOND;
     if (fraction_us > 0)
         buffer_printf(&spool->time, ".%06d", (int)fraction_us);
@@ -88,7 +83,10 @@ static struct text stored_time(struct spool *spool, struct text logged)
         buffer_add(&spool->logged_time, logged);
         write_time(spool, logged);
     }
-    return spool->time.size ? buffer_text(&spool->time) : (struct text){0};
+    if (!spool->time.size)
+        return (struct text){0};
+    time_span_add(&spool->current.times, spool->time_us);
+    return buffer_text(&spool->time);
 }
 
 static struct text stored_integer(struct text text, int64_t max)
@@ -153,13 +151,13 @@ int spool_add(struct spool *spool, const struct log_row *row)
                                                                           : write_pending(spool);
 }
 
-int spool_end_input(struct spool *spool)
+int spool_end_input(struct spool *spool, spooled_inputs *inputs)
 {
     struct spooled_input input = spool->current;
     if (input.row_count == 0)
         return 0;
     digest_finish(spool->digest, input.digest);
-    VECTOR_PUSH(&spool->context->arena, &spool->inputs, input);
+    VECTOR_PUSH(&spool->context->arena, inputs, input);
     spool->current = (struct spooled_input){.offset = input.offset + input.size};
     spool->digest = digest_start();
     return context_status(spool->context);

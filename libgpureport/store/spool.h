@@ -7,25 +7,19 @@
 
 #include "base/log_row.h"
 #include "base/spill.h"
-#include "store/digest.h"
-
-struct spooled_input {
-    uint64_t offset, size, row_count;
-    char digest[DIGEST_HEX_BYTES + 1];
-};
+#include "store/store.h"
 
 struct spool {
     struct context *context;
     const char *folder;
-    VECTOR(struct spooled_input) inputs; /* those that have ended; none is empty */
     struct spooled_input current;
     struct digest digest;
 
     struct spill file; /* closed while everything fits in `pending` */
     struct buffer pending;
 
-    struct buffer logged_time, time;     /* the last row's, as it came and as it is stored */
-    struct buffer first_time, last_time; /* of the rows that have one */
+    struct buffer logged_time, time; /* the last row's, as it came and as it is stored */
+    int64_t time_us;
 };
 
 /* Takes a row's cells, in the order of the table's columns. */
@@ -35,7 +29,8 @@ typedef int (*spool_row_fn)(void *user, const struct text *cells);
 struct spool *spool_new(struct context *context, const char *folder);
 /* Makes the row fit any log table: valid UTF-8 without NUL, and real times and numbers or NULL. */
 int spool_add(struct spool *spool, const struct log_row *row);
-int spool_end_input(struct spool *spool);
+/* Adds the rows since the last call to `inputs`, unless there are none. */
+int spool_end_input(struct spool *spool, spooled_inputs *inputs);
 int spool_replay(struct spool *spool, const struct spooled_input *input, spool_row_fn take,
                  void *user);
 /* Accepts NULL. */

@@ -7,6 +7,7 @@
 
 #include "base/log_row.h"
 #include "base/timestamp.h"
+#include "store/digest.h"
 
 enum store_mode {
     STORE_READ,  /* everything is read from one read-only snapshot */
@@ -18,7 +19,8 @@ enum store_mode {
 struct store_session {
     int64_t id;
     const char *started_at, *ended_at; /* "2026-01-30 10:00:00", on the writer's clock */
-    int64_t started_us;                /* `started_at` taken as UTC, if it is known */
+    int64_t started_us, ended_us;      /* those taken as UTC; 0 if unknown */
+    int64_t order_us;                  /* what store_list() sorts by */
     const char *workflow, *status;
     const char *run;    /* the name that its writers joined it by */
     bool ingested;      /* written by gpureport, which keeps a record of each input */
@@ -58,8 +60,8 @@ const char *store_name(const struct store *store);
 /* Whether gpureport has ever ingested here. If not, the tables are an engine's alone. */
 bool store_is_ours(const struct store *store);
 
-/* Appends the sessions, highest id first; only the first `limit` unless that is 0. */
-int store_list(struct store *store, size_t limit, store_sessions *sessions);
+/* Fills an empty list, latest start first. Where that is equal or unknown, the id decides. */
+int store_list(struct store *store, store_sessions *sessions);
 /* Counts the session's nodes, and makes its status "INCOMPLETE" if a shard has lost rows. */
 int store_measure(struct store *store, struct store_session *session);
 /* Hands over the session's rows in id order. A row's place has its id. */
@@ -68,12 +70,43 @@ int store_read(struct store *store, const struct store_session *session,
 int store_read_failures(struct store *store, const struct store_session *session,
                         store_failure_fn take, void *user);
 
+/* Zero is a span that holds no time yet. */
+struct time_span {
+    bool known;
+    int64_t first_us, last_us;
+};
+
+static inline void time_span_add(struct time_span *span, int64_t time_us)
+{
+    if (!span->known || time_us < span->first_us)
+        span->first_us = time_us;
+    if (!span->known || time_us > span->last_us)
+        span->last_us = time_us;
+    span->known = true;
+}
+
+/* One input's rows in a spool. */
+struct spooled_input {
+    uint64_t offset, size, row_count;
+    struct time_span times;
+    char digest[DIGEST_HEX_BYTES + 1];
+};
+
+typedef VECTOR(struct spooled_input) spooled_inputs;
+
+/* Where a start comes from. Of a run's writers the strongest sets it, and of those the earliest. */
+enum start_kind { START_UNKNOWN, START_LOGGED, START_GIVEN };
+
 /* One writer's share of a run. */
 struct store_batch {
-    struct spool *rows;
-    const char *run; /* NULL: the rows make a session of their own */
+    spooled_inputs inputs;
+    const char *run; /* NULL: the rows make a session of their own, which is known by them */
+    const char *tag; /* optional: equal rows with another tag are another run */
+    /* Equal rows are the same run. Otherwise they only repeat the session that was stored last. */
+    bool is_dated;
+    bool may_have_name; /* a session that holds its first input is this run, whatever its name */
+    enum start_kind start_kind;
     const char *started_at, *ended_at, *workflow;
-    bool start_is_given; /* by the caller, so equal rows with another start are another run */
     string_vector nodes;
 
     int64_t session_id;  /* set by store_append() */
@@ -81,7 +114,8 @@ struct store_batch {
 };
 
 /* Each commits all of its work or none, and is the last call before store_close(). */
-int store_append(struct store *store, struct store_batch *batch);
+int store_append(struct store *store, struct spool *rows, struct store_batch *batches,
+                 size_t count);
 int store_remove(struct store *store, const store_sessions *sessions);
 
 #endif

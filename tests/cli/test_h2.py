@@ -61,17 +61,29 @@ def test_it_is_read_while_the_engine_holds_it_and_after_a_crash(h2, tmp_path):
     assert h2.read_bytes() == after_crash
 
 
-def test_a_session_is_picked(h2):
+def add_session(h2, started_at, check):
     subprocess.run([*shell(h2.parent / "logs"), "-sql",
                     "UPDATE sessions SET status = 'FAILED';"
-                    "INSERT INTO sessions (id, status) VALUES (2, 'COMPLETED');"
+                    "INSERT INTO sessions (id, status, started_at) "
+                    f"VALUES (2, 'COMPLETED', {started_at});"
                     "INSERT INTO logs (id, session_id, node_id, label, level, message) "
-                    "VALUES (999, 2, 'node-a', 'stdout', 'INFO', '[node-a] %[OK] second')"],
+                    f"VALUES (999, 2, 'node-a', 'stdout', 'INFO', '[node-a] %[OK] {check}')"],
                    check=True, stdout=subprocess.DEVNULL)
+
+
+def test_a_session_is_picked(h2):
+    add_session(h2, "NULL", "second")
     latest, previous = (run(h2, "--h2-jar", JAR, "--session", which).stdout
                         for which in ("latest", "previous"))
     assert "second" in latest and "FAILED" not in latest
     assert "session 1 ended as FAILED" in previous and "Summary: 13 NVIDIA" in previous
+
+
+def test_sessions_go_by_their_start_and_an_ingest_says_that_it_takes_one(h2, tmp_path):
+    add_session(h2, "'2020-01-01 00:00:00'", "backfill")
+    assert "backfill" in run(h2, "--h2-jar", JAR, "--session", "previous").stdout
+    assert "only its newest" in ingest(tmp_path / "runs.db", h2, "--h2-jar", JAR).stderr
+    assert "Summary: 13 NVIDIA" in run(tmp_path / "runs.db").stdout
 
 
 def test_without_a_jar_or_java_the_message_is_a_command_that_works(h2, tmp_path):
@@ -84,6 +96,7 @@ def test_without_a_jar_or_java_the_message_is_a_command_that_works(h2, tmp_path)
 def test_what_cannot_be_exported_is_an_error(h2):
     assert "absent.jar" in failure(h2, "--h2-jar", "absent.jar")
     assert "session" in failure(h2, "--h2-jar", JAR, "--session", "9")
+    assert "no previous" in failure(h2, "--h2-jar", JAR, "--session", "previous")
     assert "H2" in failure("sessions", "--db", h2)
     h2.write_bytes(ORIGINAL.read_bytes()[:100])
     assert "H2 could not export" in failure(h2, "--h2-jar", JAR)

@@ -10,21 +10,8 @@ from support import make_log
 from support.log_table import (LAB, LOG_SECTIONS, facts, failure, ingest, ingest_at_once,
                                is_postgres, load_engine_log, node_log, nodes_of, row_count,
                                session_ids, sessions, sql, stalled_ingest)
-from support.postgres import Postgres, psql
+from support.postgres import psql
 from support.program import FIXTURES, report, run
-
-
-@pytest.fixture(scope="module")
-def server():
-    with Postgres() as running:
-        yield running
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def db(request, tmp_path):
-    if request.param == "sqlite":
-        return tmp_path / "runs.db"
-    return request.getfixturevalue("server").create_database()
 
 
 @pytest.fixture
@@ -149,6 +136,14 @@ def test_prune_needs_a_rule_and_spares_what_is_the_engines(db, tmp_path):
     assert row_count(db) == 0
 
 
+@pytest.mark.parametrize("rule", [["--older-than", "6m"], ["--older-than", "6M"],
+                                  ["--keep", "0", "--at", "6m"]])
+def test_prune_does_not_take_months_for_minutes(tmp_path, rule):
+    ingest(tmp_path / "runs.db", LAB)
+    assert "180d for 6 months" in failure("prune", "--db", tmp_path / "runs.db", *rule, exit=2)
+    assert session_ids(tmp_path / "runs.db") == [1]
+
+
 def test_a_pruned_input_can_be_stored_again(db):
     ingest(db, LAB)
     run("prune", "--db", db, "--keep", "0")
@@ -198,7 +193,7 @@ def test_any_bytes_can_be_stored(db, tmp_path):
     lines.write_bytes(node_log(tmp_path, "a").read_bytes() + b"a: %odd: [WARN] " + odd + b"\n")
     export.write_bytes(LAB.read_bytes().replace(b"GPU healthy", odd))
     for path in (lines, export):
-        ingest(db, path)
+        ingest(db, "--started", "2026-01-30", path)
         assert "\\N \\. € nul" in run(db).stdout
         assert run(db).stdout == run(path).stdout
 
@@ -259,3 +254,4 @@ def test_version_1_still_opens_and_takes_more(db, tmp_path):
     assert facts(db, "--run", "nightly") == facts(*racks)
     assert "Already" in ingest(db, "--run", "nightly", *racks).stdout
     assert "session 3" in ingest(db, node_log(tmp_path, "a")).stdout
+    assert "Already stored in session 1" in ingest(db, LAB).stdout

@@ -24,14 +24,14 @@ def output(tmp_path_factory):
                                "GPU_PID": str(os.getpid()), "SLURMD_NODENAME": "n1"}).stdout
 
 
-def ingest(table, output, time, utilization=97, nodes=("n1",), job="", more=()):
+def ingest(table, output, time, utilization=97, nodes=("n1",), job="", more=(), started=True):
     """Stores the run as if the node's clock had read `time`."""
     text = re.sub("GPUREPORT_TIME: .*", f"GPUREPORT_TIME: {iso(time)}", output)
     text = text.replace(", 97 %", f", {utilization} %")
     text = re.sub("job=.* account=\\S*", job or "job= pod= partition= account=", text)
     log = "".join(labelled(node, *text.replace("NODE: n1", f"NODE: {node}").splitlines())
                   for node in nodes)
-    run("ingest", "--db", table, "--started", iso(time), "-", *more, stdin=log)
+    run("ingest", "--db", table, *["--started", iso(time)] * started, "-", *more, stdin=log)
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +58,15 @@ def test_a_longer_window_reaches_older_runs_and_an_earlier_session_ends_it(table
     assert section("utilization", table)["holders"][0]["n"] == 3
     earlier = section("utilization", "--window", "24h", "--session", "3", table)
     assert earlier["holders"][0]["n"] == 2
+
+
+def test_the_history_goes_by_time_and_not_by_when_a_run_was_stored(tmp_path, output):
+    table = tmp_path / "runs.db"
+    for hours in (0, 2, 100, 1, 4, 3):
+        ingest(table, output, END - hours * HOUR, utilization=hours * 10 % 100, started=False)
+    for flags, expected in [([], (5, 20)), (["--session", "4"], (4, 25))]:
+        (holder,) = section("utilization", "--window", "24h", *flags, table)["holders"]
+        assert (holder["n"], holder["avg"]) == expected
 
 
 def test_the_history_leaves_the_inventory_alone(table):

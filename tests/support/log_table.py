@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 
 from support import make_log
+from support.fleet import labelled, nvidia
 from support.postgres import psql, psql_command, wait_until
 from support.program import FIXTURES, PROGRAM, report, run
 
@@ -49,6 +50,12 @@ def node_log(folder, name, lines=1):
                     f"{name}: NVIDIA H100 80GB HBM3, 81559 MiB, 550.54.15, 9.0\n"
                     + "".join(f"{name}: %check{i}: [OK] fine\n" for i in range(lines)))
     return path
+
+
+def collected(node, time, check="OK"):
+    """One node's clush output, with the collector's time unless that is None."""
+    stamp = [f"GPUREPORT_TIME: {time}"] if time else []
+    return labelled(node, *stamp, f"%disk: [{check}] root") + nvidia(node, count=1)
 
 
 def ingest(db, *args, **options):

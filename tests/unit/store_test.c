@@ -174,8 +174,9 @@ static void a_spooled_row_fits_any_table(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         assert_int_equal(spool_add(spool, &rows[i]), 0);
-    assert_int_equal(spool_end_input(spool), 0);
-    assert_int_equal(spool_replay(spool, spool->inputs.items, join_cells, &out), 0);
+    spooled_inputs inputs = {0};
+    assert_int_equal(spool_end_input(spool, &inputs), 0);
+    assert_int_equal(spool_replay(spool, inputs.items, join_cells, &out), 0);
     assert_string_equal(
         buffer_string(&out),
         "2026-01-30 10:00:00.250000|a||NULL|INFO|12345678\uFFFD\uFFFD\u20AC|-1|NULL|"
@@ -196,17 +197,18 @@ static void rows_of_any_size_come_back_from_the_file(void **state)
     struct buffer sent = {.arena = &context.arena};
     struct buffer back = {.arena = &context.arena};
     struct spool *spool = spool_new(&context, ((struct scratch *)*state)->folder);
+    spooled_inputs inputs = {0};
     for (size_t size = 1; size < 8 * MIB; size = size * 3 + 1) {
         buffer_repeat(&sent, (char)('a' + size % 26), size);
         const struct log_row row = {.message = text_from(buffer_text(&sent), sent.size - size)};
         assert_int_equal(spool_add(spool, &row), 0);
         if (size % 2)
-            assert_int_equal(spool_end_input(spool), 0);
+            assert_int_equal(spool_end_input(spool, &inputs), 0);
     }
-    assert_int_equal(spool_end_input(spool), 0);
+    assert_int_equal(spool_end_input(spool, &inputs), 0);
     assert_true(spool->file.is_open);
-    for (size_t i = 0; i < spool->inputs.count; i++)
-        assert_int_equal(spool_replay(spool, &spool->inputs.items[i], add_message, &back), 0);
+    for (size_t i = 0; i < inputs.count; i++)
+        assert_int_equal(spool_replay(spool, &inputs.items[i], add_message, &back), 0);
     assert_true(text_equal(buffer_text(&back), buffer_text(&sent)));
     spool_free(spool);
     arena_free(&context.arena);

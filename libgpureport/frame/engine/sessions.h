@@ -1,4 +1,7 @@
-/* Picks one session out of an export's rows: the one that the option "session" names. */
+/*
+ * Picks one session out of an export's rows: the one that the option "session" names. Without the
+ * option, a sink that takes earlier sessions gets those first.
+ */
 #ifndef FRAME_ENGINE_SESSIONS_H
 #define FRAME_ENGINE_SESSIONS_H
 
@@ -8,7 +11,7 @@
 
 /* A session that may yet turn out to be the one. */
 struct candidate {
-    int64_t id;
+    const struct exported_session *session;
     struct engine_rows *rows; /* NULL while the place is free */
     struct engine_spool spool;
 };
@@ -18,6 +21,12 @@ struct engine_sessions {
     int64_t wanted;
     size_t rank; /* 1 for the latest and 2 for the previous; 0 for the id in `wanted` */
     struct candidate candidates[2];
+
+    struct map by_id;
+    struct exported_session *current; /* the last row's */
+    int64_t latest_start_us;
+    bool keeps_all;
+    struct engine_spool all;
 };
 
 /* `sessions` is zeroed. False if the option asks for a session, and the rows will name none. */

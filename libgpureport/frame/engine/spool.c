@@ -15,11 +15,16 @@ struct record {
     uint8_t padding;
 };
 
+static void forget_texts(struct engine_spool *spool)
+{
+    for (size_t i = 0; i < SPOOL_TEXTS; i++)
+        spool->last_size[i] = NULL_TEXT;
+}
+
 static void start_block(struct engine_spool *spool)
 {
     buffer_clear(&spool->block);
-    for (size_t i = 0; i < SPOOL_TEXTS; i++)
-        spool->last_size[i] = NULL_TEXT;
+    forget_texts(spool);
 }
 
 static void spill(struct engine_spool *spool)
@@ -28,14 +33,11 @@ static void spill(struct engine_spool *spool)
     static const char *const folders[] = {"/var/tmp", "/tmp"};
     for (size_t i = 0; i < COUNT_OF(folders) && !spool->file.is_open; i++)
         spill_open(&spool->file, folders[i]);
-    const size_t size = spool->block.size;
     spool->cannot_spill =
-        !spool->file.is_open ||
-        spill_append(&spool->file, (struct text){(const char *)&size, sizeof size}) ||
-        spill_append(&spool->file, buffer_text(&spool->block));
+        !spool->file.is_open || spill_append(&spool->file, buffer_text(&spool->block));
     if (spool->cannot_spill)
         return;
-    spool->spilled_size = spool->file.size;
+    VECTOR_PUSH(spool->block.arena, &spool->block_ends, spool->file.size);
     start_block(spool);
 }
 
@@ -137,31 +139,45 @@ static int unpack(const struct engine_spool *spool, struct text block)
     return error;
 }
 
-static int replay_file(struct engine_spool *spool, struct buffer *block)
+/* Where the spilled block that holds `offset` ends. */
+static uint64_t block_end(const struct engine_spool *spool, uint64_t offset)
 {
-    int error = 0;
-    for (uint64_t offset = 0; !error && offset < spool->spilled_size;) {
-        size_t size = 0;
-        int number = spill_read(&spool->file, offset, &size, sizeof size);
-        if (!number)
-            number = buffer_reserve(block, size)
-                         ? spill_read(&spool->file, offset + sizeof size, block->data, size)
-                         : ENOMEM;
-        if (number)
-            return context_fail_errno(spool->context, number, "cannot read the temporary copy of",
-                                      spool->source);
-        offset += sizeof size + size;
-        error = unpack(spool, (struct text){block->data, size});
+    size_t low = 0, high = spool->block_ends.count - 1;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (spool->block_ends.items[middle] > offset)
+            high = middle;
+        else
+            low = middle + 1;
     }
-    return error;
+    return spool->block_ends.items[low];
 }
 
-int engine_spool_replay(struct engine_spool *spool)
+uint64_t engine_spool_mark(struct engine_spool *spool)
+{
+    forget_texts(spool);
+    return spool->file.size + spool->block.size;
+}
+
+int engine_spool_replay(struct engine_spool *spool, uint64_t from, uint64_t to)
 {
     struct buffer block = {.arena = spool->block.arena};
-    const int error = replay_file(spool, &block);
+    int error = context_status(spool->context);
+    while (!error && from < to && from < spool->file.size) {
+        const uint64_t end = block_end(spool, from);
+        const size_t size = (end < to ? end : to) - from;
+        const int number = buffer_reserve(&block, size)
+                               ? spill_read(&spool->file, from, block.data, size)
+                               : ENOMEM;
+        error = number ? context_fail_errno(spool->context, number,
+                                            "cannot read the temporary copy of", spool->source)
+                       : unpack(spool, (struct text){block.data, size});
+        from += size;
+    }
     buffer_release(&block);
-    return error ? error : unpack(spool, buffer_text(&spool->block));
+    if (error || from == to)
+        return error;
+    return unpack(spool, (struct text){spool->block.data + (from - spool->file.size), to - from});
 }
 
 void engine_spool_start(struct engine_spool *spool, struct context *context, struct arena *arena,
@@ -180,6 +196,6 @@ void engine_spool_clear(struct engine_spool *spool)
 {
     spill_close(&spool->file);
     spool->cannot_spill = false;
-    spool->spilled_size = 0;
+    spool->block_ends.count = 0;
     start_block(spool);
 }

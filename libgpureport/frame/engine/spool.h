@@ -20,7 +20,7 @@ struct engine_spool {
     struct buffer block;
     size_t last_at[SPOOL_TEXTS], last_size[SPOOL_TEXTS]; /* in `block`, to leave repeats out */
     struct spill file;
-    uint64_t spilled_size; /* of the whole blocks in it */
+    VECTOR(uint64_t) block_ends; /* in `file` */
     bool cannot_spill;
 };
 
@@ -29,7 +29,9 @@ void engine_spool_start(struct engine_spool *spool, struct context *context, str
                         const char *source, const struct sink *target);
 /* Forgets what it holds and closes its file. Accepts a spool that was never started. */
 void engine_spool_clear(struct engine_spool *spool);
-/* Sends everything to the target. Returns 0 or the context's error. */
-int engine_spool_replay(struct engine_spool *spool);
+/* The present end, as a place where a replay can start or stop. The start is 0. */
+uint64_t engine_spool_mark(struct engine_spool *spool);
+/* Sends the target what lies between two marks. Returns 0 or the context's error. */
+int engine_spool_replay(struct engine_spool *spool, uint64_t from, uint64_t to);
 
 #endif

@@ -20,6 +20,8 @@ GPUREPORT_API int gpureport_ingest_begin(gpureport *report, const char *database
 /*
  * Stores all of it or none, making the file and the tables if need be. Inputs that the run already
  * holds are not stored again, and do not count in *rows_added. Either pointer may be NULL.
+ * Unless the option "session" picks one, an export's earlier sessions are stored too, each as a
+ * session of its own. A warning counts them; neither pointer does.
  */
 GPUREPORT_API int gpureport_ingest_commit(gpureport *report, int64_t *session,
                                           uint64_t *rows_added);

@@ -2,8 +2,7 @@
 #include <inttypes.h>
 
 #include "facts/telemetry/usage.h"
-#include "frame/engine/rows.h"
-#include "parse/dispatch.h"
+#include "report/log_table/earlier_run.h"
 #include "report/report.h"
 #include "sections/builtin.h"
 #include "store/store.h"
@@ -20,35 +19,6 @@ struct history {
     bool past_window; /* the run read last lay before it */
     size_t warning_count;
 };
-
-/* One run, in a context of its own that is freed when its samples have been copied. */
-struct earlier_run {
-    struct context context;
-    struct facts facts;
-    struct sink sink;
-    struct engine_rows *rows;
-};
-
-/* A run that cannot be read is a gap and no reason to stop, so these keep its errors to it. */
-static int take_row(void *user, const struct log_row *row)
-{
-    struct earlier_run *run = user;
-    if (!run->rows && !context_status(&run->context))
-        run->rows = engine_rows_new(&run->context, &run->sink);
-    if (run->rows && !context_status(&run->context))
-        engine_rows_read(run->rows, row);
-    return 0;
-}
-
-static int end_input(void *user)
-{
-    struct earlier_run *run = user;
-    if (run->rows && !context_status(&run->context) && engine_rows_end(run->rows) == 0)
-        dispatch_end_input(run->sink.user);
-    engine_rows_free(run->rows);
-    run->rows = NULL;
-    return 0;
-}
 
 /* As far as it is known yet: without a given end, it follows the newest sample. */
 static int64_t window_start_s(const struct history *history)
@@ -95,13 +65,14 @@ static uint32_t start_of(const struct store_session *session)
     return telemetry_time((double)session->started_us / MICROSECONDS_PER_SECOND);
 }
 
+/* A run that cannot be read is a gap, and no reason to stop. */
 static void read_run(struct history *history, const struct store_session *session)
 {
-    struct earlier_run run = {.facts.context = &run.context};
-    struct store_reader reader = {.row = take_row, .input_end = end_input, .user = &run};
-    run.sink = (struct sink){.event = dispatch_event, .user = dispatch_new(&run.facts)};
-    const int error = run.sink.user ? store_read(history->store, session, &reader) : -ENOMEM;
-    end_input(&run);
+    struct earlier_run run;
+    struct store_reader reader = {
+        .row = earlier_run_row, .input_end = earlier_run_end_input, .user = &run};
+    const bool error = earlier_run_start(&run) || store_read(history->store, session, &reader);
+    earlier_run_end_input(&run);
     if (run.facts.telemetry)
         telemetry_date_scrapes(run.facts.telemetry, store_name(history->store), start_of(session));
     if (!error && !context_status(&run.context))
@@ -112,16 +83,17 @@ static void read_run(struct history *history, const struct store_session *sessio
         context_warn(&run.context, (struct place){0}, "%" PRIu64 " of its rows are missing",
                      reader.missing_rows);
     pass_on_trouble(history, &run, session->id);
-    arena_free(&run.context.arena);
+    earlier_run_free(&run);
 }
 
-/* No run is stored before it is collected, so one that was stored before the window is not in it.
- */
+/* A session ends when its last node was collected, or else no sooner than that. */
 static bool is_too_old(const struct history *history, const struct store_session *session)
 {
     const int64_t slack_s = history->past_window ? 0 : CLOCK_SLACK_S;
+    const int64_t last_us =
+        session->ended_us > session->started_us ? session->ended_us : session->started_us;
     return session->started_at &&
-           session->started_us / MICROSECONDS_PER_SECOND + slack_s < window_start_s(history);
+           last_us / MICROSECONDS_PER_SECOND + slack_s < window_start_s(history);
 }
 
 static void read_runs(struct history *history, const store_sessions *sessions)
@@ -131,14 +103,18 @@ static void read_runs(struct history *history, const store_sessions *sessions)
     for (size_t i = 0; i < facts->nodes.count; i++)
         if (telemetry_time(facts->nodes.items[i]->collected_at_s.value) > history->newest_s)
             history->newest_s = telemetry_time(facts->nodes.items[i]->collected_at_s.value);
+    bool is_earlier = false; /* than the session that the report is of */
     for (size_t i = 0; i < sessions->count && !context_status(facts->context); i++) {
         const struct store_session *session = &sessions->items[i];
         const uint32_t started_s = start_of(session);
-        if ((double)session->id == facts->run.session_id.value &&
-            telemetry_date_scrapes(history->telemetry, store_name(history->store), started_s) &&
-            started_s > history->newest_s)
-            history->newest_s = started_s;
-        if ((double)session->id >= facts->run.session_id.value)
+        if ((double)session->id == facts->run.session_id.value) {
+            is_earlier = true;
+            if (telemetry_date_scrapes(history->telemetry, store_name(history->store), started_s) &&
+                started_s > history->newest_s)
+                history->newest_s = started_s;
+            continue;
+        }
+        if (!is_earlier)
             continue;
         if (!is_too_old(history, session))
             read_run(history, session);
@@ -160,7 +136,7 @@ int report_read_history(gpureport *report, const char *source)
     store_sessions sessions = {0};
     history.telemetry = telemetry_of(&report->facts);
     history.store = history.telemetry ? store_open(context, source, STORE_READ) : NULL;
-    if (history.store && store_list(history.store, 0, &sessions) == 0)
+    if (history.store && store_list(history.store, &sessions) == 0)
         read_runs(&history, &sessions);
     store_close(history.store);
     VECTOR_RELEASE(&context->arena, &sessions);

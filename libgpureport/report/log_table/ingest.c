@@ -5,25 +5,29 @@
 #include "report/log_table/ingest.h"
 
 #include <gpureport/log_table.h>
+#include <inttypes.h>
 
 #include "base/options.h"
 #include "frame/engine/rows.h"
 #include "parse/dispatch.h"
-#include "report/log_table/select.h"
+#include "report/log_table/describe.h"
+#include "report/log_table/earlier_run.h"
 #include "report/report.h"
 #include "store/spool.h"
-
-#define MAX_NAME_BYTES 255 /* the engine's column for a workflow */
 
 struct ingest {
     gpureport *report;
     const char *database;
+    struct spool *spool;
     struct store_batch batch;
     struct sink parsers;
     struct engine_rows *rows; /* leads an engine's rows to the parsers */
     const char *source;       /* of the input that is being read */
     struct buffer scratch;
     bool has_output, recognised, committed;
+
+    VECTOR(struct store_batch) batches; /* an export's earlier sessions, and at last `batch` */
+    struct earlier_run *earlier;        /* the one whose rows are coming, if any */
 };
 
 int ingest_end_input(struct ingest *ingest)
@@ -31,31 +35,41 @@ int ingest_end_input(struct ingest *ingest)
     gpureport *report = ingest->report;
     if ((!ingest->rows || engine_rows_end(ingest->rows) == 0) &&
         dispatch_end_input(report->dispatch) == 0)
-        spool_end_input(ingest->batch.rows);
+        spool_end_input(ingest->spool, &ingest->batch.inputs);
     engine_rows_free(ingest->rows);
     ingest->rows = NULL;
     ingest->recognised |= report->facts.recognised;
     return context_status(&report->context);
 }
 
+static int check_open(const struct ingest *ingest)
+{
+    return ingest->committed ? context_fail(&ingest->report->context, -EINVAL,
+                                            "the ingest has been committed; use a new handle")
+                             : 0;
+}
+
 static int keep_row(struct ingest *ingest, const struct log_row *row)
 {
     struct context *context = &ingest->report->context;
-    if (ingest->committed)
-        return context_fail(context, -EINVAL, "the ingest has been committed; use a new handle");
+    if (check_open(ingest))
+        return context_status(context);
     if (row->place.source && row->place.source != ingest->source) {
         ingest->source = row->place.source;
         if (ingest_end_input(ingest))
             return context_status(context);
     }
     ingest->recognised |= ingest->report->facts.recognised;
-    return spool_add(ingest->batch.rows, row);
+    return spool_add(ingest->spool, row);
 }
 
 static int take_row(void *user, const struct log_row *row)
 {
     struct ingest *ingest = user;
     struct context *context = &ingest->report->context;
+    if (ingest->earlier)
+        return spool_add(ingest->spool, row) ? context_status(context)
+                                             : earlier_run_row(ingest->earlier, row);
     if (keep_row(ingest, row))
         return context_status(context);
     ingest->has_output = true;
@@ -74,32 +88,46 @@ static int take_event(void *user, const struct event *event)
     return error ? error : ingest->parsers.event(ingest->parsers.user, event);
 }
 
-static const char *clock_text(struct context *context, int64_t clock_us)
+static void keep_earlier_session(struct ingest *ingest, int64_t id, struct earlier_run *run)
 {
-    struct buffer text = {.arena = &context->arena};
-    timestamp_write_local(&text, (struct timestamp){.utc_us = clock_us});
-    return buffer_string(&text);
+    struct context *context = &ingest->report->context;
+    struct store_batch batch = {0};
+    earlier_run_end_input(run);
+    if (!context_status(&run->context))
+        facts_settle(&run->facts);
+    if (!context_status(&run->context) && spool_end_input(ingest->spool, &batch.inputs) == 0)
+        batch_describe(context, &batch, &run->facts);
+    if (context_status(&run->context))
+        context_fail(context, run->context.error,
+                     "session %" PRId64 " of the export: %s; --session takes one alone", id,
+                     run->context.message);
+    for (size_t i = 0; i < run->context.warnings.count; i++)
+        context_warn(context, run->context.warnings.items[i].place, "%s",
+                     run->context.warnings.items[i].message);
+
+    /* The next export holds it again. With no time, its id is all that it can be known by. */
+    batch.may_have_name = batch.is_dated;
+    if (!batch.is_dated)
+        batch.tag = arena_printf(&context->arena, "session %" PRId64, id);
+    batch.is_dated = true;
+    VECTOR_PUSH(&context->arena, &ingest->batches, batch);
 }
 
-static const char *storable(struct context *context, struct text text)
+static int take_earlier_session(void *user, int64_t id, int (*send_rows)(void *rows), void *rows)
 {
-    struct buffer out = {.arena = &context->arena};
-    storable_write(&out, text);
-    return buffer_string(&out);
-}
-
-static void read_options(struct context *context, struct store_batch *batch)
-{
-    const char *folder = option_text(context, "ingest.temp-dir");
-    int64_t started_us = 0;
-    batch->run = option_text(context, "ingest.run");
-    if (batch->run && (!*batch->run || strlen(batch->run) > MAX_NAME_BYTES ||
-                       !string_equal(batch->run, storable(context, text_of(batch->run)))))
-        context_fail(context, -EINVAL, "a run's name is 1 to %d bytes of UTF-8", MAX_NAME_BYTES);
-    batch->start_is_given = log_table_time_option(context, "ingest.started", &started_us);
-    if (batch->start_is_given)
-        batch->started_at = clock_text(context, started_us);
-    batch->rows = spool_new(context, folder ? folder : "/tmp");
+    struct ingest *ingest = user;
+    struct context *context = &ingest->report->context;
+    struct earlier_run run;
+    if (check_open(ingest) || ingest_end_input(ingest))
+        return context_status(context);
+    earlier_run_start(&run);
+    run.context.options = context->options; /* borrowed, and only read */
+    ingest->earlier = &run;
+    if (send_rows(rows) == 0)
+        keep_earlier_session(ingest, id, &run);
+    ingest->earlier = NULL;
+    earlier_run_free(&run);
+    return context_status(context);
 }
 
 static void begin(gpureport *report, const char *database)
@@ -112,13 +140,18 @@ static void begin(gpureport *report, const char *database)
     struct ingest *ingest = ARENA_NEW(&context->arena, struct ingest);
     if (!ingest || report_start(report))
         return;
+    const char *folder = option_text(context, "ingest.temp-dir");
     *ingest = (struct ingest){.report = report,
+                              .spool = spool_new(context, folder ? folder : "/tmp"),
                               .database = arena_string(&context->arena, database),
                               .parsers = report->sink,
                               .scratch = {.arena = &context->arena}};
-    read_options(context, &ingest->batch);
+    batch_read_options(context, &ingest->batch);
     report->ingest = ingest;
-    report->sink = (struct sink){.event = take_event, .row = take_row, .user = ingest};
+    report->sink = (struct sink){.event = take_event,
+                                 .row = take_row,
+                                 .earlier_session = take_earlier_session,
+                                 .user = ingest};
 }
 
 int gpureport_ingest_begin(gpureport *report, const char *database)
@@ -128,29 +161,24 @@ int gpureport_ingest_begin(gpureport *report, const char *database)
     return report_leave(report);
 }
 
-/* A session's times are its log's. A log that has none is of now, in UTC. */
-static void describe_session(struct ingest *ingest)
+static void store_batches(struct ingest *ingest)
 {
     struct context *context = &ingest->report->context;
-    const struct facts *facts = &ingest->report->facts;
-    struct store_batch *batch = &ingest->batch;
-    struct spool *spool = batch->rows;
-    if (!batch->started_at)
-        batch->started_at = facts->run.started_at;
-    if (!batch->started_at)
-        batch->started_at = spool->first_time.size ? buffer_string(&spool->first_time)
-                                                   : clock_text(context, log_table_now_us());
-    batch->ended_at = buffer_string(&spool->last_time);
-    if (batch->start_is_given || strcmp(batch->ended_at, batch->started_at) < 0)
-        batch->ended_at = batch->started_at;
+    struct store_batch *batches = ingest->batches.items;
+    const size_t earlier_count = ingest->batches.count - 1;
+    struct store *store = store_open(context, ingest->database, STORE_APPEND);
+    const bool stored = store && !store_append(store, ingest->spool, batches, earlier_count + 1);
+    store_close(store);
+    ingest->batch = batches[earlier_count];
 
-    const char *workflow = option_text(context, "ingest.workflow-name");
-    if (!workflow)
-        workflow = facts->run.workflow_file ? facts->run.workflow_file : facts->run.workflow_name;
-    if (workflow)
-        batch->workflow = storable(context, text_head(text_of(workflow), MAX_NAME_BYTES));
-    for (size_t i = 0; i < facts->nodes.count; i++)
-        VECTOR_PUSH(&context->arena, &batch->nodes, facts->nodes.items[i]->name);
+    size_t added = 0;
+    for (size_t i = 0; stored && i < earlier_count; i++)
+        added += batches[i].rows_added > 0;
+    if (added)
+        context_warn(context, (struct place){0},
+                     "also stored %zu earlier session%s of the export, apart from this one; "
+                     "--session latest takes only the newest",
+                     added, added == 1 ? "" : "s");
 }
 
 static int commit(gpureport *report)
@@ -170,14 +198,12 @@ static int commit(gpureport *report)
         context_warn(context, (struct place){.source = ingest->source},
                      "nothing in it was recognised; a report on it will need a plugin");
     facts_settle(&report->facts);
-    describe_session(ingest);
-
-    struct store *store =
-        context_status(context) ? NULL : store_open(context, ingest->database, STORE_APPEND);
-    if (store)
-        store_append(store, &ingest->batch);
-    store_close(store);
-    spool_free(ingest->batch.rows);
+    batch_describe(context, &ingest->batch, &report->facts);
+    VECTOR_PUSH(&context->arena, &ingest->batches, ingest->batch);
+    batches_fill_times(context, ingest->batches.items, ingest->batches.count);
+    if (!context_status(context))
+        store_batches(ingest);
+    spool_free(ingest->spool);
     return context_status(context);
 }
 
@@ -198,7 +224,7 @@ void report_drop_ingest(gpureport *report)
     if (!report->ingest)
         return;
     engine_rows_free(report->ingest->rows);
-    spool_free(report->ingest->batch.rows);
+    spool_free(report->ingest->spool);
     report->sink = report->ingest->parsers;
     report->ingest = NULL;
 }

@@ -124,6 +124,20 @@ static void describe_run(const struct session_read *read)
         send(read, EVENT_WORKFLOW, (struct text){0}, read->session.workflow);
 }
 
+/* An ingest takes one session of a log table, and must not seem to have copied all of them. */
+static void warn_of_other_sessions(const struct session_read *read, struct store *store)
+{
+    struct context *context = &read->report->context;
+    store_sessions all = {0};
+    if (!read->report->ingest || option_text(context, "session"))
+        return;
+    if (store_list(store, &all) == 0 && all.count > 1)
+        context_warn(context, read->place,
+                     "took only session %" PRId64 " of its %zu; --session takes another",
+                     read->session.id, all.count);
+    VECTOR_RELEASE(&context->arena, &all);
+}
+
 static void read_session(struct session_read *read, struct store *store)
 {
     gpureport *report = read->report;
@@ -138,6 +152,7 @@ static void read_session(struct session_read *read, struct store *store)
     describe_run(read);
     judge_status(read);
     judge_completeness(read, &reader);
+    warn_of_other_sessions(read, store);
 }
 
 int report_read_log_table(gpureport *report, const char *source)

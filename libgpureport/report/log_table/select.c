@@ -123,7 +123,7 @@ static bool has_filter(const struct selection *selection)
 static int apply(struct store *store, const struct selection *selection, store_sessions *sessions)
 {
     const bool picks_one = selection->pick == PICK_LATEST || selection->pick == PICK_PREVIOUS;
-    const int error = store_list(store, picks_one && !has_filter(selection) ? 2 : 0, sessions);
+    const int error = store_list(store, sessions);
     size_t skip = selection->pick == PICK_PREVIOUS;
     size_t kept = 0;
     for (size_t i = 0; i < sessions->count && !(picks_one && kept); i++) {
