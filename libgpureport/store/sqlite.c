@@ -1,14 +1,18 @@
 /* The log table in an SQLite file. */
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "base/limits.h"
 #include "store/sqlite_rows.h"
+#include "store/sqlite_wal.h"
 
 #define DEFAULT_LOCK_WAIT_S 120
+#define SETUP_TRIES 250          /* five seconds */
+#define CHECKPOINT_PAGES "65536" /* 256 MiB */
+#define NOT_WRITABLE "check the permissions of the file and its folder"
 
 struct connection {
     sqlite3 *db;
+    sqlite3 *holder;   /* for wal_hold(), where this user must not make the files of WAL mode */
+    bool is_immutable; /* `db` takes no locks, so `file` has to stay as it was */
+    struct stat file;
     sqlite3_stmt *insert;
     int64_t statement_start_ms, wait_start_ms;
 };
@@ -24,7 +28,7 @@ static const struct {
     {SQLITE_INTERRUPT, -ETIMEDOUT, "the time limit passed: raise --statement-timeout"},
     {SQLITE_FULL, -ENOSPC, "free some space and try again"},
     {SQLITE_IOERR, -EIO, "check the disk and its free space, and try again"},
-    {SQLITE_READONLY, -EACCES, "check the permissions of the file and its folder"},
+    {SQLITE_READONLY, -EACCES, NOT_WRITABLE},
     {SQLITE_CANTOPEN, -EACCES, "check that its folder exists, and the permissions of both"},
     {SQLITE_TOOBIG, -E2BIG, "a row is over the limit on records"},
 };
@@ -35,6 +39,13 @@ static int fail(struct store *store, int code)
     const struct text cause = text_of(sqlite3_errmsg(connection->db));
     if (code == SQLITE_NOMEM)
         return context_out_of_memory(store->context);
+    const char *foreign = code == SQLITE_READONLY && store->mode != STORE_READ
+                              ? wal_foreign_file(store, connection->db)
+                              : NULL;
+    if (foreign)
+        return store_fail(
+            store, -EACCES, text_of(arena_printf(&store->arena, "cannot write to %s", foreign)),
+            "another user left it: give the -wal and -shm files the database's owner and mode");
     for (size_t i = 0; i < COUNT_OF(failures); i++)
         if (failures[i].code == code)
             return store_fail(store, failures[i].error, cause, failures[i].remedy);
@@ -90,9 +101,21 @@ static int try_run(struct store *store, const struct query *query)
     return code == SQLITE_DONE || code == SQLITE_ROW ? SQLITE_OK : code;
 }
 
+static bool has_changed(const struct connection *connection)
+{
+    const struct timespec before = connection->file.st_mtim;
+    struct stat now;
+    return stat(sqlite3_db_filename(connection->db, "main"), &now) == 0 &&
+           (now.st_mtim.tv_sec != before.tv_sec || now.st_mtim.tv_nsec != before.tv_nsec);
+}
+
 static int run(struct store *store, const struct query *query)
 {
+    const struct connection *connection = store->connection;
     const int code = try_run(store, query);
+    if (connection->is_immutable && has_changed(connection))
+        return store_fail(store, -EAGAIN, TEXT("the file was written to while it was read"),
+                          "try again");
     return code == SQLITE_OK ? context_status(store->context) : fail(store, code);
 }
 
@@ -110,13 +133,14 @@ static const char *uri_of(struct store *store, const char *path, const char *set
     return buffer_string(&uri);
 }
 
-/* Returns SQLite's code, having read the file's header. */
-static int try_open(struct store *store, const char *uri)
+/* Returns SQLite's code. Nothing is read yet, so none of the files of WAL mode is made. */
+static int try_open(struct store *store, const char *path, const char *settings)
 {
     static const int flags[] = {[STORE_READ] = SQLITE_OPEN_READONLY,
                                 [STORE_PRUNE] = SQLITE_OPEN_READWRITE,
                                 [STORE_APPEND] = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE};
     struct connection *connection = store->connection;
+    const char *uri = uri_of(store, path, settings);
     if (context_status(store->context))
         return SQLITE_NOMEM;
     const int code = sqlite3_open_v2(
@@ -127,7 +151,32 @@ static int try_open(struct store *store, const char *uri)
     sqlite3_progress_handler(connection->db, STEPS_BETWEEN_CHECKS, should_stop, store);
     sqlite3_limit(connection->db, SQLITE_LIMIT_LENGTH, (int)(LIMIT_RECORD_BYTES + MIB));
     sqlite3_db_config(connection->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    return try_run(store, &(struct query){.sql = "SELECT count(*) FROM sqlite_master"});
+    return SQLITE_OK;
+}
+
+/*
+ * Opens it again, for a reader that must make no file. Read as immutable, the database is one
+ * snapshot as long as writers leave their commits in the -wal file, and run() sees if one does not.
+ */
+static int open_without_creating(struct store *store, const char *path)
+{
+    struct connection *connection = store->connection;
+    connection->holder = connection->db;
+    int code = wal_hold(connection->holder);
+    for (int tries = 0; code == SQLITE_BUSY && wait_for_lock(store, tries); tries++)
+        code = wal_hold(connection->holder);
+    if (code != SQLITE_OK)
+        return store_fail(store, -EBUSY, text_of(sqlite3_errstr(code)), "try again");
+    if (stat(path, &connection->file) != 0)
+        return context_fail_errno(store->context, errno, "cannot open", path);
+
+    const enum wal_state state = wal_state_of(store, connection->holder);
+    if (state == WAL_UNINDEXED)
+        return store_fail(store, -EACCES, TEXT("its -wal file has no -shm file"),
+                          "have its owner open it once, or report on a copy of both");
+    connection->is_immutable = state == WAL_ABSENT;
+    code = try_open(store, path, connection->is_immutable ? "?immutable=1" : "");
+    return code == SQLITE_OK ? 0 : fail(store, code);
 }
 
 /* SQLite would read the missing end of the last page as zeros. */
@@ -141,33 +190,48 @@ static int check_size(struct store *store, off_t size)
                       "copy it again, or restore it");
 }
 
+/* Where -shm is read-only, SQLite fails rather than wait for a writer that is setting it up. */
+static int read_header(struct store *store)
+{
+    const struct connection *connection = store->connection;
+    const struct query query = {.sql = "SELECT count(*) FROM sqlite_master"};
+    int code = try_run(store, &query);
+    for (int tries = 0; code == SQLITE_READONLY && connection->holder && tries < SETUP_TRIES &&
+                        wait_for_lock(store, tries);
+         tries++)
+        code = try_run(store, &query);
+    if (code != SQLITE_OK)
+        return fail(store, code);
+    wal_share_with_group(store, connection->db);
+    return check_size(store, connection->file.st_size);
+}
+
 static int open_file(struct store *store, const char *path)
 {
-    struct stat file = {0};
     store->name = context_intern(store->context, text_of(path));
     struct connection *connection = ARENA_NEW(&store->arena, struct connection);
     if (!store->name || !connection)
         return context_out_of_memory(store->context);
-    if (stat(path, &file) != 0 && store->mode != STORE_APPEND)
+    if (stat(path, &connection->file) != 0 && store->mode != STORE_APPEND)
         return context_fail_errno(store->context, errno, "cannot open", path);
     store->connection = connection;
 
-    int code = try_open(store, uri_of(store, path, ""));
-    /* In a folder that it cannot write to, a reader cannot make the files of WAL mode. With no
-     * such files there is no writer either, and the database is whole without them. */
-    if ((code == SQLITE_CANTOPEN || code == SQLITE_READONLY) && store->mode == STORE_READ &&
-        access(arena_printf(&store->arena, "%s-wal", path), F_OK) != 0 &&
-        access(arena_printf(&store->arena, "%s-journal", path), F_OK) != 0) {
-        sqlite3_close(connection->db);
-        connection->db = NULL;
-        code = try_open(store, uri_of(store, path, "?immutable=1"));
-    }
-    return code == SQLITE_OK ? check_size(store, file.st_size) : fail(store, code);
+    const int code = try_open(store, path, "");
+    if (code != SQLITE_OK)
+        return fail(store, code);
+    if (store->mode != STORE_READ && sqlite3_db_readonly(connection->db, "main"))
+        return store_fail(store, -EACCES, TEXT("this user cannot write to it"), NOT_WRITABLE);
+    if (store->mode == STORE_READ &&
+        !wal_reader_may_create(store, connection->db, &connection->file))
+        return open_without_creating(store, path);
+    return 0;
 }
 
+/* A reader's snapshot starts with its first read. */
 static int begin(struct store *store)
 {
-    return sql_run(store, (struct query){.sql = "BEGIN"});
+    return sql_run(store, (struct query){.sql = "BEGIN"}) ? context_status(store->context)
+                                                          : read_header(store);
 }
 
 /* Lets reports run during an ingest. SQLite does not wait for the lock that this change needs. */
@@ -184,9 +248,13 @@ static int begin_turn(struct store *store)
 {
     struct connection *connection = store->connection;
     connection->wait_start_ms = store_clock_ms();
+    if (read_header(store))
+        return context_status(store->context);
     /* A newer schema must be refused before even the journal mode changes. */
     if (store->mode == STORE_APPEND && (schema_read_version(store) || use_wal(store)))
         return context_status(store->context);
+    /* The checkpoint is left to the last connection that closes, which no reader is then under. */
+    sql_run(store, (struct query){.sql = "PRAGMA wal_autocheckpoint = " CHECKPOINT_PAGES});
     return sql_run(store, (struct query){.sql = "BEGIN IMMEDIATE"});
 }
 
@@ -241,6 +309,8 @@ static void disconnect(struct store *store)
     if (connection->db)
         sqlite3_progress_handler(connection->db, 0, NULL, NULL);
     sqlite3_close(connection->db);
+    if (connection->holder != connection->db)
+        sqlite3_close(connection->holder);
 }
 
 const struct driver sqlite_driver = {
