@@ -90,8 +90,8 @@ static enum exit_status refuse(const struct invocation *invocation, const char *
                                const char *why)
 {
     const bool is_default = invocation->command == &report_command;
-    /* What follows '=' may be a URI with a password. */
-    return cli_fail(EXIT_USAGE, "%.*s %s; see 'gpureport %s%s--help'", (int)strcspn(word, "="),
+    /* What follows the name may be a URI with a password. */
+    return cli_fail(EXIT_USAGE, "%.*s %s; see 'gpureport %s%s--help'", (int)strcspn(word, "=: "),
                     word, why, is_default ? "" : invocation->command->name, is_default ? "" : " ");
 }
 
@@ -125,6 +125,25 @@ enum exit_status arguments_parse(struct invocation *invocation, int argc, char *
     invocation->operands = argv + optind;
     invocation->operand_count = (size_t)(argc - optind);
     return EXIT_DONE;
+}
+
+const struct flag *arguments_flag_of_key(const char *pair)
+{
+    const size_t size = strcspn(pair, "=");
+    const struct flag_group *group;
+    for (size_t i = 0; i < command_count; i++)
+        for (size_t k = 0; (group = command_group(commands[i], k)); k++)
+            for (const struct flag *flag = group->flags; flag->name; flag++)
+                if (flag->key && strlen(flag->key) == size && strncmp(flag->key, pair, size) == 0)
+                    return flag;
+    return NULL;
+}
+
+bool arguments_is_for_plugin(const struct invocation *invocation, const struct given_flag *given)
+{
+    const char *pair = given->value;
+    return strcmp(given->flag->name, "set") == 0 && cli_flag(invocation, "plugin") &&
+           pair[strcspn(pair, ".=:")] == '.' && strchr(pair, '=') && !arguments_flag_of_key(pair);
 }
 
 const char *cli_flag(const struct invocation *invocation, const char *name)

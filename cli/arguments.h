@@ -18,6 +18,11 @@ const struct flag_group *command_group(const struct command *command, size_t ind
 /* Fills in the flags and operands; argv[0] is skipped. Free `flags` whatever the result. */
 enum exit_status arguments_parse(struct invocation *invocation, int argc, char **argv);
 
+/* The flag that --set KEY=VALUE stands for, in any command; NULL if there is none. */
+const struct flag *arguments_flag_of_key(const char *pair);
+/* Whether it is a --set that may be a plugin's, so that nothing is known of its value. */
+bool arguments_is_for_plugin(const struct invocation *invocation, const struct given_flag *given);
+
 void help_print(FILE *out, const struct command *command);
 
 #endif

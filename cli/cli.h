@@ -7,6 +7,7 @@
 
 enum exit_status { EXIT_DONE = 0, EXIT_GATE = 1, EXIT_USAGE = 2, EXIT_TROUBLE = 3 };
 
+/* A flag whose argument is FILE, CSV, JAR or PATH reads that file, so no output may replace it. */
 struct flag {
     const char *name;     /* without the dashes */
     const char *argument; /* its name in the help; NULL for a switch, whose value is "yes" */

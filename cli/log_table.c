@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "cli.h"
+#include "overwrite.h"
 
 /* clang-format off */
 #define DATABASE_FLAGS \
@@ -127,6 +128,8 @@ static enum exit_status run_ingest(const struct invocation *invocation)
     const char *database = cli_flag(invocation, "db");
     gpureport *report = NULL;
     enum exit_status status = check_database(invocation, database);
+    if (status == EXIT_DONE && !strstr(database, "://"))
+        status = overwrite_check(invocation, database);
     if (status == EXIT_DONE)
         status = cli_open(invocation, &report);
     if (status == EXIT_DONE)

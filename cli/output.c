@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "console.h"
 #include "output_file.h"
+#include "overwrite.h"
 
 const struct flag_group output_flags = {
     "Output",
@@ -135,21 +135,6 @@ static void release_plan(struct plan *plan)
     free(plan->destinations);
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return b && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-static bool is_an_input(const struct invocation *invocation, const char *path)
-{
-    for (size_t i = 0; i < invocation->operand_count; i++)
-        if (is_same_file(path, invocation->operands[i]))
-            return true;
-    return is_same_file(path, cli_flag(invocation, "db")) || is_same_file(path, "/dev/stdin");
-}
-
 enum exit_status output_check(const struct invocation *invocation, gpureport *report)
 {
     const char *gate = cli_flag(invocation, "fail-on"), *colour = cli_flag(invocation, "color");
@@ -160,9 +145,8 @@ enum exit_status output_check(const struct invocation *invocation, gpureport *re
     struct plan plan = {0};
     enum exit_status status = make_plan(invocation, report, &plan);
     for (size_t i = 0; i < plan.count && status == EXIT_DONE; i++)
-        if (is_an_input(invocation, plan.destinations[i].path))
-            status = cli_fail(EXIT_USAGE, "%s is an input, so the report will not replace it",
-                              plan.destinations[i].path);
+        if (strcmp(plan.destinations[i].path, "-") != 0)
+            status = overwrite_check(invocation, plan.destinations[i].path);
     release_plan(&plan);
     return status;
 }

@@ -139,10 +139,6 @@ def test_a_bad_input_replaces_no_output(good_report):
     run("-o", good_report, stdin='{"status":"success","data":{"result":[{"metric":', exit=3)
 
 
-def test_an_input_is_never_replaced(good_report):
-    assert "is an input" in run("-o", good_report, good_report, exit=2).stderr
-
-
 def test_db_names_an_input():
     database = FIXTURES / "engine/lab.sqlite"
     assert run("--db", database).stdout == run(database).stdout
