@@ -28,10 +28,8 @@ static enum exit_status run_collect(const struct invocation *invocation)
 {
     const char *script = (const char *)collector_script;
     if (invocation->operand_count)
-        return cli_fail(EXIT_USAGE,
-                        "collect runs on this machine only; to reach '%s', give "
-                        "\"$(gpureport collect --script)\" to ssh, clush or pdsh",
-                        invocation->operands[0]);
+        return cli_fail(EXIT_USAGE, "collect runs on this machine only; to reach another, give "
+                                    "\"$(gpureport collect --script)\" to ssh, clush or pdsh");
     return cli_flag(invocation, "script") ? print_script(script) : run_script(script);
 }
 

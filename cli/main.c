@@ -5,6 +5,7 @@
 
 #include "arguments.h"
 #include "console.h"
+#include "password.h"
 
 const struct command *const commands[] = {
     &report_command,   &fleet_command,     &diff_command,        &cluster_command,
@@ -26,8 +27,7 @@ static enum exit_status run(int argc, char **argv)
     if (argc > 1 && strcmp(argv[1], "help") == 0) {
         const struct command *topic = find_command(argv[2]);
         if (argv[2] && !topic)
-            return cli_fail(EXIT_USAGE, "there is no command '%s'; see 'gpureport --help'",
-                            argv[2]);
+            return cli_fail(EXIT_USAGE, "there is no such command; see 'gpureport --help'");
         help_print(stdout, topic ? topic : &report_command);
         return EXIT_DONE;
     }
@@ -35,6 +35,8 @@ static enum exit_status run(int argc, char **argv)
     struct invocation invocation = {.command = named ? named : &report_command};
     enum exit_status status = named ? arguments_parse(&invocation, argc - 1, argv + 1)
                                     : arguments_parse(&invocation, argc, argv);
+    if (status == EXIT_DONE)
+        status = password_check_flags(&invocation);
     if (status == EXIT_DONE && cli_flag(&invocation, "help"))
         help_print(stdout, invocation.command);
     else if (status == EXIT_DONE && cli_flag(&invocation, "version"))

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "password.h"
+
 struct http {
     struct http_options options;
     char *base, *name;
@@ -75,6 +77,18 @@ static bool set_names(struct http *http, const char *url, size_t scheme_size)
     return true;
 }
 
+/* Whether a part of the password could pass for the host, the port or the path, and be printed. */
+static bool is_ambiguous(const char *rest)
+{
+    const char *at = strrchr(rest, '@'), *host = at ? at + 1 : rest;
+    if (at && rest + strcspn(rest, "/@") < at && rest + strcspn(rest, ":") < at)
+        return true;
+    const char *port = host + (host[0] == '[' ? strcspn(host, "]") : 0);
+    port += strcspn(port, ":/");
+    return password_is_in(host) ||
+           (*port == ':' && strspn(port + 1, "0123456789") < strcspn(port + 1, "/"));
+}
+
 enum exit_status http_open(const struct http_options *options, struct http **opened)
 {
     const char *url = options->url;
@@ -83,6 +97,10 @@ enum exit_status http_open(const struct http_options *options, struct http **ope
     if ((scheme_size == 7 && strncmp(url, "http://", 7) != 0) || strpbrk(url, "?#"))
         return cli_fail(EXIT_USAGE,
                         "--prometheus takes the server's own URL, such as http://prometheus:9090");
+    if (is_ambiguous(url + scheme_size))
+        return cli_fail(EXIT_USAGE, "the URL of --prometheus is malformed; write "
+                                    "http://USER:PASSWORD@HOST:PORT, with any other @ as %%40, and "
+                                    "/ in a password as %%2F");
     struct http *http = *opened = calloc(1, sizeof *http);
     if (!http || !set_names(http, url, scheme_size))
         return cli_fail(EXIT_TROUBLE, "out of memory");

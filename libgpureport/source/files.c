@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/limits.h"
+#include "base/location.h"
 #include "source/bytes.h"
 
 struct open_file {
@@ -64,6 +65,11 @@ static ptrdiff_t read_descriptor(void *user, void *buffer, size_t size)
 
 static int fail_to_open(struct context *context, int number, const char *path)
 {
+    if (location_is_remote(text_of(path)))
+        return context_fail(context, -number,
+                            "cannot open a location that is not shown, as it may hold a password; "
+                            "give a file, a database as postgresql://USER@HOST/DBNAME, or "
+                            "Prometheus with --prometheus");
     if (number == ENOENT)
         return context_fail(context, -number, "cannot open %s: no such file; check the path", path);
     if (number == EACCES)

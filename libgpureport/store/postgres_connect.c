@@ -1,6 +1,7 @@
 /* Reaching a PostgreSQL server with libpq's own settings, and naming it without the password. */
 #include <poll.h>
 
+#include "base/location.h"
 #include "base/number.h"
 #include "store/postgres.h"
 
@@ -44,9 +45,22 @@ static bool is_ambiguous(struct text uri)
     struct text rest = {0};
     text_split(uri, "://", &scheme, &rest);
     if (text_find_byte(rest, '@') < text_find_byte(rest, '/') &&
-        text_split(rest, "@", &user, &rest) && text_has(user, "password="))
+        text_split(rest, "@", &user, &rest) && location_has_password_key(user))
         return true;
     return text_find_byte(rest, '@') < text_find_byte(rest, '?');
+}
+
+/* A slip in the URI can put the password into another part, which would be printed. */
+static bool has_stray_password(const PQconninfoOption *settings)
+{
+    static const char *const keywords[] = {"user", "host", "dbname", "service"};
+    for (size_t i = 0; i < COUNT_OF(keywords); i++) {
+        const struct text value = text_of(setting(settings, keywords[i]));
+        if (location_has_password_key(value) || text_has(value, "://"))
+            return true;
+    }
+    const char *ports = setting(settings, "port");
+    return ports && ports[strspn(ports, "0123456789, ")];
 }
 
 static int name_server(struct store *store, const char *uri)
@@ -63,6 +77,10 @@ static int name_server(struct store *store, const char *uri)
     /* libpq's own complaint would quote the URI. */
     PQconninfoOption *settings =
         is_ambiguous(text_of(uri)) ? NULL : libpq(store)->PQconninfoParse(uri, NULL);
+    if (settings && has_stray_password(settings)) {
+        libpq(store)->PQconninfoFree(settings);
+        settings = NULL;
+    }
     if (!settings)
         return context_fail(store->context, -EBADMSG,
                             "the PostgreSQL URI is malformed or has an unknown parameter; write "

@@ -1,6 +1,8 @@
 /* Opening and closing a log table. */
 #include <time.h>
+#include <unistd.h>
 
+#include "base/location.h"
 #include "base/options.h"
 #include "store/driver.h"
 
@@ -71,21 +73,12 @@ static void name_tables(struct store *store)
     }
 }
 
-/* Taken for a path, such a location would be printed with its password, or even be created. */
-static bool is_connection_string(struct text location)
-{
-    static const char *const starts[] = {"host=", "hostaddr=", "dbname=", "user=", "service="};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (text_starts(location, starts[i]))
-            return true;
-    return text_has(location, "://") || text_has(location, "password=");
-}
-
 static const struct driver *driver_for(struct context *context, struct text location)
 {
     if (text_starts(location, "postgresql://") || text_starts(location, "postgres://"))
         return &postgres_driver;
-    if (location.size && !is_connection_string(location))
+    /* Taken for a path, another kind of location would be printed, or even be created. */
+    if (location.size && (!location_is_remote(location) || access(location.data, F_OK) == 0))
         return &sqlite_driver;
     context_fail(context, -EINVAL,
                  "a database is the path of an SQLite file, or a URI such as "

@@ -84,9 +84,16 @@ def test_tls_checks_the_certificate(server, db):
     ("reader:hunter2/x@/postgres?{server}", "%2F"),
     ("reader:hunter2%zz@/postgres?{server}", "%25"),
     ("reader:hunter2@[::1/postgres?{server}", "malformed"),
+    ("reader:hunter2/postgres?host={folder}", "malformed"),
+    ("reader:hunter2%40localhost/postgres?host={folder}", "malformed"),
+    ("reader@/postgres&password=hunter2?{server}", "malformed"),
+    ("reader@/postgres;Password=hunter2?{server}", "malformed"),
+    ("localhost?PASSWORD=hunter2@x?{server}", "malformed"),
+    ("/?{server}&dbname=postgresql://reader:hunter2@/postgres", "malformed"),
 ])
 def test_a_password_is_never_printed(server, form, cause):
-    uri = "postgresql://" + form.format(server=f"host={server.folder}&port={server.port}")
+    uri = "postgresql://" + form.format(server=f"host={server.folder}&port={server.port}",
+                                        folder=server.folder)
     for command in ([uri], ["sessions", "--db", uri], ["ingest", "--db", uri, LAB]):
         message = failure(*command)
         assert cause in message and "hunter2" not in message
