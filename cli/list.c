@@ -1,4 +1,5 @@
-/* gpureport list: the sections, formats and rules that this build and its plugins know. */
+/* gpureport list: the sections, formats, rules and attributes that this build and its plugins know.
+ */
 #include <stdio.h>
 #include <string.h>
 
@@ -14,6 +15,7 @@ static const struct listing listings[] = {
     {"sections", NULL, "options", "Options"},
     {"formats", "extension", NULL, NULL},
     {"rules", "severity", "advice", "Next"},
+    {"attributes", "subject", NULL, NULL},
 };
 
 static const char *cell(gpureport *report, const struct listing *listing, size_t row,
@@ -64,7 +66,7 @@ static enum exit_status run_list(const struct invocation *invocation)
         gpureport_free(report);
         return status;
     }
-    return cli_fail(EXIT_USAGE, "list takes one of sections, formats or rules");
+    return cli_fail(EXIT_USAGE, "list takes one of sections, formats, rules or attributes");
 }
 
 static const struct flag_group list_flags = {
@@ -75,8 +77,8 @@ static const struct flag_group list_flags = {
 
 const struct command list_command = {
     .name = "list",
-    .operands = "sections|formats|rules",
-    .summary = "Explain the sections, output formats or rules",
+    .operands = "sections|formats|rules|attributes",
+    .summary = "Explain the sections, output formats, rules or attributes",
     .examples = "gpureport list rules\n"
                 "gpureport list sections --plugin ./infiniband.so\n",
     .groups = (const struct flag_group *const[]){&list_flags, NULL},

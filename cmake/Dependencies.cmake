@@ -1,9 +1,7 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GPUREPORT_DEPENDENCIES REQUIRED IMPORTED_TARGET
-                  libpcre2-8 yaml-0.1 sqlite3 json-c>=0.15 zlib libzstd libutf8proc)
-# libpq is loaded when it is needed, so the build takes only its headers.
-pkg_check_modules(GPUREPORT_LIBPQ REQUIRED libpq)
+                  libpcre2-8 yaml-0.1 sqlite3 libpq json-c>=0.15 zlib libzstd libutf8proc)
 if(GPUREPORT_CLI)
   pkg_check_modules(GPUREPORT_CURL REQUIRED IMPORTED_TARGET libcurl)
 endif()

@@ -3,7 +3,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c "${PROJECT_SOURCE_DIR}/sections/
 # The unit tests and fuzzers link these objects to reach what the shared library hides.
 add_library(gpureport_objects OBJECT ${sources})
 target_include_directories(gpureport_objects PUBLIC include . "${PROJECT_SOURCE_DIR}")
-target_include_directories(gpureport_objects SYSTEM PUBLIC ${GPUREPORT_LIBPQ_INCLUDE_DIRS})
 target_link_libraries(gpureport_objects PUBLIC PkgConfig::GPUREPORT_DEPENDENCIES Threads::Threads
                       m ${CMAKE_DL_LIBS})
 set_source_files_properties(report/handle.c PROPERTIES

@@ -12,8 +12,6 @@ set(runtime "libgpureport${PROJECT_VERSION_MAJOR}")
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME ${runtime})
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_RUNTIME_DESCRIPTION "The shared library.")
-# libpq is loaded when it is needed, so the linker's list does not have it.
-set(CPACK_DEBIAN_RUNTIME_PACKAGE_DEPENDS libpq5)
 # These also make the package run ldconfig.
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")

@@ -9,7 +9,7 @@
 /* Adds them all through gpureport_add_section(). */
 int sections_add_builtin(gpureport *report);
 
-/* The facts, settled by the time of `inspect`. Their context has the arena and the options. */
+/* The facts, merged by the time of `inspect`. Their context has the arena and the options. */
 const struct facts *section_facts(const gpureport *report);
 /* The facts given to gpureport_compare(), or NULL. */
 const struct facts *section_older_facts(const gpureport *report);
@@ -20,6 +20,6 @@ bool section_is_named(const gpureport *report, const char *name);
 extern const struct gpureport_section workflow_name_section, workflow_file_section,
     description_section, findings_section, fleet_section, json_state_section, check_results_section,
     transitions_section, gpu_summary_section, cluster_section, topology_section,
-    utilization_section, inventory_section, changes_section;
+    utilization_section, inventory_section, facts_section, changes_section;
 
 #endif

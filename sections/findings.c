@@ -1,6 +1,7 @@
 /* The verdict, and which nodes need attention. */
 #include "base/status.h"
 #include "sections/builtin.h"
+#include "sections/cells.h"
 #include "sections/finding_table.h"
 
 struct node_counts {
@@ -83,23 +84,28 @@ static void add_summary(gpureport_block *out, const struct node_counts *counts)
         gpureport_put_number(summary, status_name(status), (double)counts->with[status]);
 }
 
-/* What each node showed, where a row of the findings has only what they share. */
-static void add_evidence(gpureport_block *out, const finding_vector *findings)
+/* What each node showed, and where, since a row of the findings has only what they share. */
+static void add_evidence(struct arena *scratch, gpureport_block *out, const struct facts *facts)
 {
-    static const char *const keys[] = {"node", "rule", "severity", "message"};
-    gpureport_block *table = gpureport_add_table(out, "evidence", NULL);
-
+    gpureport_block *table =
+        add_table(out, "evidence", NULL,
+                  HEADINGS({.key = "node"}, {.key = "rule"}, {.key = "severity"},
+                           {.key = "message"}, {.key = "subject"}, ORIGIN_HEADINGS));
+    struct buffer spare = {.arena = scratch};
     gpureport_hint(table, "view", "none");
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        gpureport_add_column(table, keys[i], NULL);
-    for (size_t i = 0; i < findings->count; i++) {
-        const struct finding *finding = &findings->items[i];
+    for (size_t i = 0; i < facts->findings.count; i++) {
+        const struct finding *finding = &facts->findings.items[i];
         for (size_t j = 0; j < finding->symptoms.count; j++) {
-            gpureport_block *row = gpureport_add_row(table);
-            gpureport_put_text(row, "node", finding->symptoms.items[j].node);
-            gpureport_put_text(row, "rule", finding->rule);
-            gpureport_put_text(row, "severity", status_name(finding->severity));
-            gpureport_put_text(row, "message", finding->symptoms.items[j].message);
+            const struct symptom *symptom = &finding->symptoms.items[j];
+            for (size_t k = 0; k < symptom->evidence_count; k++) {
+                gpureport_block *row = gpureport_add_row(table);
+                gpureport_put_text(row, "node", symptom->node);
+                gpureport_put_text(row, "rule", finding->rule);
+                gpureport_put_text(row, "severity", status_name(finding->severity));
+                gpureport_put_text(row, "message", symptom->message);
+                put_subject(row, &spare, symptom->evidence[k].device);
+                put_origin(row, &spare, facts, symptom->evidence[k].origin);
+            }
         }
     }
 }
@@ -131,7 +137,7 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
                       FINDINGS_OPEN);
     finding_table_add(&scratch, out, "ignored", "Ignored by the policy", &facts->ignored,
                       FINDINGS_IGNORED);
-    add_evidence(out, &facts->findings);
+    add_evidence(&scratch, out, facts);
     arena_free(&scratch);
     return has_data(facts) ? 0 : GPUREPORT_NO_DATA;
 }

@@ -1,7 +1,7 @@
 /* The fleet on one screen: equal nodes folded into host lists. */
 #include "base/hostlist.h"
-#include "facts/census.h"
 #include "sections/builtin.h"
+#include "sections/cells.h"
 #include "sections/gpu_display.h"
 
 /* A longer host list goes below its group, so that it does not push the others aside. */
@@ -9,7 +9,7 @@
 
 /* The nodes that have the same number of one kind of GPU, with the same software. */
 struct group {
-    const struct gpu *gpu;
+    const struct device *gpu;
     size_t gpus_per_node;
     bool whole; /* the count is no mere lower bound */
     string_vector nodes;
@@ -29,15 +29,16 @@ struct fleet {
 
 /* How many of a kind the node that is being read has. */
 struct kind {
-    const struct gpu *gpu;
+    const struct device *gpu;
     size_t count;
 };
 
-static struct kind *kind_of(struct fleet *fleet, const struct gpu *gpu)
+static struct kind *kind_of(struct fleet *fleet, const struct device *gpu)
 {
-    const char *const fields[] = {gpu->name, gpu->arch, gpu->driver, gpu->toolkit}; /* interned */
-    const double figures[] = {gpu->vendor, gpu->maybe_more,
-                              gpu->vram_mib.known ? gpu->vram_mib.value : -1};
+    const char *const fields[] = {device_text(gpu, ATTR_NAME), device_text(gpu, ATTR_ARCH),
+                                  device_text(gpu, ATTR_DRIVER),
+                                  gpu_toolkit_name(gpu)}; /* interned */
+    const double figures[] = {gpu->vendor, gpu->maybe_more, device_number(gpu, ATTR_VRAM).value};
 
     buffer_clear(&fleet->key);
     buffer_add(&fleet->key, (struct text){(const char *)fields, sizeof fields});
@@ -47,7 +48,7 @@ static struct kind *kind_of(struct fleet *fleet, const struct gpu *gpu)
 
 static void join_group(struct fleet *fleet, const struct kind *kind, const struct node *node)
 {
-    const bool whole = census_of(node).whole[kind->gpu->vendor];
+    const bool whole = node_count_is_whole(node, kind->gpu->vendor);
     const uintptr_t key[] = {(uintptr_t)kind, kind->count, whole};
     struct group *group = map_ensure(fleet->arena, &fleet->groups_by_key,
                                      (struct text){(const char *)key, sizeof key}, sizeof *group);
@@ -64,13 +65,11 @@ static void join_group(struct fleet *fleet, const struct kind *kind, const struc
 static void add_node(struct fleet *fleet, const struct node *node)
 {
     VECTOR(struct kind *) kinds = {0};
-    struct kind *kind = NULL;
 
     for (size_t i = 0; i < node->gpus.count; i++) {
-        if (i == 0 || !gpu_alike(&node->gpus.items[i], &node->gpus.items[i - 1]))
-            kind = kind_of(fleet, &node->gpus.items[i]);
+        struct kind *kind = kind_of(fleet, node->gpus.items[i]);
         if (kind && kind->count++ == 0) {
-            kind->gpu = &node->gpus.items[i];
+            kind->gpu = node->gpus.items[i];
             VECTOR_PUSH(fleet->arena, &kinds, kind);
         }
     }
@@ -130,19 +129,21 @@ static const char *show_toolkit(struct fleet *fleet, const char *toolkit)
 static void add_lines(struct fleet *fleet, gpureport_block *row, const struct group *group,
                       size_t label_width)
 {
-    const struct gpu *gpu = group->gpu;
+    const struct device *gpu = group->gpu;
+    const char *name = device_text(gpu, ATTR_NAME), *arch = device_text(gpu, ATTR_ARCH),
+               *driver = device_text(gpu, ATTR_DRIVER);
+    const struct reading vram = device_number(gpu, ATTR_VRAM);
     struct buffer *line = &fleet->text;
-
     buffer_format(line, "%-*s  %zu x %s", (int)label_width, group->label, group->gpus_per_node,
-                  gpu->name ? gpu->name : vendor_name(gpu->vendor));
-    if (!gpu->name)
-        buffer_printf(line, " %s", gpu->arch ? gpu->arch : "GPU");
-    if (gpu->vram_mib.known && is_ambiguous(&fleet->memories, gpu->name))
-        buffer_printf(line, " (%s)", display_memory(&fleet->key, gpu->vram_mib));
-    if (gpu->driver)
-        buffer_printf(line, ", %s", gpu->driver);
-    if (gpu->toolkit)
-        buffer_printf(line, ", %s", show_toolkit(fleet, gpu->toolkit));
+                  name ? name : vendor_name(gpu->vendor));
+    if (!name)
+        buffer_printf(line, " %s", arch ? arch : "GPU");
+    if (vram.known && is_ambiguous(&fleet->memories, name))
+        buffer_printf(line, " (%s)", display_memory(&fleet->key, vram));
+    if (driver)
+        buffer_printf(line, ", %s", driver);
+    if (gpu_toolkit(gpu))
+        buffer_printf(line, ", %s", show_toolkit(fleet, gpu_toolkit_name(gpu)));
     if (!group->whole)
         buffer_add_string(line, gpu->maybe_more ? " (the probe lists one card only)"
                                                 : " (or more: the list is not whole)");
@@ -155,44 +156,29 @@ static void add_row(struct fleet *fleet, gpureport_block *table, const struct gr
                     size_t label_width)
 {
     gpureport_block *row = gpureport_add_row(table);
-    const struct gpu *gpu = group->gpu;
+    const struct device *gpu = group->gpu;
 
     gpureport_put_hosts(row, "nodes", group->nodes.items, group->nodes.count);
     gpureport_put_number(row, "node_count", (double)group->nodes.count);
-    gpureport_put_text(row, "name", gpu->name);
+    gpureport_put_text(row, "name", device_text(gpu, ATTR_NAME));
     gpureport_put_number(row, "gpus_per_node", (double)group->gpus_per_node);
-    gpureport_put_number(row, "vram_mib", reading_or_nan(gpu->vram_mib));
-    gpureport_put_display(row, "vram_mib", display_memory(&fleet->text, gpu->vram_mib));
-    gpureport_put_text(row, "driver", gpu->driver);
-    gpureport_put_text(row, "toolkit", gpu->toolkit);
-    gpureport_put_display(row, "toolkit", show_toolkit(fleet, gpu->toolkit));
+    gpureport_put_number(row, "vram_mib", reading_or_nan(device_number(gpu, ATTR_VRAM)));
+    gpureport_put_display(row, "vram_mib",
+                          display_memory(&fleet->text, device_number(gpu, ATTR_VRAM)));
+    gpureport_put_text(row, "driver", device_text(gpu, ATTR_DRIVER));
+    gpureport_put_text(row, "toolkit", gpu_toolkit_name(gpu));
+    gpureport_put_display(row, "toolkit", show_toolkit(fleet, gpu_toolkit_name(gpu)));
     add_lines(fleet, row, group, label_width);
-}
-
-static gpureport_block *add_table(gpureport_block *out)
-{
-    static const struct {
-        const char *key, *title, *role;
-    } columns[] = {{"nodes", "Nodes", "node"},     {"node_count", "Count", NULL},
-                   {"name", "GPU", "label"},       {"gpus_per_node", "Per node", NULL},
-                   {"vram_mib", "Memory", NULL},   {"driver", "Driver", "label"},
-                   {"toolkit", "Toolkit", "label"}};
-    gpureport_block *table = gpureport_add_table(out, "groups", NULL);
-
-    gpureport_hint(table, "view", "lines");
-    for (size_t i = 0; i < COUNT_OF(columns); i++) {
-        gpureport_block *column = gpureport_add_column(table, columns[i].key, columns[i].title);
-        if (columns[i].role)
-            gpureport_hint(column, "role", columns[i].role);
-        if (string_equal(columns[i].key, "node_count"))
-            gpureport_hint(column, "data", "no");
-    }
-    return table;
 }
 
 static void add_groups(struct fleet *fleet, gpureport_block *out)
 {
-    gpureport_block *table = add_table(out);
+    gpureport_block *table = add_table(out, "groups", NULL, HEADINGS({"nodes", "Nodes", "node"}));
+    gpureport_hint(gpureport_add_column(table, "node_count", "Count"), "data", "no");
+    add_columns(table, HEADINGS({"name", "GPU", "label"}, {"gpus_per_node", "Per node", NULL},
+                                {"vram_mib", "Memory", NULL}, {"driver", "Driver", "label"},
+                                {"toolkit", "Toolkit", "label"}));
+    gpureport_hint(table, "view", "lines");
     size_t label_width = 0;
 
     VECTOR_SORT(&fleet->groups, compare_groups);
@@ -204,10 +190,11 @@ static void add_groups(struct fleet *fleet, gpureport_block *out)
                            : arena_printf(fleet->arena, "%zu nodes", group->nodes.count);
         if (strlen(group->label) > label_width && strlen(group->label) <= HOSTS_COLUMNS)
             label_width = strlen(group->label);
-        note_meaning(fleet, &fleet->toolkits, display_toolkit(&fleet->key, group->gpu->toolkit),
-                     group->gpu->toolkit);
-        note_meaning(fleet, &fleet->memories, group->gpu->name,
-                     display_memory(&fleet->key, group->gpu->vram_mib));
+        note_meaning(fleet, &fleet->toolkits,
+                     display_toolkit(&fleet->key, gpu_toolkit_name(group->gpu)),
+                     gpu_toolkit_name(group->gpu));
+        note_meaning(fleet, &fleet->memories, device_text(group->gpu, ATTR_NAME),
+                     display_memory(&fleet->key, device_number(group->gpu, ATTR_VRAM)));
     }
     for (size_t i = 0; i < fleet->groups.count; i++)
         add_row(fleet, table, fleet->groups.items[i], label_width);

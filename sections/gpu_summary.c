@@ -1,6 +1,7 @@
 /* gpu-summary: each kind of GPU on each node, the nodes with a problem, and totals by vendor. */
 #include "base/status.h"
 #include "sections/builtin.h"
+#include "sections/cells.h"
 #include "sections/gpu_display.h"
 
 struct summary {
@@ -22,33 +23,34 @@ static void add_line(struct summary *summary, gpureport_block *row, const struct
     gpureport_add_line(row, buffer_string(&summary->line));
 }
 
-static void add_kind(struct summary *summary, const struct node *node, const struct gpu *gpu,
+static void add_kind(struct summary *summary, const struct node *node, const struct device *gpu,
                      size_t count)
 {
     struct buffer *value = &summary->value;
     gpureport_block *row = gpureport_add_row(summary->gpus);
     gpureport_put_text(row, "node", node->name);
     gpureport_put_text(row, "vendor", vendor_name(gpu->vendor));
-    gpureport_put_text(row, "name", gpu->name);
+    gpureport_put_text(row, "name", device_text(gpu, ATTR_NAME));
     add_line(summary, row, node, "gpu",
-             gpu->name ? gpu->name
-                       : buffer_format(value, "%s (model unknown)", vendor_name(gpu->vendor)));
+             device_text(gpu, ATTR_NAME)
+                 ? device_text(gpu, ATTR_NAME)
+                 : buffer_format(value, "%s (model unknown)", vendor_name(gpu->vendor)));
     gpureport_put_number(row, "count", (double)count);
     add_line(summary, row, node, "count", count > 1 ? buffer_format(value, "%zu", count) : NULL);
 
-    const char *memory = display_memory(value, gpu->vram_mib);
-    gpureport_put_number(row, "vram_mib", reading_or_nan(gpu->vram_mib));
+    const char *memory = display_memory(value, device_number(gpu, ATTR_VRAM));
+    gpureport_put_number(row, "vram_mib", reading_or_nan(device_number(gpu, ATTR_VRAM)));
     gpureport_put_display(row, "vram_mib", memory);
     add_line(summary, row, node, "vram", memory);
-    gpureport_put_text(row, "driver", gpu->driver);
-    add_line(summary, row, node, "driver", gpu->driver);
+    gpureport_put_text(row, "driver", device_text(gpu, ATTR_DRIVER));
+    add_line(summary, row, node, "driver", device_text(gpu, ATTR_DRIVER));
 
-    const char *toolkit = display_toolkit(value, gpu->toolkit);
-    gpureport_put_text(row, "toolkit", gpu->toolkit);
+    const char *toolkit = display_toolkit(value, gpu_toolkit_name(gpu));
+    gpureport_put_text(row, "toolkit", gpu_toolkit_name(gpu));
     gpureport_put_display(row, "toolkit", toolkit);
     add_line(summary, row, node, "toolkit", toolkit);
-    gpureport_put_text(row, "arch", gpu->arch);
-    add_line(summary, row, node, "arch", gpu->arch);
+    gpureport_put_text(row, "arch", device_text(gpu, ATTR_ARCH));
+    add_line(summary, row, node, "arch", device_text(gpu, ATTR_ARCH));
     summary->totals[gpu->vendor] += count;
 }
 
@@ -57,7 +59,7 @@ static size_t count_kind(const struct node *node, size_t first)
 {
     size_t count = 0;
     for (size_t i = 0; i < node->gpus.count; i++) {
-        if (!gpu_same_kind(&node->gpus.items[i], &node->gpus.items[first]))
+        if (!gpu_same_kind(node->gpus.items[i], node->gpus.items[first]))
             continue;
         if (i < first)
             return 0;
@@ -71,7 +73,7 @@ static void add_node(struct summary *summary, const struct node *node)
     for (size_t i = 0; i < node->gpus.count; i++) {
         const size_t count = count_kind(node, i);
         if (count)
-            add_kind(summary, node, &node->gpus.items[i], count);
+            add_kind(summary, node, node->gpus.items[i], count);
     }
     if (!node->problem.severity)
         return;
@@ -86,25 +88,18 @@ static void add_node(struct summary *summary, const struct node *node)
 
 static void add_tables(struct summary *summary, gpureport_block *out)
 {
-    gpureport_block *gpus = summary->gpus = gpureport_add_table(out, "gpus", NULL);
-    gpureport_hint(gpus, "view", "lines");
-    gpureport_hint(gpureport_add_column(gpus, "node", "Node"), "role", "node");
-    gpureport_hint(gpureport_add_column(gpus, "vendor", "Vendor"), "role", "label");
-    gpureport_hint(gpureport_add_column(gpus, "name", "GPU"), "role", "label");
-    gpureport_add_column(gpus, "count", "Count");
-    gpureport_add_column(gpus, "vram_mib", "Memory");
-    gpureport_hint(gpureport_add_column(gpus, "driver", "Driver"), "role", "label");
-    gpureport_hint(gpureport_add_column(gpus, "toolkit", "Toolkit"), "role", "label");
-    gpureport_hint(gpureport_add_column(gpus, "arch", "Arch"), "role", "label");
-
-    gpureport_block *problems = summary->problems =
-        gpureport_add_table(out, "problems", "Problems");
-    gpureport_hint(problems, "view", "lines");
-    gpureport_hint(problems, "tight", "yes");
-    gpureport_hint(gpureport_add_column(problems, "node", "Node"), "role", "node");
-    gpureport_hint(gpureport_add_column(problems, "kind", "Kind"), "role", "label");
-    gpureport_add_column(problems, "severity", "Severity");
-    gpureport_add_column(problems, "message", "Cause");
+    summary->gpus = add_table(out, "gpus", NULL,
+                              HEADINGS({"node", "Node", "node"}, {"vendor", "Vendor", "label"},
+                                       {"name", "GPU", "label"}, {"count", "Count", NULL},
+                                       {"vram_mib", "Memory", NULL}, {"driver", "Driver", "label"},
+                                       {"toolkit", "Toolkit", "label"}, {"arch", "Arch", "label"}));
+    summary->problems =
+        add_table(out, "problems", "Problems",
+                  HEADINGS({"node", "Node", "node"}, {"kind", "Kind", "label"},
+                           {"severity", "Severity", NULL}, {"message", "Cause", NULL}));
+    gpureport_hint(summary->gpus, "view", "lines");
+    gpureport_hint(summary->problems, "view", "lines");
+    gpureport_hint(summary->problems, "tight", "yes");
 }
 
 static const char *write_totals(struct summary *summary, bool has_problem)

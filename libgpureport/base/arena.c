@@ -3,8 +3,6 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* Under AddressSanitizer each allocation is its own block, so that overruns are seen. */
 #if defined(__SANITIZE_ADDRESS__)
@@ -16,10 +14,6 @@
 #endif
 
 enum { CHUNK_BYTES = 32 * 1024, LARGEST_SHARED_BYTES = CHUNK_BYTES / 8, ALIGNMENT = 8 };
-enum { SLAB_BYTES = LARGEST_SHARED_BYTES };
-
-/* Page faults are a tenth of a large report's time, so an arena that keeps growing takes these. */
-enum { HUGE_PAGE_BYTES = 2 * 1024 * 1024, CHUNKS_BEFORE_HUGE_PAGES = 16 };
 
 /* Heads every piece of heap memory that an arena owns. */
 struct arena_block {
@@ -69,36 +63,16 @@ void arena_release(struct arena *arena, void *memory)
         free(unlink_block(arena, memory));
 }
 
-void arena_discard(struct arena *arena, void *memory, size_t size)
-{
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE), before = -(uintptr_t)memory % page;
-    if (size >= before + page)
-        madvise((char *)memory + before, (size - before) / page * page, MADV_DONTNEED);
-    arena_release(arena, memory);
-}
-
-static bool add_chunk(struct arena *arena)
-{
-    struct arena_block *page = NULL;
-    if (++arena->chunk_count <= CHUNKS_BEFORE_HUGE_PAGES ||
-        !(page = aligned_alloc(HUGE_PAGE_BYTES, HUGE_PAGE_BYTES))) {
-        arena->next = arena_resize(arena, NULL, CHUNK_BYTES);
-        arena->left = arena->next ? CHUNK_BYTES : 0;
-        return arena->next;
-    }
-    madvise(page, HUGE_PAGE_BYTES, MADV_HUGEPAGE); /* only advice, so it may fail */
-    link_block(arena, page);
-    arena->next = (char *)(page + 1);
-    arena->left = HUGE_PAGE_BYTES - sizeof *page;
-    return true;
-}
-
 static char *take(struct arena *arena, size_t size, size_t alignment)
 {
     if (!SHARES_CHUNKS || size > LARGEST_SHARED_BYTES)
         return arena_resize(arena, NULL, size);
-    if (arena->left < size + alignment && !add_chunk(arena))
-        return NULL;
+    if (arena->left < size + alignment) {
+        arena->next = arena_resize(arena, NULL, CHUNK_BYTES);
+        arena->left = arena->next ? CHUNK_BYTES : 0;
+        if (!arena->next)
+            return NULL;
+    }
     const size_t padding = (alignment - (uintptr_t)arena->next) & (alignment - 1);
     char *memory = arena->next + padding;
     arena->next = memory + size;
@@ -110,22 +84,6 @@ void *arena_alloc(struct arena *arena, size_t size)
 {
     void *memory = take(arena, size, ALIGNMENT);
     return memory ? memset(memory, 0, size) : NULL;
-}
-
-void *arena_alloc_near(struct arena *arena, struct slab *slab, size_t size)
-{
-    if (!SHARES_CHUNKS || size > SLAB_BYTES / 8)
-        return arena_alloc(arena, size);
-    size += -size % ALIGNMENT;
-    if (slab->left < size) {
-        slab->next = arena_alloc(arena, SLAB_BYTES);
-        slab->left = slab->next ? SLAB_BYTES : 0;
-        if (!slab->next)
-            return NULL;
-    }
-    slab->left -= size;
-    slab->next += size;
-    return slab->next - size;
 }
 
 void *arena_array(struct arena *arena, size_t count, size_t size)

@@ -13,7 +13,7 @@ struct arena {
     struct arena *parent;
     struct arena_block *blocks;
     char *next;
-    size_t left, chunk_count;
+    size_t left;
     bool failed;
 };
 
@@ -25,21 +25,9 @@ char *arena_copy(struct arena *arena, const char *bytes, size_t size);
 /* NULL gives NULL. */
 char *arena_string(struct arena *arena, const char *string);
 
-/* Keeps things together that are later walked together, so that the cache fetches ahead. */
-struct slab {
-    char *next;
-    size_t left;
-};
-
-/* Like arena_alloc(), but next to the slab's last allocation. Zero is an empty slab. */
-void *arena_alloc_near(struct arena *arena, struct slab *slab, size_t size);
-
 /* Like realloc and free, for memory that grows or dies early. The arena frees what is left. */
 void *arena_resize(struct arena *arena, void *memory, size_t size);
 void arena_release(struct arena *arena, void *memory);
-/* The same, but the system gets the pages back, which free() alone would keep for the process. */
-void arena_discard(struct arena *arena, void *memory, size_t size);
-
 /* Records that memory ran out elsewhere, such as in another library. */
 void arena_fail(struct arena *arena);
 /* Leaves the arena empty and usable. */

@@ -6,9 +6,6 @@ struct map_slot {
     uint32_t entry; /* its index plus one; 0 is a free slot */
 };
 
-/* Most maps stay small, and would waste most of a slab. */
-enum { ENTRIES_BEFORE_SLABS = 256 };
-
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
     hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
@@ -71,14 +68,6 @@ void *map_get(const struct map *map, struct text key)
     return slot->entry ? map->entries.items[slot->entry - 1].value : NULL;
 }
 
-static const char *copy_key(struct arena *arena, struct map *map, struct text key)
-{
-    if (map->entries.count < ENTRIES_BEFORE_SLABS || !key.size)
-        return arena_copy(arena, key.data, key.size);
-    char *copy = arena_alloc_near(arena, &map->keys, key.size + 1);
-    return copy ? memcpy(copy, key.data, key.size) : NULL;
-}
-
 struct map_entry *map_add(struct arena *arena, struct map *map, struct text key)
 {
     if (map->entries.count * 2 >= map->slot_count && !grow(arena, map))
@@ -88,7 +77,7 @@ struct map_entry *map_add(struct arena *arena, struct map *map, struct text key)
     if (slot->entry)
         return &map->entries.items[slot->entry - 1];
 
-    const char *copy = copy_key(arena, map, key);
+    const char *copy = arena_copy(arena, key.data, key.size);
     struct map_entry *entry = copy ? VECTOR_ADD(arena, &map->entries) : NULL;
     if (!entry)
         return NULL;

@@ -17,7 +17,6 @@ struct map {
     VECTOR(struct map_entry) entries;
     struct map_slot *slots;
     size_t slot_count;
-    struct slab keys;
 };
 
 /* The value, or NULL. */

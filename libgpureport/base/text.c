@@ -29,6 +29,15 @@ bool text_has_nocase(struct text text, const char *needle)
     return false;
 }
 
+bool text_split_key(struct text line, struct text *key, struct text *value)
+{
+    if (!text_split(line, ":", key, value))
+        return false;
+    *key = text_trim(*key);
+    *value = text_trim(*value);
+    return true;
+}
+
 bool text_next(struct text *rest, char separator, struct text *field)
 {
     if (!rest->data)

@@ -187,6 +187,8 @@ static inline bool text_split(struct text text, const char *separator, struct te
     return true;
 }
 
+/* Splits "Key : value" at its first colon, and trims both halves. */
+bool text_split_key(struct text line, struct text *key, struct text *value);
 /* Takes the next field off `rest`: "a,,b" has three, and "a," two. Returns false after the last. */
 bool text_next(struct text *rest, char separator, struct text *field);
 /* Takes the next run of non-blanks off `rest`. */

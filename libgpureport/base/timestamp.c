@@ -173,6 +173,15 @@ enum timestamp_result timestamp_parse(struct text text, enum date_order order,
     return TIMESTAMP_OK;
 }
 
+uint32_t timestamp_seconds(struct text text)
+{
+    struct timestamp time;
+    const int64_t seconds = timestamp_parse(text, DATE_ORDER_UNKNOWN, &time) == TIMESTAMP_OK
+                                ? time.utc_us / MICROSECONDS_PER_SECOND
+                                : 0;
+    return seconds > 0 && seconds <= UINT32_MAX ? (uint32_t)seconds : 0;
+}
+
 static void write_clock(struct buffer *out, int64_t time_us, int32_t offset_s, char separator)
 {
     const time_t seconds = (time_t)(time_us / MICROSECONDS_PER_SECOND -

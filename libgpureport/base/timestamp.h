@@ -30,6 +30,9 @@ struct timestamp {
 enum timestamp_result timestamp_parse(struct text text, enum date_order order,
                                       struct timestamp *out);
 
+/* The same in whole seconds since 1970; 0 for no time, or an ambiguous one. */
+uint32_t timestamp_seconds(struct text text);
+
 /* "2026-01-30 10:00:00", on the clock that the time was written in. */
 void timestamp_write_local(struct buffer *out, struct timestamp time);
 /* "2026-01-30T10:00:00Z" */

@@ -11,7 +11,7 @@ bool vector_make_room(struct arena *arena, void *items_address, size_t *capacity
     char *items;
     memcpy(&items, items_address, sizeof items);
     if (count == *capacity) {
-        const size_t larger = count ? count * 2 : 2;
+        const size_t larger = count ? count * 2 : item_size > sizeof items ? 2 : 8;
         items = arena_resize(arena, items,
                              larger > SIZE_MAX / item_size ? SIZE_MAX : larger * item_size);
         if (!items)

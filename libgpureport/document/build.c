@@ -93,105 +93,147 @@ gpureport_block *gpureport_add_row(gpureport_block *table)
         return NULL;
     struct part *part = (struct part *)table;
     struct arena *arena = &part->context->arena;
-    struct row *row = arena_alloc(arena, sizeof *row + part->columns.count * sizeof(struct cell));
-    if (!row)
+    struct row *row = arena_alloc(arena, sizeof *row + part->columns.count * sizeof *row->cells);
+    if (!part->cells.count)
+        VECTOR_PUSH(arena, &part->cells, (struct cell){0});
+    if (!row || !part->cells.count)
         return NULL;
+    part->last_cell_owner = NULL; /* this row may share it */
     row->block.kind = BLOCK_ROW;
     row->table = part;
     VECTOR_PUSH(arena, &part->rows, row);
     return &row->block;
 }
 
-static struct cell *find_field(struct part *group, const char *key)
-{
-    const ptrdiff_t index = part_column(group, key);
-    struct part *field = index >= 0 ? group->columns.items[index]
-                                    : (struct part *)gpureport_add_column(&group->block, key, NULL);
-    return field ? &field->value : NULL;
-}
+/* A cell that is being changed: `value` starts as it is, and put() stores it. */
+struct slot {
+    struct cell value;
+    struct context *context; /* NULL if there is no such cell */
+    struct cell *field;      /* of a group; or else, of a row: */
+    struct part *table;
+    uint32_t *index, above;
+    bool is_in_last_row;
+};
 
-static struct cell *find_cell(gpureport_block *block, const char *key)
+static struct slot find_slot(gpureport_block *block, const char *key)
 {
     if (!block || !require(block, key && (block->kind == BLOCK_ROW || block->kind == BLOCK_GROUP),
                            "gpureport_put_*", "a row or a group, and a key"))
-        return NULL;
-    if (block->kind == BLOCK_GROUP)
-        return find_field((struct part *)block, key);
-    struct row *row = (struct row *)block;
-    const ptrdiff_t index = part_column(row->table, key);
-    if (index < 0)
-        context_fail(row->table->context, -EINVAL,
+        return (struct slot){0};
+    struct row *row = block->kind == BLOCK_ROW ? (struct row *)block : NULL;
+    struct part *part = row ? row->table : (struct part *)block;
+    const ptrdiff_t column = part_column(part, key);
+    if (!row) {
+        struct part *field = column >= 0 ? part->columns.items[column]
+                                         : (struct part *)gpureport_add_column(block, key, NULL);
+        return field ? (struct slot){field->value, part->context, .field = &field->value}
+                     : (struct slot){0};
+    }
+    if (column < 0) {
+        context_fail(part->context, -EINVAL,
                      "a row has no column '%s'; declare it with gpureport_add_column()", key);
-    return index < 0 ? NULL : &row->cells[index];
+        return (struct slot){0};
+    }
+    return (struct slot){
+        *row_cell(row, (size_t)column),
+        part->context,
+        NULL,
+        part,
+        &row->cells[column],
+        part->rows.count > 1 ? part->rows.items[part->rows.count - 2]->cells[column] : 0,
+        part->rows.count && row == part->rows.items[part->rows.count - 1]};
+}
+
+static bool cells_equal(const struct cell *a, const struct cell *b)
+{
+    if (a->kind != b->kind || a->display != b->display || a->count != b->count)
+        return false;
+    if (a->kind == CELL_NUMBER || a->kind == CELL_BOOL)
+        return a->kind == CELL_BOOL ? a->flag == b->flag : a->number == b->number;
+    return a->kind == CELL_UNKNOWN || (a->kind == CELL_TEXT ? a->text == b->text : a->count == 0);
+}
+
+static void put(const struct slot *slot)
+{
+    struct part *table = slot->table;
+    if (slot->field)
+        *slot->field = slot->value;
+    if (!table)
+        return;
+    table->cells.count -= table->last_cell_owner == slot->index;
+    table->last_cell_owner = NULL;
+    *slot->index = slot->above;
+    if (cells_equal(&slot->value, &table->cells.items[*slot->index]))
+        return;
+    struct cell *cell = VECTOR_ADD(&slot->context->arena, &table->cells);
+    if (cell) {
+        *cell = slot->value;
+        *slot->index = (uint32_t)table->cells.count - 1;
+        /* Until another is put, a display form can replace it. An earlier row's may get shared. */
+        table->last_cell_owner = slot->is_in_last_row ? slot->index : NULL;
+    }
 }
 
 /* Rows repeat the text of the row above so often that sharing it saves most of the copies. */
-static const char *keep_text(gpureport_block *block, const struct cell *cell, const char *text)
+static const char *keep_text(const struct slot *slot, const char *text)
 {
-    const struct row *row = (const struct row *)block;
-    if (block->kind == BLOCK_ROW && row->table->rows.count > 1) {
-        const struct row *before = row->table->rows.items[row->table->rows.count - 2];
-        const struct cell *above = &before->cells[cell - row->cells];
-        if (above->kind == CELL_TEXT && string_equal(above->text, text))
-            return above->text;
-    }
-    return arena_string(&context_of(block)->arena, text);
+    const struct cell *above = slot->table ? &slot->table->cells.items[slot->above] : NULL;
+    if (above && above->kind == CELL_TEXT && string_equal(above->text, text))
+        return above->text;
+    if (above && string_equal(above->display, text))
+        return above->display;
+    return slot->context ? arena_string(&slot->context->arena, text) : NULL;
 }
 
 void gpureport_put_text(gpureport_block *block, const char *key, const char *text)
 {
-    struct cell *cell = find_cell(block, key);
-    if (!cell)
-        return;
-    cell->text = keep_text(block, cell, text);
-    cell->kind = cell->text ? CELL_TEXT : CELL_UNKNOWN;
+    struct slot slot = find_slot(block, key);
+    slot.value.text = keep_text(&slot, text);
+    slot.value.kind = slot.value.text ? CELL_TEXT : CELL_UNKNOWN;
+    put(&slot);
 }
 
 void gpureport_put_number(gpureport_block *block, const char *key, double number)
 {
-    struct cell *cell = find_cell(block, key);
-    if (!cell)
-        return;
-    cell->number = number;
-    cell->kind = isfinite(number) ? CELL_NUMBER : CELL_UNKNOWN;
+    struct slot slot = find_slot(block, key);
+    slot.value.number = number;
+    slot.value.kind = isfinite(number) ? CELL_NUMBER : CELL_UNKNOWN;
+    put(&slot);
 }
 
 void gpureport_put_bool(gpureport_block *block, const char *key, int value)
 {
-    struct cell *cell = find_cell(block, key);
-    if (!cell)
-        return;
-    cell->flag = value;
-    cell->kind = CELL_BOOL;
+    struct slot slot = find_slot(block, key);
+    slot.value.flag = value;
+    slot.value.kind = CELL_BOOL;
+    put(&slot);
 }
 
 /* Gives the cell room for its items, and returns it. */
-static void *make_items(gpureport_block *block, struct cell *cell, enum cell_kind kind,
+static void *make_items(gpureport_block *block, struct slot *slot, enum cell_kind kind,
                         const void *source, size_t count, size_t size)
 {
-    if (!cell || !require(block, (source || !count) && count <= UINT32_MAX, "gpureport_put_*",
-                          "as many items as it is told of"))
+    if (!slot->context || !require(block, (source || !count) && count <= UINT32_MAX,
+                                   "gpureport_put_*", "as many items as it is told of"))
         return NULL;
-    void *items = arena_array(&context_of(block)->arena, count, size);
-    if (items) {
-        cell->kind = kind;
-        cell->count = (uint32_t)count;
-    }
-    return items;
+    slot->value.kind = kind;
+    slot->value.count = (uint32_t)count;
+    return arena_array(&slot->context->arena, count, size);
 }
 
 static void put_strings(gpureport_block *block, const char *key, enum cell_kind kind,
                         const char *const *strings, size_t count)
 {
-    struct cell *cell = find_cell(block, key);
-    const char **items = make_items(block, cell, kind, strings, count, sizeof *items);
+    struct slot slot = find_slot(block, key);
+    const char **items = make_items(block, &slot, kind, strings, count, sizeof *items);
     if (!items)
         return;
     for (size_t i = 0; i < count; i++) {
-        const char *copy = arena_string(&context_of(block)->arena, strings[i]);
+        const char *copy = arena_string(&slot.context->arena, strings[i]);
         items[i] = copy ? copy : "";
     }
-    cell->items = items;
+    slot.value.items = items;
+    put(&slot);
 }
 
 void gpureport_put_list(gpureport_block *block, const char *key, const char *const *items,
@@ -209,20 +251,21 @@ void gpureport_put_hosts(gpureport_block *block, const char *key, const char *co
 void gpureport_put_series(gpureport_block *block, const char *key, const double *values,
                           size_t count)
 {
-    struct cell *cell = find_cell(block, key);
-    double *series = make_items(block, cell, CELL_SERIES, values, count, sizeof *series);
+    struct slot slot = find_slot(block, key);
+    double *series = make_items(block, &slot, CELL_SERIES, values, count, sizeof *series);
     if (!series)
         return;
     for (size_t i = 0; i < count; i++)
         series[i] = isfinite(values[i]) ? values[i] : (double)NAN;
-    cell->series = series;
+    slot.value.series = series;
+    put(&slot);
 }
 
 void gpureport_put_display(gpureport_block *block, const char *key, const char *text)
 {
-    struct cell *cell = find_cell(block, key);
-    if (cell)
-        cell->display = arena_string(&context_of(block)->arena, text);
+    struct slot slot = find_slot(block, key);
+    slot.value.display = keep_text(&slot, text);
+    put(&slot);
 }
 
 void gpureport_add_line(gpureport_block *row, const char *text)

@@ -54,7 +54,7 @@ struct row {
     struct gpureport_block block;
     struct part *table;
     struct row_line *lines;
-    struct cell cells[]; /* one per column */
+    uint32_t cells[]; /* one per column, for row_cell() */
 };
 
 /* A group, table, paragraph or column. */
@@ -64,11 +64,19 @@ struct part {
     const char *key;   /* NULL: only for people */
     const char *title; /* a paragraph's text; NULL in a column: only data */
     VECTOR(struct hint) hints;
-    VECTOR(struct part *) columns;  /* a table's columns, or a group's fields */
-    VECTOR(struct row *) rows;      /* a table's */
+    VECTOR(struct part *) columns; /* a table's columns, or a group's fields */
+    VECTOR(struct row *) rows;     /* a table's */
+    /* A table's. A cell that equals the one above is not kept again, and the first is unknown. */
+    VECTOR(struct cell) cells;
+    const uint32_t *last_cell_owner;
     VECTOR(struct part *) children; /* a group's */
     struct cell value;              /* a field's */
 };
+
+static inline const struct cell *row_cell(const struct row *row, size_t column)
+{
+    return &row->table->cells.items[row->cells[column]];
+}
 
 struct document_section {
     const struct part *group; /* its key is the section's, such as "transitions:node-a" */

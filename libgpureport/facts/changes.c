@@ -1,8 +1,6 @@
 /* Compares two runs node by node and finding by finding. */
 #include "facts/changes.h"
 
-#include "facts/census.h"
-
 struct comparison {
     struct arena *arena;
     change_vector changes;
@@ -24,7 +22,7 @@ static int compare_strings(const void *a, const void *b)
 }
 
 /* What a GPU says of one property, or the empty text. */
-typedef struct text (*gpu_property)(const struct gpu *gpu);
+typedef struct text (*gpu_property)(const struct device *gpu);
 
 /* The node's distinct values, sorted and joined; NULL if no GPU has one. */
 static const char *describe(struct arena *arena, const struct node *node, gpu_property property)
@@ -34,7 +32,7 @@ static const char *describe(struct arena *arena, const struct node *node, gpu_pr
     struct text last = {0};
 
     for (size_t i = 0; i < node->gpus.count; i++) {
-        const struct text value = property(&node->gpus.items[i]);
+        const struct text value = property(node->gpus.items[i]);
         if (value.size && !text_equal(value, last))
             VECTOR_PUSH(arena, &values, arena_copy(arena, value.data, value.size));
         last = value;
@@ -47,34 +45,39 @@ static const char *describe(struct arena *arena, const struct node *node, gpu_pr
     return joined.size ? buffer_string(&joined) : NULL;
 }
 
-static struct text name_of(const struct gpu *gpu)
+static struct text name_of(const struct device *gpu)
 {
-    return text_of(gpu->from_lspci ? NULL : gpu->name);
+    return text_of(gpu->from_lspci ? NULL : device_text(gpu, ATTR_NAME));
 }
 
-static struct text model_of(const struct gpu *gpu)
+static struct text model_of(const struct device *gpu)
 {
-    return gpu->from_lspci ? TEXT("") : census_model(gpu);
+    return gpu->from_lspci ? TEXT("") : gpu_model(gpu);
 }
 
-static struct text lspci_name_of(const struct gpu *gpu)
+static struct text lspci_name_of(const struct device *gpu)
 {
-    return text_of(gpu->from_lspci ? gpu->name : NULL);
+    return text_of(gpu->from_lspci ? device_text(gpu, ATTR_NAME) : NULL);
 }
 
-static struct text driver_of(const struct gpu *gpu)
+static struct text driver_of(const struct device *gpu)
 {
-    return text_of(gpu->driver);
+    return text_of(device_text(gpu, ATTR_DRIVER));
 }
 
-static struct text installed_toolkit_of(const struct gpu *gpu)
+static bool has_banner_only(const struct device *gpu)
 {
-    return text_of(gpu->toolkit_from_banner ? NULL : gpu->toolkit);
+    return gpu_toolkit(gpu) && gpu_toolkit(gpu)->attribute == ATTR_DRIVER_CUDA;
 }
 
-static struct text banner_toolkit_of(const struct gpu *gpu)
+static struct text installed_toolkit_of(const struct device *gpu)
 {
-    return text_of(gpu->toolkit_from_banner ? gpu->toolkit : NULL);
+    return text_of(has_banner_only(gpu) ? NULL : gpu_toolkit_name(gpu));
+}
+
+static struct text banner_toolkit_of(const struct device *gpu)
+{
+    return text_of(has_banner_only(gpu) ? gpu_toolkit_name(gpu) : NULL);
 }
 
 /* Like is compared with like: lspci words a card its own way, and a banner is no installation. */
@@ -94,7 +97,7 @@ static bool agree_gpu_by_gpu(const struct comparison *comparison, gpu_property p
     const struct node *old = comparison->old, *new = comparison->new;
 
     for (size_t i = 0; i < old->gpus.count && i < new->gpus.count; i++)
-        if (!text_equal(property(&old->gpus.items[i]), property(&new->gpus.items[i])))
+        if (!text_equal(property(old->gpus.items[i]), property(new->gpus.items[i])))
             return false;
     return old->gpus.count == new->gpus.count;
 }
@@ -112,9 +115,9 @@ static void compare_property(struct comparison *comparison, const struct propert
                    describe(arena, comparison->new, property->shown));
 }
 
-static struct text uuid_of(const struct gpu *gpu)
+static struct text uuid_of(const struct device *gpu)
 {
-    return text_of(gpu->detail ? gpu->detail->uuid : NULL);
+    return text_of(gpu->uuid);
 }
 
 /* The UUIDs of `node` that `other` lacks, in the order of the slots. */
@@ -126,9 +129,9 @@ static string_vector uuids_only_on(struct arena *arena, const struct node *node,
     string_vector uuids = {0};
 
     for (size_t i = 0; i < other->gpus.count; i++)
-        map_ensure(&scratch, &others, uuid_of(&other->gpus.items[i]), 1);
+        map_ensure(&scratch, &others, uuid_of(other->gpus.items[i]), 1);
     for (size_t i = 0; i < node->gpus.count; i++) {
-        const struct text uuid = uuid_of(&node->gpus.items[i]);
+        const struct text uuid = uuid_of(node->gpus.items[i]);
         if (uuid.size && !map_get(&others, uuid))
             VECTOR_PUSH(arena, &uuids, uuid.data);
     }
@@ -149,12 +152,11 @@ static void compare_uuids(struct comparison *comparison)
 
 static void compare_node(struct comparison *comparison)
 {
-    const struct reading old = census_of(comparison->old).total;
-    const struct reading new = census_of(comparison->new).total;
-
-    if (old.known && new.known && old.value != new.value)
-        add_change(comparison, "gpu-count", arena_printf(comparison->arena, "%.0f", old.value),
-                   arena_printf(comparison->arena, "%.0f", new.value));
+    const struct node *old = comparison->old, *new = comparison->new;
+    if (node_count_is_whole(old, VENDOR_COUNT) && node_count_is_whole(new, VENDOR_COUNT) &&
+        old->gpus.count != new->gpus.count)
+        add_change(comparison, "gpu-count", arena_printf(comparison->arena, "%zu", old->gpus.count),
+                   arena_printf(comparison->arena, "%zu", new->gpus.count));
     compare_uuids(comparison);
     for (size_t i = 0; i < COUNT_OF(properties); i++)
         compare_property(comparison, &properties[i]);

@@ -1,4 +1,4 @@
-/* What differs between two settled runs. The results point into both. */
+/* What differs between two runs. The results point into both. */
 #ifndef FACTS_CHANGES_H
 #define FACTS_CHANGES_H
 

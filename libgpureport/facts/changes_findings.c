@@ -62,7 +62,7 @@ static finding_vector select_symptoms(struct arena *arena, const finding_vector 
         for (size_t j = 0; j < whole->symptoms.count; j++)
             if (passes(record, whole, &whole->symptoms.items[j]))
                 VECTOR_PUSH(arena, &part.symptoms, whole->symptoms.items[j]);
-        finding_settle(arena, &part);
+        finding_summarize(arena, &part);
         if (part.symptoms.count)
             VECTOR_PUSH(arena, &selected, part);
     }
@@ -87,18 +87,13 @@ finding_vector changes_new_findings(struct arena *arena, const finding_vector *o
     return select_symptoms(arena, newer, &record, is_new);
 }
 
-/* How many kinds of health reading the node's GPUs gave. A flag that is off looks like none. */
-static int count_health_readings(const struct node *node)
+static bool shows_area(const struct node *node, enum area area)
 {
-    bool detail = false, ecc = false, link = false;
-
-    for (size_t i = 0; node && i < node->gpus.count; i++) {
-        const struct gpu_detail *gpu = node->gpus.items[i].detail;
-        detail = detail || gpu;
-        ecc = ecc || (gpu && gpu->ecc_uncorrected.known);
-        link = link || (gpu && gpu->pcie_width.known);
-    }
-    return detail + ecc + link;
+    for (size_t i = 0; i < node->all_gpus.count; i++)
+        for (uint32_t j = 0; j < node->all_gpus.items[i]->observed.count; j++)
+            if (attributes[node->all_gpus.items[i]->observed.items[j].attribute].area == area)
+                return true;
+    return false;
 }
 
 /* Whether the newer run saw as much of the node as it takes to miss the symptom. */
@@ -111,10 +106,10 @@ static bool was_seen_again(const struct record *record, const struct symptom *sy
         return false;
     if (new->problem.severity)
         return new->problem.kind == PROBLEM_PROBE && (!old || !old->answered);
-    if (symptom->witness == WITNESS_CHECKS)
+    if (symptom->area == AREA_CHECKS)
         return map_get(&record->checked, text_of(symptom->node)) != NULL;
-    if (symptom->witness == WITNESS_HEALTH_QUERY)
-        return count_health_readings(new) >= count_health_readings(old);
+    if (symptom->area != AREA_GPUS)
+        return shows_area(new, symptom->area);
     return !old || !old->probed || new->probed;
 }
 

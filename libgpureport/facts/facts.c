@@ -2,38 +2,26 @@
 
 #include "base/limits.h"
 #include "base/order.h"
+#include "facts/faults.h"
+#include "facts/probe.h"
+#include "facts/telemetry.h"
 
-static struct map_entry *add_name(struct facts *facts, struct map *names, struct text name)
+uint32_t facts_source_number(struct facts *facts, const char *source)
 {
-    if (name.size > LIMIT_NODE_NAME_BYTES + sizeof "node-")
-        context_fail(facts->context, -E2BIG,
-                     "the name '%.40s...' is longer than the limit of %d bytes", name.data,
-                     LIMIT_NODE_NAME_BYTES);
-    else if (names->entries.count > LIMIT_NODES)
-        context_fail(facts->context, -E2BIG, "the input names more than the limit of %d nodes",
-                     LIMIT_NODES);
-    else
-        return map_add(&facts->context->arena, names, name);
-    return NULL;
+    const struct map_entry *entry =
+        source ? map_add(&facts->context->arena, &facts->sources, text_of(source)) : NULL;
+    return entry ? (uint32_t)(entry - facts->sources.entries.items) + 1 : 0;
 }
 
-struct node *facts_find_node(const struct facts *facts, struct text name)
+const char *facts_source(const struct facts *facts, struct origin origin)
 {
-    return map_get(&facts->nodes_by_name, name);
+    return origin.source ? facts->sources.entries.items[origin.source - 1].key.data : NULL;
 }
 
-struct node *facts_node(struct facts *facts, struct text name)
+struct origin facts_origin(struct facts *facts, struct place place, uint32_t time_s)
 {
-    struct node *node = facts_find_node(facts, name);
-    if (node)
-        return node;
-    node = arena_alloc_near(&facts->context->arena, &facts->node_slab, sizeof *node);
-    struct map_entry *entry = node ? add_name(facts, &facts->nodes_by_name, name) : NULL;
-    if (!entry)
-        return NULL;
-    node->name = entry->key.data;
-    VECTOR_PUSH(&facts->context->arena, &facts->nodes, node);
-    return entry->value = node;
+    return (struct origin){time_s, facts_source_number(facts, place.source),
+                           place.line <= UINT32_MAX ? (uint32_t)place.line : 0};
 }
 
 struct actor *facts_actor(struct facts *facts, struct text name, const struct node *node)
@@ -41,8 +29,9 @@ struct actor *facts_actor(struct facts *facts, struct text name, const struct no
     struct actor *actor = map_get(&facts->actors_by_name, name);
     if (actor)
         return actor;
-    actor = arena_alloc_near(&facts->context->arena, &facts->actor_slab, sizeof *actor);
-    struct map_entry *entry = actor ? add_name(facts, &facts->actors_by_name, name) : NULL;
+    actor = ARENA_NEW(&facts->context->arena, struct actor);
+    struct map_entry *entry =
+        actor ? map_add(&facts->context->arena, &facts->actors_by_name, name) : NULL;
     if (!entry)
         return NULL;
     *actor = (struct actor){.name = entry->key.data, .node = node};
@@ -67,7 +56,7 @@ static void drop_repeated_failures(struct facts *facts)
         const struct actor *actor = facts->actors.items[i];
         struct node *node = actor->node ? facts_find_node(facts, text_of(actor->node->name)) : NULL;
         if (actor_last_failure(actor))
-            *(node ? &node->failure : &facts->run.failure) = NULL;
+            (node ? &node->failure : &facts->run.failure)->text = NULL;
     }
 }
 
@@ -83,27 +72,6 @@ void facts_add_check(struct facts *facts, const struct check *check)
     seen->value = facts;
     *added = *check;
     added->sequence = facts->checks.count;
-}
-
-void facts_add_problem(struct facts *facts, struct node *node, enum problem_kind kind,
-                       enum gpureport_status severity, struct text message)
-{
-    const struct problem *known = &node->problem;
-    if (severity > known->severity ||
-        (severity == known->severity && known->kind == PROBLEM_PROBE && kind != PROBLEM_PROBE))
-        node->problem = (struct problem){kind, severity, context_intern(facts->context, message)};
-}
-
-void facts_add_xid(struct facts *facts, struct node *node, int32_t code, struct text gpu)
-{
-    const struct xid xid = {code, gpu.size ? context_intern(facts->context, gpu) : NULL};
-    const uintptr_t identity[] = {(uintptr_t)node, (uintptr_t)xid.gpu, (uintptr_t)code};
-    struct map_entry *seen = map_add(&facts->context->arena, &facts->xids_seen,
-                                     (struct text){(const char *)identity, sizeof identity});
-    if (!seen || seen->value)
-        return;
-    seen->value = facts;
-    VECTOR_PUSH(&facts->context->arena, &node->xids, xid);
 }
 
 void facts_add_gap(struct facts *facts, struct text reason)
@@ -137,37 +105,24 @@ static int compare_checks(const void *left, const void *right)
     return order ? order : ORDER(a->sequence, b->sequence);
 }
 
-/* Nodes are only ever added, so `*sorted` of them being in order says whether all are. */
-static void sort_nodes(struct facts *facts, size_t *sorted)
+void facts_merge(struct facts *facts)
 {
-    if (*sorted != facts->nodes.count)
-        VECTOR_SORT(&facts->nodes, compare_nodes);
-    *sorted = facts->nodes.count;
-}
-
-void facts_settle(struct facts *facts)
-{
-    static void (*const parts[])(struct facts *) = {gpus_settle, slurm_settle, telemetry_settle};
-    size_t sorted = 0;
-
     drop_repeated_failures(facts);
-    for (size_t i = 0; i < COUNT_OF(parts) && !context_status(facts->context); i++) {
-        sort_nodes(facts, &sorted);
-        parts[i](facts);
-    }
-    sort_nodes(facts, &sorted);
+    VECTOR_SORT(&facts->nodes, compare_nodes);
+    for (size_t i = 0; i < facts->nodes.count; i++)
+        probing_conclude(facts, facts->nodes.items[i]);
+    if (!context_status(facts->context))
+        slurm_merge(facts);
+    if (!context_status(facts->context))
+        telemetry_merge(facts);
+
+    VECTOR_SORT(&facts->nodes, compare_nodes);
     for (size_t i = 0; i < facts->nodes.count; i++)
         facts->nodes.items[i]->rank = i;
+    for (size_t i = 0; facts->telemetry && i < facts->telemetry->nodes.count; i++)
+        node_mark_faults(facts, facts->telemetry->nodes.items[i]);
     VECTOR_SORT(&facts->actors, compare_actors);
     VECTOR_SORT(&facts->checks, compare_checks);
-}
-
-const char *problem_kind_name(enum problem_kind kind)
-{
-    static const char *const names[] = {[PROBLEM_PROBE] = "probe",
-                                        [PROBLEM_UNREACHABLE] = "unreachable",
-                                        [PROBLEM_TIMEOUT] = "timeout"};
-    return names[kind];
 }
 
 const char *check_status_name(enum check_status status)

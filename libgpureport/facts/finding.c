@@ -75,7 +75,7 @@ static int compare_symptoms(const void *left, const void *right)
     return order ? order : string_compare_natural(a->message, b->message);
 }
 
-void finding_settle(struct arena *arena, struct finding *finding)
+void finding_summarize(struct arena *arena, struct finding *finding)
 {
     const char *previous = NULL;
 

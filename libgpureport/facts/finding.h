@@ -3,9 +3,25 @@
 #define FACTS_FINDING_H
 
 #include "base/context.h"
+#include "facts/device.h"
 
-/* What a later run must hold for the node to show that a symptom is gone. */
-enum witness { WITNESS_OUTPUT, WITNESS_CHECKS, WITNESS_HEALTH_QUERY };
+/* What a node needs, the weakest first. */
+enum action {
+    ACTION_NONE,
+    ACTION_RERUN,
+    ACTION_RECONFIGURE,
+    ACTION_INSPECT,
+    ACTION_RESET_GPU,
+    ACTION_REBOOT,
+    ACTION_REPLACE,
+    ACTION_COUNT
+};
+
+/* An observation or an event behind a finding. */
+struct evidence {
+    const struct device *device; /* NULL for the node */
+    struct origin origin;
+};
 
 /* One node's part in a finding. */
 struct symptom {
@@ -15,7 +31,10 @@ struct symptom {
     const char *message; /* the two together */
     const char *topic;   /* with the rule and the node, says whether another run had it too */
     double extent;       /* grows as it gets worse, as a count of missing GPUs does */
-    enum witness witness;
+    enum area area;      /* what a later run must check to show that it is gone */
+    enum action action;
+    const struct evidence *evidence; /* at least one, though its origin may be unknown */
+    size_t evidence_count;
 };
 
 struct finding {
@@ -33,6 +52,6 @@ typedef VECTOR(struct finding) finding_vector;
 void finding_write_shape(struct buffer *out, const char *text, const char *node);
 
 /* Derives `nodes` and `message` from the symptoms, whose summaries must have one shape. */
-void finding_settle(struct arena *arena, struct finding *finding);
+void finding_summarize(struct arena *arena, struct finding *finding);
 
 #endif

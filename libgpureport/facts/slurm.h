@@ -22,12 +22,12 @@ struct slurm_node {
     struct place place;
     struct slurm_state state;
     const char *reason;
-    string_vector partitions; /* in natural order after slurm_settle() */
+    string_vector partitions; /* in natural order after slurm_merge() */
     struct reading cpus, effective_cpus, allocated_cpus;
     struct reading memory_mb, system_memory_mb, allocated_mb;
     const char *gres, *gres_used, *tres, *tres_used; /* as printed; "" for none */
 
-    /* slurm_settle() makes the rest. */
+    /* slurm_merge() makes the rest. */
     enum slurm_status status;
     VECTOR(struct slurm_gpus) gpus; /* in Slurm's order; unknown if `gres` is */
     struct reading usable_cpus, free_cpus, free_mb, free_gpus;
@@ -52,7 +52,7 @@ struct slurm_job {
     const char *detail; /* lines of "HOSTLIST GRES" */
     struct place place;
 
-    /* slurm_settle() makes the rest, for running jobs only. */
+    /* slurm_merge() makes the rest, for running jobs only. */
     bool running;
     string_vector nodes;
     VECTOR(struct slurm_grant) grants;
@@ -65,14 +65,14 @@ struct slurm_block {
     const char *node_list;
     struct place place;
 
-    /* slurm_settle() makes the rest. */
+    /* slurm_merge() makes the rest. */
     size_t index;        /* in the `blocks` of struct slurm */
     string_vector nodes; /* in natural order; a node is in one block at most */
     bool unreadable;     /* its nodes are unknown */
 };
 
 struct slurm {
-    /* In natural order after slurm_settle(). */
+    /* In natural order after slurm_merge(). */
     VECTOR(struct slurm_node *) nodes;
     VECTOR(struct slurm_job *) jobs;
     VECTOR(struct slurm_block *) blocks;
@@ -125,8 +125,8 @@ void slurm_refuse(struct facts *facts, struct place place, const char *refusal);
 void slurm_lose(struct facts *facts, struct place place, const char *kind, struct text name,
                 const char *why);
 
-/* For slurm_settle(): fills in the node's `gpus` and `free_gpus`. */
-void slurm_settle_gpus(struct context *context, struct slurm_node *node, bool has_no_job);
+/* For slurm_merge(): fills in the node's `gpus` and `free_gpus`. */
+void slurm_derive_gpus(struct context *context, struct slurm_node *node, bool has_no_job);
 
 /* These accept a NULL `slurm`. A job is found by its `id` or its `number`. */
 const struct slurm_node *slurm_find_node(const struct slurm *slurm, struct text name);

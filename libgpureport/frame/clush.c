@@ -65,7 +65,7 @@ static int read_stray(struct frame_input *input, struct clush *clush, struct tex
                       uint64_t line)
 {
     struct text set, command;
-    if (telltale_prompt(text, &command)) {
+    if (line_is_prompt(text, &command)) {
         clush->command.arena = input->scratch;
         buffer_clear(&clush->command);
         buffer_add(&clush->command, command);
@@ -81,7 +81,7 @@ static int read_stray(struct frame_input *input, struct clush *clush, struct tex
     if (text_starts(text, "Keyboard interrupt"))
         return frame_gap(input, line, "clush was interrupted; rerun it to the end");
     clush->stray_lines += label_is_expected_on(text);
-    if (!clush->stray_probe_line && telltale_opens_probe(text))
+    if (!clush->stray_probe_line && line_opens_probe(text))
         clush->stray_probe_line = line;
     return 0;
 }
@@ -94,7 +94,7 @@ static bool choose_nodes(struct frame_input *input, struct clush *clush, struct 
     if (!member && label_is_name(label))
         member = roster_add_label(input, &clush->roster, label, text);
     if (member) {
-        if (member->implied && telltale_opens_probe(text))
+        if (member->implied && line_opens_probe(text))
             member->implied = false;
         glue_learn(&clush->glue, label);
         buffer_clear(&clush->labelled_set);
@@ -128,7 +128,7 @@ static int read_labelled(struct frame_input *input, struct clush *clush, struct 
         clush->doubtful_lines += doubtful;
         clush->labelled_lines += !doubtful;
         if (clush->stray_probe_line)
-            clush->labelled_probe |= telltale_opens_probe(text);
+            clush->labelled_probe |= line_opens_probe(text);
 
         const size_t glued =
             line->continues ? TEXT_NOT_FOUND : glue_find_record(&clush->glue, label, text);
@@ -143,14 +143,14 @@ static int read_labelled(struct frame_input *input, struct clush *clush, struct 
 static bool interrupts_block(struct clush *clush, struct text line)
 {
     struct text label, text;
-    if (telltale_prompt(line, &text))
+    if (line_is_prompt(line, &text))
         return text_has(text, "clush ") || text_has(text, "pdsh ");
     if (!label_split(line, &label, &text))
         return text_starts(line, "sending signal ") || text_starts(line, "Keyboard interrupt");
     const struct member *known = roster_find(&clush->roster, label);
     return clush_is_tool(label) || (known && !known->implied) ||
            (label_is_typical(label) &&
-            (ssh_is_failure(text) || telltale_opens_probe(text) || telltale_is_output(text)));
+            (ssh_is_failure(text) || line_opens_probe(text) || line_is_output(text)));
 }
 
 static int read_content(struct frame_input *input, struct clush *clush,
@@ -235,59 +235,6 @@ static int read_start(struct frame_input *input, struct clush *clush,
     return read_content(input, clush, line);
 }
 
-/* Takes the label off a whole line that has it, unless there is more to it than output. */
-static inline bool strip_usual_label(struct clush *clush, struct text label,
-                                     const struct source_line *line, struct source_line *stripped)
-{
-    const struct text whole = line->text;
-    if (line->continues || whole.size < label.size + 2 ||
-        memcmp(whole.data + label.size, ": ", 2) != 0 ||
-        !text_same_name((struct text){whole.data, label.size}, label))
-        return false;
-    const struct text text = {whole.data + label.size + 2, whole.size - label.size - 2};
-    *stripped = (struct source_line){text, line->number, false};
-    return !ssh_is_failure(text) &&
-           !(glue_is_possible(&clush->glue, whole, label.size) &&
-             glue_find_record(&clush->glue, label, text) != TEXT_NOT_FOUND);
-}
-
-/* The node whose label starts the line, if it has printed before and has nothing pending. */
-static struct member *find_usual_node(struct clush *clush, struct text line)
-{
-    struct text label, text;
-    struct member *member =
-        label_split(line, &label, &text) ? roster_find(&clush->roster, label) : NULL;
-    return member && member_is_steady(member) && !member->implied &&
-                   member->prompt_line == clush->prompt_line
-               ? member
-               : NULL;
-}
-
-/* Most lines are one more from a known node, with nothing glued on. */
-static size_t read_usual_lines(struct frame_input *input, void *state,
-                               const struct source_line *lines, size_t count)
-{
-    struct clush *clush = state;
-    if (clush->mid_line || clush->in_block || clush->header_lines || clush->stray_probe_line)
-        return 0;
-    struct source_line burst[SOURCE_BATCH_LINES];
-    size_t done = 0;
-    for (struct member *member;
-         done < count && (member = find_usual_node(clush, lines[done].text));) {
-        const struct text label = member->name;
-        glue_learn(&clush->glue, label);
-        size_t size = 0;
-        while (done + size < count &&
-               strip_usual_label(clush, label, &lines[done + size], &burst[size]))
-            size++;
-        done += size;
-        if (size == 0 || member_print_lines(input, member, burst, size))
-            break;
-    }
-    clush->labelled_lines += done;
-    return done;
-}
-
 static int read_line(struct frame_input *input, void *state, const struct source_line *line)
 {
     struct clush *clush = state;
@@ -317,7 +264,7 @@ static int end(struct frame_input *input, void *state)
 
 #define CLUSH_FRAME(name, recognise)                                                               \
     {                                                                                              \
-        name, recognise, sizeof(struct clush), read_line, end, NULL, read_usual_lines              \
+        name, recognise, sizeof(struct clush), read_line, end, NULL                                \
     }
 
 const struct frame clush_frame = CLUSH_FRAME("clush", clush_recognise);

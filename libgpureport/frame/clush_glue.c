@@ -28,7 +28,7 @@ static size_t find_label_after_value(const struct glue *glue, struct text text)
         while (start < text.size && (is_digit(text.data[start]) || text.data[start] == '.'))
             start++;
     const struct text label = text_from(text, start);
-    return label.size && telltale_ends_value(text_head(text, start)) && label_is_name(label) &&
+    return label.size && line_ends_in_value(text_head(text, start)) && label_is_name(label) &&
                    (label_is_typical(label) || map_get(glue->names, label))
                ? start
                : TEXT_NOT_FOUND;
@@ -52,8 +52,31 @@ static size_t find_stuck_label(const struct glue *glue, struct text own, struct 
     return find_label_after_value(glue, text);
 }
 
+/* Whether a label could end in it. Every line comes here, so 16 bytes are tried at a time. */
+static bool may_hold_label(const struct glue *glue, struct text text)
+{
+    typedef unsigned char bytes __attribute__((vector_size(16)));
+    bytes last, colon, blank, found = {0};
+    uint64_t halves[2];
+    if (glue->has_word_names || text.size < sizeof found + 2)
+        return true;
+    for (size_t next = 0; next + 2 < text.size; next += sizeof found) {
+        const size_t at =
+            next + sizeof found + 2 <= text.size ? next : text.size - sizeof found - 2;
+        memcpy(&last, text.data + at, sizeof last);
+        memcpy(&colon, text.data + at + 1, sizeof colon);
+        memcpy(&blank, text.data + at + 2, sizeof blank);
+        found |= (bytes)(((bytes)(last - '0') < 10) & (colon == ':') & (blank == ' ')) |
+                 (bytes)(colon == '@');
+    }
+    memcpy(halves, &found, sizeof halves);
+    return halves[0] | halves[1];
+}
+
 size_t glue_find_record(const struct glue *glue, struct text own, struct text text)
 {
+    if (!may_hold_label(glue, text))
+        return TEXT_NOT_FOUND;
     size_t labels = 0;
     for (size_t at = 0, colon;
          (colon = text_find_byte(text_from(text, at), ':')) != TEXT_NOT_FOUND;) {

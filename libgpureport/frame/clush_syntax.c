@@ -100,7 +100,7 @@ static void weigh_header(struct evidence *evidence, const struct text *lines, si
     if (!clush_is_rule(lines[0]) || !clush_is_rule(lines[2]) || !clush_parse_header(lines[1], &set))
         return;
     evidence->headers++;
-    evidence->certain |= label_is_typical(set) || (count > 3 && telltale_opens_probe(lines[3]));
+    evidence->certain |= label_is_typical(set) || (count > 3 && line_opens_probe(lines[3]));
 }
 
 enum frame_match clush_recognise(const struct text *lines, size_t count)
@@ -115,8 +115,7 @@ enum frame_match clush_recognise(const struct text *lines, size_t count)
             label_tally_bare(&evidence.labels, lines[i]);
         weigh_header(&evidence, lines + i, count - i);
         /* Probes that start together have lost their labels to -N: claim the log, to refuse it. */
-        evidence.certain |=
-            i && telltale_opens_probe(lines[i]) && text_equal(lines[i - 1], lines[i]);
+        evidence.certain |= i && line_opens_probe(lines[i]) && text_equal(lines[i - 1], lines[i]);
     }
     if (evidence.certain)
         return FRAME_CERTAIN;

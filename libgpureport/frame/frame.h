@@ -2,7 +2,7 @@
 #ifndef FRAME_FRAME_H
 #define FRAME_FRAME_H
 
-#include "frame/event.h"
+#include "base/entry.h"
 #include "source/source.h"
 
 /* What a frame may use while it reads one input. */
@@ -14,7 +14,7 @@ struct frame_input {
     struct text node;        /* for lines that name none */
     bool node_is_named;      /* the input is one node's file in a folder, so `node` is no guess */
     bool in_job;             /* the input is a step of a CI job, so it is no CI job itself */
-    struct event line_event; /* reused, since clearing one for each line is slow */
+    struct entry line_entry; /* reused, since clearing one for each line is slow */
 };
 
 enum frame_match { FRAME_NO, FRAME_MAYBE, FRAME_LIKELY, FRAME_CERTAIN };
@@ -29,12 +29,6 @@ struct frame {
     int (*end)(struct frame_input *input, void *state);
     /* Optional: frees what is not in an arena, whether or not the read succeeded. */
     void (*release)(void *state);
-    /*
-     * Optional: does what `line` would for the first lines, as long as they are of the kind that
-     * fills most logs. Returns how many it read; a failure is left on the context.
-     */
-    size_t (*usual_lines)(struct frame_input *input, void *state, const struct source_line *lines,
-                          size_t count);
 };
 
 struct framing;
@@ -43,8 +37,8 @@ struct framing;
 int framing_check_format(struct context *context, const char *format);
 /* Copies `input` and gives it a scratch arena. A NULL `format` recognises it. NULL on failure. */
 struct framing *framing_new(const struct frame_input *input, const char *format);
-/* Takes one batch at most, which lies in order in one buffer. Returns 0 or the context's error. */
-int framing_lines(struct framing *framing, const struct source_line *lines, size_t count);
+/* Returns 0 or the context's error. */
+int framing_line(struct framing *framing, const struct source_line *line);
 /* After the last line of an input that was read whole. */
 int framing_end(struct framing *framing);
 /* Accepts NULL. */

@@ -2,7 +2,6 @@
 #include "frame/frames.h"
 
 #include "base/limits.h"
-#include "frame/telltale.h"
 
 /* Recognisers see a window of lines at a time, so that no preamble can drown what follows it. */
 #define WINDOW_LINES 256
@@ -34,7 +33,7 @@ struct framing {
     struct arena scratch;
     const struct frame *frame; /* the one that is running, if any */
     void *state;
-    bool settled;
+    bool is_chosen;
     bool in_records; /* nothing is held until they end */
 
     struct buffer bytes;
@@ -128,34 +127,18 @@ static void judge(struct framing *framing, const struct text *piece)
     }
 }
 
-/* Gives a batch to the frame that is running. */
-static int pass(struct framing *framing, const struct source_line *lines, size_t count)
+static int pass(struct framing *framing, const struct source_line *line)
 {
-    const struct frame *frame = framing->frame;
-    int error = 0;
-    for (size_t at = 0; at < count && !error;) {
-        if (frame->usual_lines) {
-            at += frame->usual_lines(&framing->input, framing->state, lines + at, count - at);
-            error = context_status(framing->input.context);
-        }
-        if (at < count && !error)
-            error = frame->line(&framing->input, framing->state, &lines[at++]);
-    }
-    return error;
+    return framing->frame->line(&framing->input, framing->state, line);
 }
 
 /* Gives the oldest `count` held lines to the best frame so far, and forgets them. */
 static int pass_held(struct framing *framing, size_t count)
 {
     int error = run_frame(framing, framing->best);
-    for (size_t at = 0; at < count && !error;) {
-        struct source_line batch[SOURCE_BATCH_LINES];
-        size_t size = 0;
-        for (; at < count && size < COUNT_OF(batch); at++)
-            batch[size++] = (struct source_line){held_text(framing, at),
-                                                 framing->lines.items[at].number, false};
-        error = pass(framing, batch, size);
-    }
+    for (size_t at = 0; at < count && !error; at++)
+        error = pass(framing, &(struct source_line){held_text(framing, at),
+                                                    framing->lines.items[at].number, false});
     if (error || count == 0)
         return error;
 
@@ -172,15 +155,26 @@ static int pass_held(struct framing *framing, size_t count)
     return 0;
 }
 
-static int settle(struct framing *framing, const struct text *piece)
+static int choose_frame(struct framing *framing, const struct text *piece)
 {
     if (framing->unjudged || piece)
         judge(framing, piece);
-    framing->settled = true;
+    framing->is_chosen = true;
     const int error = pass_held(framing, framing->lines.count);
     buffer_release(&framing->bytes);
     VECTOR_RELEASE(&framing->scratch, &framing->lines);
     return error;
+}
+
+/* scontrol's records come by the megabyte: a line at the margin, and indented ones under it. */
+static bool opens_record(struct text line)
+{
+    return text_starts(line, "NodeName=") || text_starts(line, "JobId=");
+}
+
+static bool fits_record(struct text line)
+{
+    return line.size == 0 || text_starts(line, "   ") || opens_record(line);
 }
 
 /* No shape can start among a tool's own records, so they need not be searched. */
@@ -189,9 +183,9 @@ static bool holds_records(const struct framing *framing)
     const size_t count = framing->lines.count;
     bool has_record = false;
     for (size_t i = count > WINDOW_LINES ? count - WINDOW_LINES : 0; i < count; i++) {
-        if (!telltale_fits_record(held_text(framing, i)))
+        if (!fits_record(held_text(framing, i)))
             return false;
-        has_record |= telltale_opens_record(held_text(framing, i));
+        has_record |= opens_record(held_text(framing, i));
     }
     return has_record;
 }
@@ -215,7 +209,7 @@ static int hold(struct framing *framing, const struct source_line *line)
     const bool found =
         framing->best_match == FRAME_CERTAIN || (full && framing->best != &plain_frame);
     if (found || framing->searched_bytes >= SEARCHED_BYTES)
-        return settle(framing, NULL);
+        return choose_frame(framing, NULL);
     framing->in_records = framing->best == &plain_frame && holds_records(framing);
     if (framing->in_records)
         return pass_held(framing, count);
@@ -236,12 +230,12 @@ struct framing *framing_new(const struct frame_input *input, const char *format)
         return NULL;
     }
     *framing = (struct framing){.input = *input, .scratch.parent = arena, .best = &plain_frame};
-    framing->input.line_event = (struct event){.kind = EVENT_LINE};
+    framing->input.line_entry = (struct entry){.kind = ENTRY_LINE};
     framing->input.scratch = &framing->scratch;
     framing->bytes.arena = &framing->scratch;
     if (named) {
         framing->best = *named;
-        if (settle(framing, NULL)) {
+        if (choose_frame(framing, NULL)) {
             framing_free(framing);
             return NULL;
         }
@@ -249,36 +243,20 @@ struct framing *framing_new(const struct frame_input *input, const char *format)
     return framing;
 }
 
-/* Passes on the first lines, while they are more of the records. Returns how many. */
-static size_t pass_records(struct framing *framing, const struct source_line *lines, size_t count,
-                           int *error)
+int framing_line(struct framing *framing, const struct source_line *line)
 {
-    size_t size = 0;
-    while (size < count && !lines[size].continues && telltale_fits_record(lines[size].text))
-        size++;
-    framing->in_records = size == count;
-    *error = pass(framing, lines, size);
-    return size;
-}
-
-int framing_lines(struct framing *framing, const struct source_line *lines, size_t count)
-{
-    int error = 0;
-    size_t at = 0;
-    while (at < count && !framing->settled && !error) {
-        if (framing->in_records)
-            at += pass_records(framing, lines + at, count - at, &error);
-        else if (lines[at].continues)
-            error = settle(framing, &lines[at].text);
-        else
-            error = hold(framing, &lines[at++]);
-    }
-    return error || at == count ? error : pass(framing, lines + at, count - at);
+    framing->in_records = framing->in_records && !line->continues && fits_record(line->text);
+    if (framing->is_chosen || framing->in_records)
+        return pass(framing, line);
+    if (!line->continues)
+        return hold(framing, line);
+    const int error = choose_frame(framing, &line->text);
+    return error ? error : pass(framing, line);
 }
 
 int framing_end(struct framing *framing)
 {
-    int error = framing->settled ? 0 : settle(framing, NULL);
+    int error = framing->is_chosen ? 0 : choose_frame(framing, NULL);
     if (!error)
         error = end_frame(framing);
     return error ? error : context_status(framing->input.context);

@@ -3,6 +3,9 @@
 
 #include "base/limits.h"
 #include "frame/ssh.h"
+#include "parse/opener.h"
+
+#define PROMPT_BYTES_MAX 160
 
 /* Programs, log levels and drivers that begin their messages as a fan-out tool begins a line. */
 static const char *const speakers[] = {
@@ -11,7 +14,8 @@ static const char *const speakers[] = {
     "sudo",     "slurmstepd", "ssh",      "warn",    "zsh",        "lspci",      "pcilib",
     "warning",  "timeout",    "modprobe", "dmesg",   "cat",        "debug",      "debug1",
     "ls",       "grep",       "python3",  "nvidia",  "nvidia-smi", "nvidia-uvm", "nvidia-modeset",
-    "rocm-smi", "rocminfo",   "amd-smi",  "xpu-smi",
+    "rocm-smi", "rocminfo",   "amd-smi",  "xpu-smi", "ash",        "mksh",       "csh",
+    "tcsh",     "fish",       "rbash",
 };
 static const char *const speaker_prefixes[] = {"nvidia-nvswitch", "mlx5_"};
 
@@ -67,6 +71,54 @@ bool label_has_shape(struct text text, const char *shape)
     return true;
 }
 
+bool line_opens_probe(struct text text)
+{
+    while (text.size && (text.data[0] == '=' || is_blank(text.data[0])))
+        text = text_from(text, 1);
+    if (!text_skip(&text, "GPU INFO"))
+        return false;
+    text = text_trim(text);
+    return text.size == 0 || text.data[0] == ':' || text.data[0] == '=';
+}
+
+bool line_is_output(struct text text)
+{
+    /* After "00:1e.0 3D controller: " comes the vendor, which is no row of nvidia-smi's. */
+    return !text_starts(text, "NVIDIA Corp") && openers_tell_output(text);
+}
+
+bool line_ends_in_value(struct text text)
+{
+    size_t digits = 0;
+    while (digits < text.size && is_digit(text.data[text.size - 1 - digits]))
+        digits++;
+    text.size -= digits;
+    return digits ? text_ends(text, ".") && text.size > 1 && is_digit(text.data[text.size - 2])
+                  : text_ends(text, " MiB") || text_ends(text, ")") || text_ends(text, "INFO:");
+}
+
+bool line_is_prompt(struct text line, struct text *command)
+{
+    if (text_starts(line, "$ ") || (text_starts(line, "+ ") && text_has(line, "-smi "))) {
+        *command = text_from(line, 2);
+        return true;
+    }
+    const struct text head = text_head(line, PROMPT_BYTES_MAX);
+    const size_t at =
+        line.size && !is_blank(line.data[0]) ? text_find_byte(head, '@') : TEXT_NOT_FOUND;
+    if (at == TEXT_NOT_FOUND)
+        return false;
+    struct text user = text_head(line, at);
+    const bool is_bracketed = text_skip(&user, "[");
+    /* The blank that follows the sign. */
+    const size_t end = is_bracketed ? text_find_byte(head, ']') + 2 : text_find_byte(head, ' ');
+    if (!label_is_name(user) || end <= at || end >= line.size || line.data[end] != ' ' ||
+        (line.data[end - 1] != '$' && line.data[end - 1] != '#'))
+        return false;
+    *command = text_from(line, end + 1);
+    return true;
+}
+
 bool label_split(struct text line, struct text *label, struct text *text)
 {
     const size_t blank = text_find_byte(line, ' ');
@@ -89,7 +141,7 @@ bool label_from_collector(struct text text, struct text *name)
 bool label_is_expected_on(struct text line)
 {
     struct text command;
-    return line.size > 0 && !telltale_prompt(line, &command);
+    return line.size > 0 && !line_is_prompt(line, &command);
 }
 
 /* `docker pull` reports on each layer under twelve hex digits. */
@@ -127,7 +179,7 @@ static bool is_key(struct text label)
 
 bool label_precedes_output(struct text label, struct text text)
 {
-    return telltale_is_output(text) && !label_is_speaker(label) && !is_key(label) &&
+    return line_is_output(text) && !label_is_speaker(label) && !is_key(label) &&
            (!is_digit(label.data[0]) || label_is_typical(label));
 }
 
@@ -147,7 +199,7 @@ void label_tally_bare(struct label_tally *tally, struct text line)
 static bool has_bare_output(const struct label_tally *tally)
 {
     for (size_t i = 0; i < tally->bare_count; i++)
-        if (label_is_expected_on(tally->bare[i]) && telltale_is_output(tally->bare[i]))
+        if (label_is_expected_on(tally->bare[i]) && line_is_output(tally->bare[i]))
             return true;
     return false;
 }
@@ -156,7 +208,7 @@ void label_tally_add(struct label_tally *tally, struct text label, struct text t
 {
     const bool speaker = label_is_speaker(label);
     const bool typical = label_is_typical(label);
-    if (telltale_opens_probe(text) || ssh_is_failure(text))
+    if (line_opens_probe(text) || ssh_is_failure(text))
         tally->certain |= typical || !speaker;
     if (!tally->labelled_output)
         tally->labelled_output = label_precedes_output(label, text);

@@ -3,7 +3,7 @@
 #define FRAME_LABEL_H
 
 #include "frame/frame.h"
-#include "frame/telltale.h"
+#include "frame/label.h"
 
 #define LABELS_ARE_MISSING                                                                         \
     "several nodes' lines have no labels, so they cannot be told apart; "                          \
@@ -22,6 +22,14 @@ bool label_is_speaker(struct text label);
 /* Whether the text starts as `shape` does, where each '0' stands for any digit. */
 bool label_has_shape(struct text text, const char *shape);
 
+/* Whether this is the line that opens a probe's output: the surest sign. */
+bool line_opens_probe(struct text text);
+/* Whether it is plainly a line of a GPU tool or a check, and no key's value. */
+bool line_is_output(struct text text);
+/* Whether it ends as a GPU tool's line does, so that a word which is stuck to it is another's. */
+bool line_ends_in_value(struct text text);
+/* Finds the command after "$ ", "ops@head:~$ " or "[root@head ~]# ", or after set -x's "+ ". */
+bool line_is_prompt(struct text line, struct text *command);
 /* Splits "LABEL: text", or "LABEL:" for an empty line. The label has no blank but is unchecked. */
 bool label_split(struct text line, struct text *label, struct text *text);
 

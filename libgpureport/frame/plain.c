@@ -20,7 +20,7 @@ struct plain {
 static enum frame_match recognise(const struct text *lines, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (telltale_opens_probe(lines[i]))
+        if (line_opens_probe(lines[i]))
             return FRAME_LIKELY;
     return FRAME_NO;
 }
@@ -75,7 +75,7 @@ static int read_line(struct frame_input *input, void *state, const struct source
     if (srun_is_cancellation(line->text))
         return frame_gap(input, line->number, SRUN_CANCELLED);
     struct text command;
-    if (!line->continues && !plain->node->mid_line && telltale_prompt(line->text, &command))
+    if (!line->continues && !plain->node->mid_line && line_is_prompt(line->text, &command))
         return member_prompt(input, plain->node, command, line->number);
     error = member_print(input, plain->node, line->text, line);
     if (text_starts(line->text, COLLECTOR_END)) {
@@ -83,29 +83,6 @@ static int read_line(struct frame_input *input, void *state, const struct source
         plain->node = plain->own;
     }
     return error;
-}
-
-/* False for whatever read_line() looks for. The collector's own lines all start with G or =. */
-static bool is_only_output(const struct source_line *line)
-{
-    struct text command;
-    return !line->continues && !text_starts(line->text, "G") && !text_starts(line->text, "=") &&
-           !telltale_prompt(line->text, &command) && !ssh_is_failure(line->text) &&
-           !srun_is_cancellation(line->text);
-}
-
-static size_t read_usual_lines(struct frame_input *input, void *state,
-                               const struct source_line *lines, size_t count)
-{
-    struct plain *plain = state;
-    if (!plain->node || !member_is_steady(plain->node) || plain->marker.text.size)
-        return 0;
-    size_t size = 0;
-    while (size < count && is_only_output(&lines[size]))
-        size++;
-    if (size)
-        member_print_lines(input, plain->node, lines, size);
-    return size;
 }
 
 static int end(struct frame_input *input, void *state)
@@ -121,5 +98,5 @@ const struct frame plain_frame = {
     .state_size = sizeof(struct plain),
     .line = read_line,
     .end = end,
-    .usual_lines = read_usual_lines,
+
 };

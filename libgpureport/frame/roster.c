@@ -10,7 +10,7 @@
 
 int frame_gap(struct frame_input *input, uint64_t line, const char *message)
 {
-    return frame_emit(input, &(struct event){.kind = EVENT_GAP, .text = text_of(message)}, line);
+    return frame_emit(input, &(struct entry){.kind = ENTRY_GAP, .text = text_of(message)}, line);
 }
 
 int frame_refuse(struct frame_input *input, int error, uint64_t line, const char *message)
@@ -53,7 +53,7 @@ struct member *roster_add(struct frame_input *input, struct roster *roster, stru
 struct member *roster_add_label(struct frame_input *input, struct roster *roster, struct text label,
                                 struct text text)
 {
-    const bool opens_probe = telltale_opens_probe(text);
+    const bool opens_probe = line_opens_probe(text);
     if (label_is_speaker(label) && !opens_probe)
         return NULL;
     struct member *member = roster_add(input, roster, label);
@@ -84,21 +84,12 @@ int roster_add_set(struct frame_input *input, struct roster *roster, struct text
     return context_status(input->context);
 }
 
-static int emit(struct frame_input *input, const struct member *member, enum event_kind kind,
+static int emit(struct frame_input *input, const struct member *member, enum entry_kind kind,
                 const char *text, uint64_t line)
 {
-    struct event event = {
+    struct entry entry = {
         .kind = kind, .node = member->name, .node_implied = member->implied, .text = text_of(text)};
-    return frame_emit(input, &event, line);
-}
-
-static struct event *line_event_of(struct frame_input *input, struct member *member, bool continues)
-{
-    struct event *event = &input->line_event;
-    event->node = member->name;
-    event->node_implied = member->implied;
-    event->continues = continues;
-    return event;
+    return frame_emit(input, &entry, line);
 }
 
 int member_print(struct frame_input *input, struct member *member, struct text text,
@@ -115,17 +106,12 @@ int member_print(struct frame_input *input, struct member *member, struct text t
     member->ssh_spoke_last &= text.size == 0;
     member->printed = true;
     member->mid_line = line->continues;
-    struct event *event = line_event_of(input, member, line->continues);
-    event->text = text;
-    return frame_emit(input, event, line->number);
-}
-
-int member_print_lines(struct frame_input *input, struct member *member,
-                       const struct source_line *lines, size_t count)
-{
-    struct event *event = line_event_of(input, member, false);
-    event->place.source = input->source;
-    return sink_lines(input->sink, event, lines, count);
+    struct entry *entry = &input->line_entry;
+    entry->node = member->name;
+    entry->node_implied = member->implied;
+    entry->continues = line->continues;
+    entry->text = text;
+    return frame_emit(input, entry, line->number);
 }
 
 int member_prompt(struct frame_input *input, struct member *member, struct text command,
@@ -135,14 +121,14 @@ int member_prompt(struct frame_input *input, struct member *member, struct text 
     member->prompt_line = line;
     const char *text =
         buffer_format(&prompt, "$ %.*s", TEXT_ARGS(text_head(command, COMMAND_BYTES_MAX)));
-    const int error = emit(input, member, EVENT_LINE, text, line);
+    const int error = emit(input, member, ENTRY_LINE, text, line);
     buffer_release(&prompt);
     return error;
 }
 
 int member_end_output(struct frame_input *input, const struct member *member, uint64_t line)
 {
-    return emit(input, member, EVENT_OUTPUT_END, NULL, line);
+    return emit(input, member, ENTRY_OUTPUT_END, NULL, line);
 }
 
 void member_set_ending(struct frame_input *input, struct member *member, enum ending ending,
@@ -179,11 +165,11 @@ static int report_ending(struct frame_input *input, const struct member *member)
 {
     switch (final_ending(member)) {
     case ENDING_EXIT:
-        return emit(input, member, EVENT_EXIT, member->cause, member->line);
+        return emit(input, member, ENTRY_EXIT, member->cause, member->line);
     case ENDING_TIMEOUT:
-        return emit(input, member, EVENT_TIMEOUT, member->cause, member->line);
+        return emit(input, member, ENTRY_TIMEOUT, member->cause, member->line);
     case ENDING_UNREACHABLE:
-        return emit(input, member, EVENT_UNREACHABLE,
+        return emit(input, member, ENTRY_UNREACHABLE,
                     member->ssh_failure ? member->ssh_failure : member->cause, member->line);
     default:
         return 0;

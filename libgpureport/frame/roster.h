@@ -53,14 +53,6 @@ int roster_add_set(struct frame_input *input, struct roster *roster, struct text
 /* Passes on `text`, the node's part of `line`. Each returns 0 or the context's error. */
 int member_print(struct frame_input *input, struct member *member, struct text text,
                  const struct source_line *line);
-/* Whether its next lines need nothing but passing on, unless they are ssh's. */
-static inline bool member_is_steady(const struct member *member)
-{
-    return member->printed && !member->mid_line && !member->ssh_spoke_last;
-}
-/* Passes on such lines, whole ones, as sink_lines() does. */
-int member_print_lines(struct frame_input *input, struct member *member,
-                       const struct source_line *lines, size_t count);
 /* Says which command the following lines answer, as a transcript would. */
 int member_prompt(struct frame_input *input, struct member *member, struct text command,
                   uint64_t line);
@@ -73,11 +65,11 @@ int roster_set_ending(struct frame_input *input, struct roster *roster, struct t
 /* Reports the endings, and ends the output of a job's step: the next may run the same again. */
 int roster_end(struct frame_input *input, struct roster *roster);
 
-/* Sends an event of the input's line `line`. */
-static inline int frame_emit(struct frame_input *input, struct event *event, uint64_t line)
+/* Sends an entry of the input's line `line`. */
+static inline int frame_emit(struct frame_input *input, struct entry *entry, uint64_t line)
 {
-    event->place = (struct place){input->source, line};
-    return input->sink->event(input->sink->user, event);
+    entry->place = (struct place){input->source, line};
+    return input->sink->entry(input->sink->user, entry);
 }
 
 /* Says that the log lacks part of the run. */

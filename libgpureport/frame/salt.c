@@ -30,7 +30,7 @@ static enum frame_match recognise(const struct text *lines, size_t count)
             has_output = has_output || (minion.size && label_precedes_output(minion, line));
         } else if (parse_heading(line, &name) && text_skip(&body, INDENT)) {
             minion = name;
-            if (telltale_opens_probe(body) || text_starts(body, NO_RETURN))
+            if (line_opens_probe(body) || text_starts(body, NO_RETURN))
                 return FRAME_CERTAIN;
             *(label_is_typical(minion) ? &typical : &others) += 1;
         } else if (label_is_expected_on(line) && !is_blank(line.data[0])) {

@@ -25,7 +25,7 @@ static enum frame_match recognise(const struct text *lines, size_t count)
         struct text task, text;
         if (!split_task(lines[i], &task, &text))
             others += label_is_expected_on(lines[i]) && !text_starts(lines[i], "srun: ");
-        else if (telltale_opens_probe(text))
+        else if (line_opens_probe(text))
             return FRAME_CERTAIN;
         else
             labelled++;

@@ -32,6 +32,7 @@ bool ssh_is_failure(struct text line)
         return false;
     if (text_ends(line, ").") && text_has(line, ": Permission denied ("))
         return true;
+#pragma GCC unroll 32 /* every line comes here, and is then compared with constants */
     for (size_t i = 0; i < COUNT_OF(failures); i++)
         if (line.data[0] == failures[i].start[0] && line.data[1] == failures[i].start[1] &&
             text_starts(line, failures[i].start) &&

@@ -61,7 +61,7 @@ static int read_task_line(struct frame_input *input, struct tasks *tasks, struct
                           struct text text, const struct source_line *line)
 {
     struct text name;
-    const bool is_probe = telltale_opens_probe(text);
+    const bool is_probe = line_opens_probe(text);
     task->lines++;
     task->saw_probe |= is_probe;
     if (label_from_collector(text, &name))

@@ -70,7 +70,8 @@ static bool is_lookalike(struct text text)
 static bool read_check(struct parse *parse, const struct line *line)
 {
     const struct text text = text_trim_start(text_from(line->text, 1));
-    const struct node *node = text.size && !is_lookalike(text) ? parse_node(parse) : NULL;
+    const struct node *node =
+        text_starts(line->text, "%") && text.size && !is_lookalike(text) ? parse_node(parse) : NULL;
     if (!node)
         return false;
 
@@ -82,9 +83,14 @@ static bool read_check(struct parse *parse, const struct line *line)
         .tag = parts.tag.size ? context_intern(context, parts.tag) : NULL,
         .message = context_intern(context, parts.message),
         .status = status_of(parts.tag),
+        .origin = parse->origin,
     };
     facts_add_check(parse->facts, &check);
     return true;
 }
 
-const struct parser check_parser = {.first_bytes = "%", .line = read_check};
+const struct parser check_parser = {
+    .openers =
+        OPENERS(STARTS("%", "%kernel: 6.8.0"), STARTS("%[", "%[OK] fabric is up", .telling = true),
+                STARTS("%* [", "%disk: [WARN] 91% full", .telling = true)),
+    .line = read_check};

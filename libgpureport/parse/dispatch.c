@@ -1,6 +1,7 @@
 #include "parse/dispatch.h"
 
-#include "base/lanes.h"
+#include "base/pattern.h"
+#include "base/timestamp.h"
 #include "parse/statement.h"
 #include "parse/stream.h"
 
@@ -9,9 +10,32 @@ struct dispatch *dispatch_new(struct facts *facts)
     struct dispatch *dispatch = ARENA_NEW(&facts->context->arena, struct dispatch);
     if (!dispatch)
         return NULL;
-    dispatch->parse = (struct parse){.context = facts->context, .facts = facts};
-    sieve_init(&dispatch->sieve, parsers, parser_count);
+    dispatch->parse = (struct parse){
+        .context = facts->context, .facts = facts, .csv.bytes.arena = &facts->context->arena};
+    filter_init(&dispatch->filter, parsers, parser_count);
+    for (size_t i = 0; i < parser_count; i++) {
+        dispatch->sees_all |= (parser_set)parsers[i]->sees_all << i;
+        dispatch->reads_lines |= (parser_set)(parsers[i]->line != NULL) << i;
+    }
     return dispatch;
+}
+
+void dispatch_free(struct dispatch *dispatch)
+{
+    for (size_t i = 0; dispatch && i < dispatch->patterns.entries.count; i++)
+        pattern_free(dispatch->patterns.entries.items[i].value);
+}
+
+/* Thousands of lines in a row have the same time. */
+static uint32_t read_log_time(struct dispatch *dispatch, struct text time)
+{
+    if (time.size != sizeof dispatch->log_time - 1)
+        return 0;
+    if (memcmp(time.data, dispatch->log_time, time.size) != 0) {
+        memcpy(dispatch->log_time, time.data, time.size);
+        dispatch->log_time_s = timestamp_seconds(time);
+    }
+    return dispatch->log_time_s;
 }
 
 static void make_current(struct dispatch *dispatch, struct stream *stream)
@@ -20,6 +44,13 @@ static void make_current(struct dispatch *dispatch, struct stream *stream)
     dispatch->parse.node_name = stream->name;
     dispatch->parse.node_implied = stream->implied;
     dispatch->parse.place = stream->place;
+    if (dispatch->source != stream->place.source)
+        dispatch->parse.origin.source =
+            facts_source_number(dispatch->parse.facts, stream->place.source);
+    dispatch->source = stream->place.source;
+    dispatch->parse.origin.line =
+        stream->place.line <= UINT32_MAX ? (uint32_t)stream->place.line : 0;
+    dispatch->parse.origin.time_s = stream->time_s;
 }
 
 static struct stream *find_stream(struct dispatch *dispatch, struct text name)
@@ -31,16 +62,18 @@ static struct stream *find_stream(struct dispatch *dispatch, struct text name)
     return entry ? entry->value : NULL;
 }
 
-/* Makes the event's node the current one. False fails the context. */
-static bool select_stream(struct dispatch *dispatch, const struct event *event)
+/* Makes the entry's node the current one. False fails the context. */
+static bool select_stream(struct dispatch *dispatch, const struct entry *entry)
 {
     struct stream *stream = dispatch->stream;
-    if (!(stream && text_same_name(stream->name, event->node)) &&
-        !(stream = find_stream(dispatch, event->node)))
+    if (!(stream && text_same_name(stream->name, entry->node)) &&
+        !(stream = find_stream(dispatch, entry->node)))
         return false;
-    stream->implied = event->node_implied;
-    stream->place = event->place;
+    stream->implied = entry->node_implied;
+    stream->place = entry->place;
     make_current(dispatch, stream);
+    if (!stream->time_s)
+        dispatch->parse.origin.time_s = read_log_time(dispatch, entry->time);
     if (!stream->listed_open) {
         stream->listed_open = true;
         VECTOR_PUSH(&dispatch->parse.context->arena, &dispatch->open_streams, stream);
@@ -48,16 +81,15 @@ static bool select_stream(struct dispatch *dispatch, const struct event *event)
     return true;
 }
 
-static inline parser_set engaged_in(const struct stream *stream)
-{
-    return stream->command ? ~(parser_set)0 : stream->engaged;
-}
-
 static parser_set find_interested(const struct dispatch *dispatch, struct text text)
 {
-    uint8_t marks;
-    dispatch->sieve.find_marks(&(struct source_line){.text = text}, 1, &marks);
-    return sieve_line(&dispatch->sieve, text, marks, engaged_in(dispatch->stream));
+    const struct stream *stream = dispatch->stream;
+
+    if (!text.size)
+        return 0;
+    return dispatch->reads_lines &
+           (stream->command ? ~(parser_set)0
+                            : stream->engaged | filter_line(&dispatch->filter, text));
 }
 
 /* Offers the line to a set of parsers, in order; to all of them, or until one takes it. */
@@ -105,17 +137,17 @@ static bool read_json(struct dispatch *dispatch, struct text *text, bool line_en
     return false;
 }
 
-static void read_whole_line(struct dispatch *dispatch, const struct event *event, struct text raw)
+static void read_whole_line(struct dispatch *dispatch, const struct entry *entry, struct text raw)
 {
     struct stream *stream = dispatch->stream;
     struct parse *parse = &dispatch->parse;
-    struct line line = {raw, text_trim(raw), event->time, event->is_stderr};
-    if (stream->json && !event->is_stderr) {
+    struct line line = {raw, text_trim(raw), entry->is_stderr};
+    if (stream->json && !entry->is_stderr) {
         if (read_json(dispatch, &raw, true)) {
             /* A node's kernel log can be JSON too. A file of JSON is too large to search. */
-            if (!event->node_implied)
-                offer(parse, &line, find_interested(dispatch, line.text) & dispatch->sieve.sees_all,
-                      true, NULL);
+            if (!entry->node_implied)
+                offer(parse, &line, find_interested(dispatch, line.text) & dispatch->sees_all, true,
+                      NULL);
             return;
         }
         line.raw = raw;
@@ -136,120 +168,77 @@ static void read_whole_line(struct dispatch *dispatch, const struct event *event
     const parser_set interested = find_interested(dispatch, line.text);
     if (!interested && !holder && first != '{' && first != '[')
         return;
-    bool recognised = offer(parse, &line, interested & dispatch->sieve.sees_all, true, holder);
+    bool recognised = offer(parse, &line, interested & dispatch->sees_all, true, holder);
     if (holder && !holder->exclusive && holder->line(parse, &line))
         recognised = true;
-    else if ((first != '{' && first != '[') || event->is_stderr || !read_json(dispatch, &raw, true))
-        recognised |= offer(parse, &line, interested & ~dispatch->sieve.sees_all, false, holder);
+    else if ((first != '{' && first != '[') || entry->is_stderr || !read_json(dispatch, &raw, true))
+        recognised |= offer(parse, &line, interested & ~dispatch->sees_all, false, holder);
     parse->facts->recognised |= recognised;
 }
 
 /* JSON is streamed; any other long line is put together first. */
-static void read_piece(struct dispatch *dispatch, const struct event *event)
+static void read_piece(struct dispatch *dispatch, const struct entry *entry)
 {
     struct context *context = dispatch->parse.context;
     struct stream *stream = dispatch->stream;
-    struct text text = event->text;
-    if (!stream->long_line && read_json(dispatch, &text, !event->continues))
+    struct text text = entry->text;
+    if (!stream->long_line && read_json(dispatch, &text, !entry->continues))
         return;
     if (!stream->long_line && !(stream->long_line = ARENA_NEW(&context->arena, struct buffer)))
         return;
     struct buffer *line = stream->long_line;
     line->arena = &context->arena;
     if (line->size + text.size > LIMIT_LINE_BYTES) {
-        context_fail_at(context, -E2BIG, event->place,
+        context_fail_at(context, -E2BIG, entry->place,
                         "the line is longer than the limit of %zu MiB", LIMIT_LINE_BYTES / MIB);
         return;
     }
     buffer_add(line, text);
-    if (event->continues)
+    if (entry->continues)
         return;
     stream->long_line = NULL;
-    read_whole_line(dispatch, event, buffer_text(line));
+    read_whole_line(dispatch, entry, buffer_text(line));
     buffer_release(line);
 }
 
 /* A node that the log names has answered, whatever it printed. False fails the context. */
-static bool select_printer(struct dispatch *dispatch, const struct event *event)
+static bool select_printer(struct dispatch *dispatch, const struct entry *entry)
 {
-    return select_stream(dispatch, event) &&
-           (event->node_implied || dispatch->stream->node || parse_node(&dispatch->parse));
+    return select_stream(dispatch, entry) &&
+           (entry->node_implied || dispatch->stream->node || parse_node(&dispatch->parse));
 }
 
-static void read_line(struct dispatch *dispatch, const struct event *event)
+static void read_line(struct dispatch *dispatch, const struct entry *entry)
 {
-    if (event->continues || dispatch->stream->long_line)
-        read_piece(dispatch, event);
+    if (entry->continues || dispatch->stream->long_line)
+        read_piece(dispatch, entry);
     else
-        read_whole_line(dispatch, event, event->text);
+        read_whole_line(dispatch, entry, entry->text);
 }
 
-int dispatch_event(void *user, const struct event *event)
+int dispatch_entry(void *user, const struct entry *entry)
 {
     struct dispatch *dispatch = user;
     struct facts *facts = dispatch->parse.facts;
-    switch (event->kind) {
-    case EVENT_LINE:
-        if (select_printer(dispatch, event))
-            read_line(dispatch, event);
+    switch (entry->kind) {
+    case ENTRY_LINE:
+        if (select_printer(dispatch, entry))
+            read_line(dispatch, entry);
         break;
-    case EVENT_OUTPUT_END:
-        if (select_stream(dispatch, event))
+    case ENTRY_OUTPUT_END:
+        if (select_stream(dispatch, entry))
             end_output(dispatch);
         break;
     default:
-        statement_read(facts, event);
+        statement_read(facts, entry,
+                       facts_origin(facts, entry->place, read_log_time(dispatch, entry->time)));
     }
     return context_status(facts->context);
 }
 
-/* Whether the sieve alone says who may want the line: it can be no prompt, JSON or held line. */
-static inline bool is_plain(const struct stream *stream, struct text text)
+struct origin dispatch_origin(const struct dispatch *dispatch)
 {
-    return !stream->holder && !stream->json && !stream->long_line &&
-           (!text.size || (text.data[0] != '$' && text.data[0] != '{' && text.data[0] != '['));
-}
-
-/* Takes up to 16 leading spaces off in one step; a loop over them ends in a wrong prediction. */
-static inline struct text skip_indent(struct text text)
-{
-    if (text.size < LANE_COUNT)
-        return text;
-    const size_t spaces = (size_t)__builtin_ctz(~lanes_bits(lanes_at(text.data) == ' '));
-    return (struct text){text.data + spaces, text.size - spaces};
-}
-
-int dispatch_lines(struct dispatch *dispatch, struct event *event, const struct source_line *lines,
-                   size_t count)
-{
-    struct parse *parse = &dispatch->parse;
-    if (!select_printer(dispatch, event))
-        return context_status(parse->context);
-    struct stream *stream = dispatch->stream;
-    const parser_set sees_all = dispatch->sieve.sees_all;
-    uint8_t marks[SOURCE_BATCH_LINES];
-    dispatch->sieve.find_marks(lines, count, marks);
-    for (const struct source_line *given = lines; given < lines + count; given++) {
-        const struct text text = text_trim(skip_indent(given->text));
-        parse->place.line = stream->place.line = given->number;
-        if (is_plain(stream, text)) {
-            const parser_set interested =
-                sieve_line(&dispatch->sieve, text, marks[given - lines], engaged_in(stream));
-            if (!interested)
-                continue;
-            const struct line line = {given->text, text, event->time, event->is_stderr};
-            const bool seen = offer(parse, &line, interested & sees_all, true, NULL);
-            if (offer(parse, &line, interested & ~sees_all, false, NULL) || seen)
-                parse->facts->recognised = true;
-        } else {
-            event->text = given->text;
-            event->place = parse->place;
-            read_line(dispatch, event);
-        }
-        if (context_status(parse->context))
-            break;
-    }
-    return context_status(parse->context);
+    return dispatch->parse.origin;
 }
 
 int dispatch_end_input(struct dispatch *dispatch)
@@ -259,6 +248,7 @@ int dispatch_end_input(struct dispatch *dispatch)
         make_current(dispatch, dispatch->open_streams.items[i]);
         dispatch->stream->listed_open = false;
         end_output(dispatch);
+        dispatch->stream->time_s = 0;
     }
     dispatch->open_streams.count = 0;
     return context_status(context);

@@ -1,9 +1,6 @@
 /* The table of parsers, and what each may ask of the dispatch. */
+#include "base/pattern.h"
 #include "parse/stream.h"
-
-#define PARSER(name) extern const struct parser name;
-#include "parse/parsers.def"
-#undef PARSER
 
 const struct parser *const parsers[] = {
 #define PARSER(name) &(name),
@@ -34,10 +31,9 @@ struct node *parse_find_node(struct parse *parse)
     return stream->node ? stream->node : facts_find_node(parse->facts, stream->name);
 }
 
-/* Empty for a parser that has no opening line, which spares most of them the search. */
 static parser_set set_of(const struct parser *parser)
 {
-    for (size_t i = 0; (parser->opens_with || parser->opens_as) && i < parser_count; i++)
+    for (size_t i = 0; parser->line && i < parser_count; i++)
         if (parsers[i] == parser)
             return UINT64_C(1) << i;
     return 0;
@@ -97,4 +93,45 @@ void parse_release(struct parse *parse, const struct parser *holder)
 struct text parse_command(const struct parse *parse)
 {
     return text_of(stream_of(parse)->command);
+}
+
+void parse_set_time(struct parse *parse, uint32_t time_s)
+{
+    stream_of(parse)->time_s = time_s;
+    if (time_s)
+        parse->origin.time_s = time_s;
+}
+
+const char *parse_intern(struct parse *parse, struct text text)
+{
+    return text.size ? context_intern(parse->context, text) : NULL;
+}
+
+/* Compiled on first use, since most logs have no line for it. */
+static struct pattern *pattern_of(struct parse *parse, const struct opener *opener)
+{
+    struct map_entry *compiled =
+        map_add(&parse->context->arena, &((struct dispatch *)parse)->patterns,
+                (struct text){(const char *)&opener->pattern, sizeof opener->pattern});
+
+    if (compiled && !compiled->value)
+        compiled->value = pattern_new(parse->context, (struct place){0}, opener->pattern);
+    return compiled ? compiled->value : NULL;
+}
+
+bool parse_match(struct parse *parse, const struct opener *openers, struct text line,
+                 struct match *match)
+{
+    for (const struct opener *opener = openers; opener->words; opener++) {
+        if (!opener_fits(opener, line))
+            continue;
+        struct pattern *pattern = opener->pattern ? pattern_of(parse, opener) : NULL;
+        if (opener->pattern && !(pattern && pattern_search(pattern, line) == PATTERN_MATCH))
+            continue;
+        *match = (struct match){.opener = opener};
+        for (uint32_t i = 1; pattern && i < COUNT_OF(match->groups); i++)
+            match->groups[i] = pattern_group(pattern, line, i);
+        return true;
+    }
+    return false;
 }

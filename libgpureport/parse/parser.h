@@ -5,42 +5,36 @@
 #ifndef PARSE_PARSER_H
 #define PARSE_PARSER_H
 
+#include "base/csv.h"
 #include "base/json_stream.h"
 #include "facts/facts.h"
-#include "parse/marks.h"
+#include "parse/opener.h"
 
 struct line {
     struct text raw;  /* as printed */
     struct text text; /* without blanks at either end */
-    struct text time; /* of the log's row or line; often empty */
     bool is_stderr;
 };
 
-/* The parsers' view of the event that is being read. */
+/* The parsers' view of the line that is being read. */
 struct parse {
     struct context *context;
     struct facts *facts;
     struct place place;
+    struct origin origin; /* the same place, with the collector's time or else the log's */
+    struct csv csv;       /* for whoever splits the line */
     struct text node_name;
     bool node_implied; /* the name is only the file's, or --node */
 };
 
-#define STARTS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-/* Every callback is optional. The filters only save calls, and may let other lines through. */
+/* Every member is optional. */
 struct parser {
-    /* A line is offered only if its text starts with one of these bytes; NULL for any. */
-    const char *first_bytes;
-    /* ... goes on with one of these, and ends in one of those; NULL for any. */
-    const char *second_bytes, *last_bytes;
-    /* ... and holds a byte with this mark; 0 for any. */
-    enum mark needs;
     /*
-     * Until the parser has state on the node, or a transcript gives the command, the line must
-     * also have this mark, and start as one of these does in its first four bytes.
+     * It is offered the lines that have one of these, or start with a heading's name. It also gets
+     * all others while it has state on the node, and after a transcript's command.
      */
-    enum mark opens_with;
-    const char *const *opens_as;
+    const struct opener *openers;
+    const struct field *headings;
     /* Is offered such lines even while another parser holds the node or takes them. */
     bool sees_all;
     /* What it takes while it holds the node is kept even from those that see all. */
@@ -81,5 +75,19 @@ void parse_release(struct parse *parse, const struct parser *holder);
 
 /* The command of the "$ command" line that this output follows in a transcript, or empty. */
 struct text parse_command(const struct parse *parse);
+
+/* Gives the node's further lines in this input a time; 0 goes back to the log's. */
+void parse_set_time(struct parse *parse, uint32_t time_s);
+/* NULL for the empty text. */
+const char *parse_intern(struct parse *parse, struct text text);
+
+struct match {
+    const struct opener *opener;
+    struct text groups[8]; /* of its pattern, from 1; empty where one took no part */
+};
+
+/* Finds the first opener that the line fits, and whose pattern it matches. */
+bool parse_match(struct parse *parse, const struct opener *openers, struct text line,
+                 struct match *match);
 
 #endif

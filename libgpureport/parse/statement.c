@@ -11,54 +11,54 @@ static struct text first_line(struct text text)
     return text_trim_end(text_head(text, text_find_byte(text, '\n')));
 }
 
-static void add_transition(struct facts *facts, const struct event *event, struct node *node)
+static void add_transition(struct facts *facts, const struct entry *entry, struct node *node,
+                           struct origin origin)
 {
-    struct actor *actor = facts_actor(facts, event->actor, node);
+    struct actor *actor = facts_actor(facts, entry->actor, node);
     if (!actor)
         return;
     const struct transition transition = {
-        .time = intern_if_any(facts, event->time),
-        .label = intern_if_any(facts, event->label),
-        .note = intern_if_any(facts, event->note),
-        .error = event->ok ? NULL : intern_if_any(facts, first_line(event->text)),
-        .ok = event->ok,
-        .ignored = event->ignored,
+        .time = intern_if_any(facts, entry->time),
+        .label = intern_if_any(facts, entry->label),
+        .note = intern_if_any(facts, entry->note),
+        .error = entry->ok ? NULL : intern_if_any(facts, first_line(entry->text)),
+        .origin = origin,
+        .ok = entry->ok,
+        .ignored = entry->ignored,
     };
     VECTOR_PUSH(&facts->context->arena, &actor->transitions, transition);
 }
 
-/* The engine tells of one failure up to three times, and most fully the first time. */
-static void add_failure(struct facts *facts, const char **failure, struct text cause)
+static void read_about_node(struct facts *facts, const struct entry *entry, struct origin origin)
 {
-    if (!*failure)
-        *failure = context_intern(facts->context, cause.size ? cause : TEXT("no cause given"));
-}
+    struct node *node = entry->node.size ? facts_node(facts, entry->node) : NULL;
+    const struct text line = first_line(entry->text);
 
-static void read_about_node(struct facts *facts, const struct event *event)
-{
-    struct node *node = event->node.size ? facts_node(facts, event->node) : NULL;
-    if (event->kind == EVENT_TRANSITION)
-        add_transition(facts, event, node);
-    else if (event->kind == EVENT_FAILURE)
-        add_failure(facts, node ? &node->failure : &facts->run.failure, event->text);
-    else if (!node)
-        return;
-    else if (event->kind == EVENT_EXIT)
-        *(text_is(event->text, EXIT_EMPTY_FILE) ? &node->silence : &node->exit_message) =
-            context_intern(facts->context, first_line(event->text));
-    else
-        facts_add_problem(facts, node,
-                          event->kind == EVENT_TIMEOUT ? PROBLEM_TIMEOUT : PROBLEM_UNREACHABLE,
-                          GPUREPORT_FAIL, first_line(event->text));
     facts->recognised = true;
+    if (entry->kind == ENTRY_TRANSITION) {
+        add_transition(facts, entry, node, origin);
+        return;
+    }
+    const struct remark remark = {
+        context_intern(facts->context, line.size ? line : TEXT("no cause given")), origin};
+    struct remark *failure = node ? &node->failure : &facts->run.failure;
+    /* The engine tells of one failure up to three times, and most fully the first time. */
+    if (entry->kind == ENTRY_FAILURE)
+        *failure = failure->text ? *failure : remark;
+    else if (node && entry->kind == ENTRY_EXIT)
+        *(text_is(line, EXIT_EMPTY_FILE) ? &node->silence : &node->bad_exit) = remark;
+    else if (node)
+        node_add_problem(node, (struct problem){entry->kind == ENTRY_TIMEOUT ? PROBLEM_TIMEOUT
+                                                                             : PROBLEM_UNREACHABLE,
+                                                GPUREPORT_FAIL, remark.text, origin});
 }
 
-void statement_read(struct facts *facts, const struct event *event)
+void statement_read(struct facts *facts, const struct entry *entry, struct origin origin)
 {
-    if (event->kind == EVENT_GAP)
-        facts_add_gap(facts, event->text);
-    else if (event->kind != EVENT_WORKFLOW)
-        read_about_node(facts, event);
+    if (entry->kind == ENTRY_GAP)
+        facts_add_gap(facts, entry->text);
+    else if (entry->kind != ENTRY_WORKFLOW)
+        read_about_node(facts, entry, origin);
     else if (!facts->run.workflow_file)
-        facts->run.workflow_file = intern_if_any(facts, event->text);
+        facts->run.workflow_file = intern_if_any(facts, entry->text);
 }

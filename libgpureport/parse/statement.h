@@ -2,10 +2,10 @@
 #ifndef PARSE_STATEMENT_H
 #define PARSE_STATEMENT_H
 
+#include "base/entry.h"
 #include "facts/facts.h"
-#include "frame/event.h"
 
-/* Takes any event but a line or the end of an output. */
-void statement_read(struct facts *facts, const struct event *event);
+/* Takes any entry but a line or the end of an output. */
+void statement_read(struct facts *facts, const struct entry *entry, struct origin origin);
 
 #endif

@@ -2,7 +2,8 @@
 #ifndef PARSE_STREAM_H
 #define PARSE_STREAM_H
 
-#include "parse/sieve.h"
+#include "parse/filter.h"
+#include "parse/parsers.h"
 
 struct parser_state {
     struct parser_state *next;
@@ -15,11 +16,12 @@ struct stream {
     struct node *node; /* NULL while the name is only implied and nothing was said of it */
     const struct parser *holder;
     struct parser_state *states;
-    parser_set engaged;       /* those of their owners that declare an opening line */
+    parser_set engaged;       /* their owners */
     struct json_stream *json; /* the document that it is in the middle of */
     struct buffer *long_line; /* the pieces so far */
     const char *command;
     struct place place; /* of its last line */
+    uint32_t time_s;    /* from parse_set_time() */
     bool implied, json_taken, listed_open;
 };
 
@@ -28,11 +30,13 @@ struct dispatch {
     struct stream *stream;
     struct map streams;
     VECTOR(struct stream *) open_streams;
-    struct sieve sieve;
+    struct map patterns;                         /* compiled, by the address of their text */
+    const char *source;                          /* that `parse.origin` has the number of */
+    char log_time[sizeof "2026-01-30 10:00:00"]; /* the last that was read, and its value */
+    uint32_t log_time_s;
+    parser_set sees_all, reads_lines;
+    struct filter filter;
 };
-
-extern const struct parser *const parsers[];
-extern const size_t parser_count;
 
 /* Whether the line opens a JSON document. */
 bool stream_json_starts(struct text line);

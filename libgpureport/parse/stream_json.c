@@ -48,8 +48,9 @@ static void break_off(struct dispatch *dispatch, const char *how)
                  TEXT_ARGS(parse->node_name), how);
     struct node *node = parse_node(parse);
     if (node)
-        facts_add_problem(parse->facts, node, PROBLEM_PROBE, GPUREPORT_WARN,
-                          TEXT("its JSON output is cut short or corrupt"));
+        node_add_problem(node, (struct problem){PROBLEM_PROBE, GPUREPORT_WARN,
+                                                "its JSON output is cut short or corrupt",
+                                                parse->origin});
 }
 
 bool stream_json_feed(struct dispatch *dispatch, struct text *bytes, bool line_ends)

@@ -201,7 +201,8 @@ static void write_row(struct csv *csv, const struct sheet *sheet, const ptrdiff_
         const ptrdiff_t at = columns[i];
         buffer_add_string(out, i || is_stacked(csv) ? "," : NULL);
         if (at >= 0)
-            write_cell(csv, row ? &row->cells[at] : &sheet->part->columns.items[at]->value);
+            write_cell(csv,
+                       row ? row_cell(row, (size_t)at) : &sheet->part->columns.items[at]->value);
     }
     buffer_add_string(out, out->size == start ? "\"\"\n" : "\n"); /* readers skip an empty line */
     output_drain(csv->output);

@@ -133,7 +133,7 @@ static void write_table(struct container *parent, const struct part *table)
                 continue;
             buffer_add_string(out, separator);
             write_key(out, table->columns.items[k]->key);
-            json_write_cell(out, &table->rows.items[i]->cells[k]);
+            json_write_cell(out, row_cell(table->rows.items[i], k));
             separator = ", ";
         }
         buffer_add_byte(out, '}');

@@ -1,7 +1,9 @@
 /* From facts to the verdict, the document and its rendering. */
+#include "facts/telemetry/usage.h"
 #include "render/render.h"
 #include "report/report.h"
 #include "rules/rules.h"
+#include "sections/builtin.h"
 
 int gpureport_compare(gpureport *report, const gpureport *older)
 {
@@ -18,7 +20,11 @@ int gpureport_compare(gpureport *report, const gpureport *older)
 static int conclude(gpureport *report)
 {
     struct context *context = &report->context;
-    facts_settle(&report->facts);
+    facts_merge(&report->facts);
+    /* The collector's readings become samples only where there is a history for them to join. */
+    if (!context_status(context) &&
+        (report->facts.telemetry->has_history || section_is_named(report, "utilization")))
+        telemetry_record_snapshots(report->facts.telemetry);
     report->step = STEP_INSPECTING;
     for (size_t i = 0; i < report->sections.count && !context_status(context); i++) {
         const struct section *section = report->sections.items[i];

@@ -83,7 +83,7 @@ static const struct cell *open_cell(gpureport *report, const char *function, con
     const ptrdiff_t index = part_column(table, column);
     const struct cell *cell =
         index >= 0 && row < table->rows.count && part_is_data(table->columns.items[index])
-            ? &table->rows.items[row]->cells[index]
+            ? row_cell(table->rows.items[row], (size_t)index)
             : NULL;
     if (cell && cell->kind == CELL_UNKNOWN)
         return NULL;

@@ -5,6 +5,7 @@
 #include "facts/telemetry/window.h"
 #include "render/render.h"
 #include "rules/rules.h"
+#include "sections/cells.h"
 
 #define COLUMNS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -96,34 +97,39 @@ static void fill_nodes(const gpureport *report, gpureport_block *table)
     }
 }
 
-static void add_gpu(gpureport_block *row, const struct gpu *gpu)
-{
-    gpureport_put_text(row, "vendor", vendor_name(gpu->vendor));
-    gpureport_put_text(row, "name", gpu->name);
-    gpureport_put_number(row, "vram_mib", reading_or_nan(gpu->vram_mib));
-    gpureport_put_text(row, "driver", gpu->driver);
-    gpureport_put_text(row, "toolkit", gpu->toolkit);
-    gpureport_put_text(row, "arch", gpu->arch);
-    if (!gpu->detail)
-        return;
-    gpureport_put_number(row, "index", reading_or_nan(gpu->detail->index));
-    gpureport_put_text(row, "uuid", gpu->detail->uuid);
-    gpureport_put_text(row, "bus_id", gpu->detail->bus_id);
-    gpureport_put_number(row, "utilization", reading_or_nan(gpu->detail->utilization));
-    gpureport_put_number(row, "memory_used_mib", reading_or_nan(gpu->detail->memory_used_mib));
-    gpureport_put_number(row, "temperature_c", reading_or_nan(gpu->detail->temperature_c));
-    gpureport_put_number(row, "power_w", reading_or_nan(gpu->detail->power_w));
-}
-
+/* A column for each attribute follows the table's own. */
 static void fill_gpus(const gpureport *report, gpureport_block *table)
 {
+    for (enum attribute_id id = ATTR_NONE + 1; id < ATTR_COUNT; id++)
+        if (attributes[id].subject == SUBJECT_GPU)
+            gpureport_add_column(table, attributes[id].key, NULL);
     for (size_t i = 0; i < report->facts.nodes.count; i++) {
         const struct node *node = report->facts.nodes.items[i];
         for (size_t k = 0; k < node->gpus.count; k++) {
+            const struct device *gpu = node->gpus.items[k];
             gpureport_block *row = gpureport_add_row(table);
             gpureport_put_text(row, "node", node->name);
-            add_gpu(row, &node->gpus.items[k]);
+            gpureport_put_text(row, "vendor", vendor_name(gpu->vendor));
+            gpureport_put_text(row, "toolkit", gpu_toolkit_name(gpu));
+            for (const struct observation *at = gpu->observed.items;
+                 at != gpu->observed.items + gpu->observed.count; at++)
+                put_observation(row, attributes[at->attribute].key, at);
         }
+    }
+}
+
+static void fill_attributes(const gpureport *report, gpureport_block *table)
+{
+    (void)report;
+    for (const struct attribute *attribute = &attributes[ATTR_NONE + 1];
+         attribute < attributes + ATTR_COUNT; attribute++) {
+        gpureport_block *row = gpureport_add_row(table);
+        gpureport_put_text(row, "name", attribute->key);
+        gpureport_put_text(row, "subject", subject_kind_names[attribute->subject]);
+        gpureport_put_text(row, "type", value_type_names[attribute->type]);
+        gpureport_put_text(row, "unit", attribute->unit);
+        gpureport_put_text(row, "area", area_names[attribute->area]);
+        gpureport_put_text(row, "summary", attribute->meaning);
     }
 }
 
@@ -178,13 +184,12 @@ static const struct fact_table tables[] = {
      fill_sections},
     {"formats", STEP_CONFIGURING, COLUMNS("name", "extension", "summary"), fill_formats},
     {"rules", STEP_CONFIGURING, COLUMNS("name", "severity", "summary", "advice"), fill_rules},
+    {"attributes", STEP_CONFIGURING, COLUMNS("name", "subject", "type", "unit", "area", "summary"),
+     fill_attributes},
     {"prometheus-query", STEP_CONFIGURING, COLUMNS("start", "end", "window", "step", "timeout"),
      fill_query},
     {"nodes", STEP_INSPECTING, COLUMNS("node", "status", "gpus", "problem"), fill_nodes},
-    {"gpus", STEP_INSPECTING,
-     COLUMNS("node", "vendor", "name", "vram_mib", "driver", "toolkit", "arch", "index", "uuid",
-             "bus_id", "utilization", "memory_used_mib", "temperature_c", "power_w"),
-     fill_gpus},
+    {"gpus", STEP_INSPECTING, COLUMNS("node", "vendor", "toolkit"), fill_gpus},
     {"checks", STEP_INSPECTING, COLUMNS("node", "name", "status", "message"), fill_checks},
     {"transitions", STEP_INSPECTING,
      COLUMNS("actor", "node", "time", "label", "note", "ok", "error"), fill_transitions},

@@ -3,10 +3,10 @@
 #include "report/report.h"
 #include "rules/rules.h"
 
-static void feed_sections(gpureport *report, const struct event *event)
+static void feed_sections(gpureport *report, const struct entry *entry)
 {
     struct buffer *strings = &report->fed_line;
-    const struct text parts[] = {event->node, event->time, event->text};
+    const struct text parts[] = {entry->node, entry->time, entry->text};
     buffer_clear(strings);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         buffer_add(strings, parts[i]);
@@ -14,48 +14,39 @@ static void feed_sections(gpureport *report, const struct event *event)
     }
     if (context_status(&report->context))
         return;
-    const char *time = strings->data + event->node.size + 1;
+    const char *time = strings->data + entry->node.size + 1;
     const struct gpureport_record line = {
         .size = sizeof line,
         .node = strings->data,
-        .label = event->is_stderr ? "stderr" : "stdout",
-        .time = event->time.size ? time : NULL,
-        .message = time + event->time.size + 1,
-        .message_size = event->text.size,
+        .label = entry->is_stderr ? "stderr" : "stdout",
+        .time = entry->time.size ? time : NULL,
+        .message = time + entry->time.size + 1,
+        .message_size = entry->text.size,
     };
-    report->fed_place = event->place;
+    report->fed_place = entry->place;
     for (size_t i = 0; i < report->fed_sections.count; i++) {
         const struct section *section = report->fed_sections.items[i];
         const int result = section->definition.feed(report, section->state, &line);
         if (report_section_result(report, section, result))
             return;
         struct node *node =
-            result == GPUREPORT_LINE_USED ? facts_node(&report->facts, event->node) : NULL;
+            result == GPUREPORT_LINE_USED ? facts_node(&report->facts, entry->node) : NULL;
         if (node)
             node->answered = report->facts.recognised = true;
     }
 }
 
-int report_take_event(void *user, const struct event *event)
+int report_take_entry(void *user, const struct entry *entry)
 {
     gpureport *report = user;
-    if (dispatch_event(report->dispatch, event) || event->kind != EVENT_LINE)
+    if (dispatch_entry(report->dispatch, entry) || entry->kind != ENTRY_LINE)
         return report->context.error;
     if (report->watches_lines)
-        rules_watch_line(report->rules, event->place, event->node, event->text);
+        rules_watch_line(report->rules, dispatch_origin(report->dispatch), entry->node,
+                         entry->text);
     if (report->fed_sections.count)
-        feed_sections(report, event);
+        feed_sections(report, entry);
     return context_status(&report->context);
-}
-
-int report_take_lines(void *user, struct event *event, const struct source_line *lines,
-                      size_t count)
-{
-    gpureport *report = user;
-    if (report->watches_lines || report->fed_sections.count)
-        return sink_each_line(&(struct sink){.event = report_take_event, .user = report}, event,
-                              lines, count);
-    return dispatch_lines(report->dispatch, event, lines, count);
 }
 
 int gpureport_warn(gpureport *report, const char *message)

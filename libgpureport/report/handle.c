@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "frame/engine/rows.h"
-#include "frame/relay.h"
+#include "parse/dispatch.h"
+#include "report/parser_thread.h"
 #include "report/report.h"
 #include "rules/rules.h"
 #include "sections/builtin.h"
@@ -20,8 +21,7 @@ gpureport *gpureport_new(void)
         return NULL;
     report->facts.context = report->document.context = &report->context;
     report->fed_line.arena = &report->context.arena;
-    report->sink =
-        (struct sink){.event = report_take_event, .lines = report_take_lines, .user = report};
+    report->sink = (struct sink){.entry = report_take_entry, .user = report};
     if (sections_add_builtin(report) == 0)
         return report;
     gpureport_free(report);
@@ -36,6 +36,7 @@ void gpureport_free(gpureport *report)
     report->pushed = NULL;
     report_drop_ingest(report);
     rules_free(report->rules);
+    dispatch_free(report->dispatch);
     for (size_t i = 0; i < report->sections.count; i++) {
         const struct section *section = report->sections.items[i];
         if (section->started && section->definition.finish)
@@ -51,8 +52,8 @@ void gpureport_free(gpureport *report)
 /* A read or progress callback may call back in, and must not meet the parsers at work. */
 static void pause_parsers(const gpureport *report)
 {
-    if (report && report->relay)
-        relay_catch_up(report->relay);
+    if (report && report->parser_thread)
+        parser_thread_catch_up(report->parser_thread);
 }
 
 const char *gpureport_error(const gpureport *report)

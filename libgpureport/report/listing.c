@@ -43,6 +43,7 @@ int report_list_sections(gpureport *report)
 
     report->listed_by_default = report->listed.count == 0;
     for (size_t i = 0; report->listed_by_default && i < report->sections.count; i++)
-        report_list_section(report, text_of(report->sections.items[i]->definition.name), false);
+        if (!(report->sections.items[i]->definition.flags & GPUREPORT_SECTION_ON_REQUEST))
+            report_list_section(report, text_of(report->sections.items[i]->definition.name), false);
     return context_status(context);
 }

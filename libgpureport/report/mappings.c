@@ -2,11 +2,11 @@
 #include "base/hostlist.h"
 #include "base/options.h"
 #include "facts/telemetry.h"
-#include "parse/telemetry/table.h"
+#include "parse/table.h"
 #include "report/report.h"
 #include "source/source.h"
 
-enum column { KEY, VALUE, CLUSTER, INTERCONNECT };
+enum heading { KEY, VALUE, CLUSTER, INTERCONNECT };
 
 struct mapping_file {
     const char *option, *header;
@@ -83,14 +83,6 @@ static int take_line(void *user, const struct source_line *line)
     return context_status(context);
 }
 
-static int take_lines(void *user, const struct source_line *lines, size_t count)
-{
-    int error = 0;
-    for (size_t i = 0; i < count && !error; i++)
-        error = take_line(user, &lines[i]);
-    return error;
-}
-
 static void load(gpureport *report, const struct mapping_file *file)
 {
     struct context *context = &report->context;
@@ -99,7 +91,7 @@ static void load(gpureport *report, const struct mapping_file *file)
                             .table.csv.bytes.arena = &context->arena};
     if (!loader.path || !(loader.telemetry = telemetry_of(&report->facts)))
         return;
-    if (source_read_file(context, loader.path, take_lines, &loader) == 0 && !loader.has_header)
+    if (source_read_file(context, loader.path, take_line, &loader) == 0 && !loader.has_header)
         context_fail(context, -EBADMSG, "%s needs the header '%s'", loader.path, file->header);
     csv_release(&loader.table.csv);
 }

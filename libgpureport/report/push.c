@@ -21,25 +21,25 @@ static int push_outcome(gpureport *report, const struct gpureport_record *record
                         const struct log_row *row)
 {
     struct buffer cause = {.arena = &report->context.arena}, scratch = cause;
-    struct event event = {
+    struct entry entry = {
         .place = row->place, .node = engine_node_of(row->node_id), .text = row->message};
     struct log_row ending;
 
-    if (!event.node.size)
-        event.node = row->node_id;
+    if (!entry.node.size)
+        entry.node = row->node_id;
     if (record->outcome == GPUREPORT_EXITED) {
-        event.kind = record->exit_code ? EVENT_EXIT : EVENT_OUTPUT_END;
-        event.text =
+        entry.kind = record->exit_code ? ENTRY_EXIT : ENTRY_OUTPUT_END;
+        entry.text =
             text_of(record->exit_code
                         ? buffer_format(&cause, "exited with exit code %" PRId32, record->exit_code)
                         : NULL);
     } else {
-        event.kind = record->outcome == GPUREPORT_TIMED_OUT ? EVENT_TIMEOUT : EVENT_UNREACHABLE;
-        if (!event.text.size)
-            event.text =
-                text_of(event.kind == EVENT_TIMEOUT ? "command timeout" : "it did not answer");
+        entry.kind = record->outcome == GPUREPORT_TIMED_OUT ? ENTRY_TIMEOUT : ENTRY_UNREACHABLE;
+        if (!entry.text.size)
+            entry.text =
+                text_of(entry.kind == ENTRY_TIMEOUT ? "command timeout" : "it did not answer");
     }
-    engine_row_of_event(&event, &scratch, &ending);
+    engine_row_of_entry(&entry, &scratch, &ending);
     ending.timestamp = row->timestamp;
     const int error = engine_rows_read(report->pushed, &ending);
     buffer_release(&scratch);

@@ -2,9 +2,9 @@
 #include "base/options.h"
 #include "frame/engine/rows.h"
 #include "frame/frame.h"
-#include "frame/relay.h"
 #include "parse/dispatch.h"
 #include "report/log_table/ingest.h"
+#include "report/parser_thread.h"
 #include "report/report.h"
 
 struct counted_framing {
@@ -12,12 +12,11 @@ struct counted_framing {
     bool has_text;
 };
 
-static int take_lines(void *user, const struct source_line *lines, size_t count)
+static int take_line(void *user, const struct source_line *line)
 {
     struct counted_framing *input = user;
-    for (size_t i = 0; i < count && !input->has_text; i++)
-        input->has_text = text_trim_start(lines[i].text).size;
-    return framing_lines(input->framing, lines, count);
+    input->has_text = input->has_text || text_trim_start(line->text).size;
+    return framing_line(input->framing, line);
 }
 
 /* A file's name without its folder and the endings that no host name has. */
@@ -48,25 +47,38 @@ static bool frame_lines(struct context *context, const struct sink *sink,
                                         framing_new(&input, option_text(context, "input-format"))};
     if (!lines.framing)
         return false;
-    if (stream->read ? !source_read_stream(context, stream, take_lines, &lines)
-                     : !source_read_file(context, stream->name, take_lines, &lines))
+    if (stream->read ? !source_read_stream(context, stream, take_line, &lines)
+                     : !source_read_file(context, stream->name, take_line, &lines))
         framing_end(lines.framing);
     framing_free(lines.framing);
     return lines.has_text;
 }
 
+bool report_start_parser_thread(gpureport *report, struct parser_thread *parsers,
+                                const char *source)
+{
+    /* Sections are fed on the caller's thread, an ingest takes rows, and reads may be nested. */
+    if (report->fed_sections.count || report->ingest || report->parser_thread)
+        return false;
+    parser_thread_start(parsers, &report->context, &report->sink, source);
+    report->parser_thread = parsers;
+    return true;
+}
+
+void report_end_parser_thread(gpureport *report)
+{
+    parser_thread_end(report->parser_thread);
+    report->parser_thread = NULL;
+}
+
 /* Reads the stream, or without a callback the file that it names. Returns whether it held text. */
 static bool read_lines(gpureport *report, const struct source_stream *stream, bool in_folder)
 {
-    /* Sections are fed on the caller's thread, an ingest takes rows, and reads may be nested. */
-    if (report->fed_sections.count || report->ingest || report->relay)
+    struct parser_thread parsers;
+    if (!report_start_parser_thread(report, &parsers, stream->name))
         return frame_lines(&report->context, &report->sink, stream, in_folder);
-    struct relay relay;
-    relay_start(&relay, &report->context, &report->sink);
-    report->relay = &relay;
-    const bool has_text = frame_lines(&relay.context, &relay.sink, stream, in_folder);
-    relay_end(&relay);
-    report->relay = NULL;
+    const bool has_text = frame_lines(&parsers.context, &parsers.sink, stream, in_folder);
+    report_end_parser_thread(report);
     return has_text;
 }
 
@@ -81,12 +93,12 @@ static bool read_folder(gpureport *report, const char *path)
             has_text = true;
             continue;
         }
-        const struct event silence = {.kind = EVENT_EXIT,
+        const struct entry silence = {.kind = ENTRY_EXIT,
                                       .place = {file, 0},
                                       .node = node_of_path(file),
                                       .text = TEXT(EXIT_EMPTY_FILE)};
         if (!context_status(&report->context))
-            report->sink.event(report->sink.user, &silence);
+            report->sink.entry(report->sink.user, &silence);
     }
     return has_text;
 }
@@ -101,11 +113,11 @@ static void end_input(gpureport *report, bool has_text, bool recognised_before)
     const char *name =
         report->inputs.count ? report->inputs.items[report->inputs.count - 1] : "the input";
     if (!has_text) {
-        const struct event gap = {.kind = EVENT_GAP,
+        const struct entry gap = {.kind = ENTRY_GAP,
                                   .place = {name, 0},
                                   .text =
                                       text_of(arena_printf(&context->arena, "%s is empty", name))};
-        report->sink.event(report->sink.user, &gap);
+        report->sink.entry(report->sink.user, &gap);
     }
     if ((report->ingest && ingest_end_input(report->ingest)) ||
         dispatch_end_input(report->dispatch))

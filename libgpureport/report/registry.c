@@ -37,7 +37,8 @@ static int add_section(gpureport *report, const struct gpureport_section *given,
         return context_fail(context, -EINVAL,
                             "a section needs a name of lower-case letters, digits and '-', "
                             "a title and an emit function");
-    if (definition.flags & ~(uint32_t)(GPUREPORT_SECTION_LONG | GPUREPORT_SECTION_TAKES_ARGUMENT))
+    if (definition.flags & ~(uint32_t)(GPUREPORT_SECTION_LONG | GPUREPORT_SECTION_TAKES_ARGUMENT |
+                                       GPUREPORT_SECTION_ON_REQUEST))
         return context_fail(
             context, -ENOTSUP,
             "the section %s has a flag that libgpureport %s lacks; upgrade the library",

@@ -2,9 +2,9 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
+#include "base/entry.h"
 #include "document/document.h"
 #include "facts/facts.h"
-#include "frame/event.h"
 
 enum report_step { STEP_CONFIGURING, STEP_FEEDING, STEP_INSPECTING, STEP_EMITTING, STEP_BUILT };
 
@@ -40,7 +40,7 @@ struct gpureport {
 
     struct sink sink; /* the parsers, unless an ingest has put itself in their place */
     struct dispatch *dispatch;
-    struct relay *relay; /* while a read may have the parsers on a second thread */
+    struct parser_thread *parser_thread; /* while a read may have the parsers on a second thread */
     struct engine_rows *pushed;
     uint64_t pushed_count;
     struct ingest *ingest;
@@ -88,9 +88,11 @@ int report_load_workflow(gpureport *report, bool list);
 int report_load_mappings(gpureport *report);
 
 /* The sink that feeds the parsers, the policy's patterns and the sections that read lines. */
-int report_take_event(void *user, const struct event *event);
-int report_take_lines(void *user, struct event *event, const struct source_line *lines,
-                      size_t count);
+int report_take_entry(void *user, const struct entry *entry);
+/* Returns false where the parsers must stay on this thread, and then needs no end. */
+bool report_start_parser_thread(gpureport *report, struct parser_thread *parsers,
+                                const char *source);
+void report_end_parser_thread(gpureport *report);
 /* Ends the rows that were pushed. */
 int report_end_pushed(gpureport *report);
 /* Fills in the document's run, notices and subjects from the concluded facts. */

@@ -1,19 +1,11 @@
 /* Lets the nodes of each model vote on their GPU count and versions. */
 #include "rules/peers.h"
 
-#include "facts/census.h"
 #include "rules/version.h"
 
 struct tally {
     size_t votes;
     size_t gpus, vendor_gpus; /* in a vote on the count */
-};
-
-struct model {
-    struct usual usual;
-    struct map counts, versions[POLL_COUNT]; /* of struct tally */
-    const struct node *last_node;
-    size_t last_stock;
 };
 
 struct survey {
@@ -22,12 +14,11 @@ struct survey {
     struct buffer key;
 };
 
-static struct model *model_of(struct survey *survey, const struct gpu *gpu)
+static struct peers *peers_of(struct survey *survey, const struct device *gpu)
 {
-    const struct text name = census_model(gpu);
+    const struct text name = gpu_model(gpu);
     /* AMD's tools give several cards one generic name, or none. */
-    const char *arch = gpu->vendor == VENDOR_AMD ? gpu->arch : NULL;
-
+    const char *arch = gpu->vendor == VENDOR_AMD ? device_text(gpu, ATTR_ARCH) : NULL;
     if (!name.size && !arch)
         return NULL;
     buffer_clear(&survey->key);
@@ -35,47 +26,31 @@ static struct model *model_of(struct survey *survey, const struct gpu *gpu)
     buffer_add(&survey->key, name);
     buffer_add_string(&survey->key, arch);
     return map_ensure(survey->arena, &survey->models, buffer_text(&survey->key),
-                      sizeof(struct model));
+                      sizeof(struct peers));
 }
 
-static void note_versions(struct stock *stock, const struct gpu *gpu,
-                          const struct expectation *expected)
+static void list_models(struct survey *survey, const struct node *node,
+                        const struct expectation *expected, node_models *models)
 {
-    if (gpu->driver && !expected->drivers.count)
-        stock->versions[POLL_DRIVER] = text_of(gpu->driver);
-    if (gpu->toolkit && !expected->toolkits.count)
-        stock->versions[gpu->toolkit_from_banner ? POLL_BANNER_TOOLKIT : POLL_TOOLKIT] =
-            version_of_toolkit(text_of(gpu->toolkit));
-}
-
-static void list_stocks(struct survey *survey, const struct node *node,
-                        const struct expectation *expected, stock_vector *stocks)
-{
-    const struct census census = census_of(node);
-    struct model *model = NULL;
-
+    struct peers *peers = NULL;
     for (size_t i = 0; i < node->gpus.count; i++) {
-        const struct gpu *gpu = &node->gpus.items[i];
-        const bool repeats = i && gpu_alike(gpu, gpu - 1);
-        if (!repeats)
-            model = model_of(survey, gpu);
-        if (!model)
+        const struct device *gpu = node->gpus.items[i];
+        if (i == 0 || !gpu_same_kind(gpu, node->gpus.items[i - 1]))
+            peers = peers_of(survey, gpu);
+        if (!peers)
             continue;
-        if (model->last_node != node) {
-            struct stock *added = VECTOR_ADD(survey->arena, stocks);
+        if (peers->last_node != node) {
+            struct node_model *added = VECTOR_ADD(survey->arena, models);
             if (!added)
                 return;
-            *added = (struct stock){.gpu = gpu, .usual = &model->usual};
-            model->last_node = node;
-            model->last_stock = stocks->count - 1;
+            *added = (struct node_model){.gpu = gpu, .peers = peers};
+            if (node_count_is_whole(node, gpu->vendor) && !expected->gpus.known)
+                added->vendor_gpus = node_count_gpus(node, gpu->vendor);
+            peers->last_node = node;
+            peers->last_model = models->count - 1;
         }
-        struct stock *stock = &stocks->items[model->last_stock];
-        if (!repeats)
-            note_versions(stock, gpu, expected);
-        if (census.whole[gpu->vendor] && !expected->gpus.known) {
-            stock->gpus++;
-            stock->vendor_gpus = census.gpus[gpu->vendor];
-        }
+        struct node_model *model = &models->items[peers->last_model];
+        model->gpus += model->vendor_gpus > 0;
     }
 }
 
@@ -87,22 +62,20 @@ static struct tally *vote(struct survey *survey, struct map *poll, struct text c
     return tally;
 }
 
-static void cast_votes(struct survey *survey, const struct stock *stock)
+static void cast_votes(struct survey *survey, const struct node_model *model,
+                       const struct expectation *expected)
 {
-    struct model *model = model_of(survey, stock->gpu);
-
-    if (!model)
-        return;
-    for (size_t poll = 0; poll < POLL_COUNT; poll++)
-        if (stock->versions[poll].size)
-            vote(survey, &model->versions[poll], stock->versions[poll]);
-    if (stock->gpus == 0)
-        return;
-    const struct text choice = {(const char *)&stock->gpus, sizeof stock->gpus};
-    struct tally *tally = vote(survey, &model->counts, choice);
-    if (tally && (tally->votes == 1 || stock->vendor_gpus < tally->vendor_gpus)) {
-        tally->gpus = stock->gpus;
-        tally->vendor_gpus = stock->vendor_gpus;
+    const struct drift *drift;
+    for (size_t i = 0; (drift = drift_at(i)); i++) {
+        const struct observation *setting = drift_observed(drift, model->gpu);
+        if (setting && !drift_ranges(drift, expected)->count)
+            vote(survey, &model->peers->votes[drift->attribute], setting_of(setting));
+    }
+    const struct text choice = {(const char *)&model->gpus, sizeof model->gpus};
+    struct tally *tally = model->gpus ? vote(survey, &model->peers->counts, choice) : NULL;
+    if (tally && (tally->votes == 1 || model->vendor_gpus < tally->vendor_gpus)) {
+        tally->gpus = model->gpus;
+        tally->vendor_gpus = model->vendor_gpus;
     }
 }
 
@@ -143,39 +116,35 @@ static const struct map_entry *winner_of(const struct map *poll)
     return best->votes >= 2 && best->votes >= against ? leader : NULL;
 }
 
-static void count_votes(struct model *model)
+static void count_votes(struct peers *peers)
 {
-    const struct map_entry *winner = winner_of(&model->counts);
-
+    const struct map_entry *winner = winner_of(&peers->counts);
     if (winner) {
         const struct tally *tally = winner->value;
-        model->usual.gpus = tally->gpus;
-        model->usual.vendor_gpus = tally->vendor_gpus;
+        peers->gpus = tally->gpus;
+        peers->vendor_gpus = tally->vendor_gpus;
     }
-    for (size_t poll = 0; poll < POLL_COUNT; poll++) {
-        winner = winner_of(&model->versions[poll]);
-        model->usual.versions[poll] = winner ? winner->key.data : NULL;
+    for (size_t id = 0; id < ATTR_COUNT; id++) {
+        winner = winner_of(&peers->votes[id]);
+        peers->usual[id] = winner ? winner->key.data : NULL;
     }
 }
 
-const stock_vector *peers_survey(struct arena *arena, const struct facts *facts,
-                                 const struct policy *policy)
+const node_models *peers_survey(struct arena *arena, const struct facts *facts,
+                                const struct policy *policy)
 {
     struct survey survey = {.arena = arena, .key = {.arena = arena}};
-    stock_vector *stocks = arena_array(arena, facts->nodes.count + 1, sizeof *stocks);
-
-    if (!stocks)
-        return NULL;
-    for (size_t i = 0; i < facts->nodes.count; i++) {
+    node_models *models = arena_array(arena, facts->nodes.count + 1, sizeof *models);
+    for (size_t i = 0; models && i < facts->nodes.count; i++) {
         const struct node *node = facts->nodes.items[i];
         const struct expectation expected = policy_expectation(policy, node->name);
-        list_stocks(&survey, node, &expected, &stocks[i]);
-        for (size_t j = 0; j < stocks[i].count; j++)
-            cast_votes(&survey, &stocks[i].items[j]);
+        list_models(&survey, node, &expected, &models[i]);
+        for (size_t j = 0; j < models[i].count; j++)
+            cast_votes(&survey, &models[i].items[j], &expected);
     }
     if (arena->failed)
         return NULL;
     for (size_t i = 0; i < survey.models.entries.count; i++)
         count_votes(survey.models.entries.items[i].value);
-    return stocks;
+    return models;
 }

@@ -5,27 +5,43 @@
 #include "facts/facts.h"
 #include "rules/policy.h"
 
-enum poll { POLL_DRIVER, POLL_TOOLKIT, POLL_BANNER_TOOLKIT, POLL_COUNT };
-
-/* Zero and NULL where there is no clear majority. */
-struct usual {
+/* The nodes that have one model. Zero and NULL stand where there is no clear majority. */
+struct peers {
     size_t gpus;        /* of this model */
     size_t vendor_gpus; /* that such a node has at least, with the vendor's other models */
-    const char *versions[POLL_COUNT];
+    const char *usual[ATTR_COUNT]; /* as setting_of() spells it */
+
+    struct map counts, votes[ATTR_COUNT];
+    const struct node *last_node;
+    size_t last_model;
 };
 
 /* One node's GPUs of one model. */
-struct stock {
-    const struct gpu *gpu;            /* the first */
-    size_t gpus, vendor_gpus;         /* 0 if the log may not list them all */
-    struct text versions[POLL_COUNT]; /* empty if unknown, or if the policy settles it */
-    const struct usual *usual;
+struct node_model {
+    const struct device *gpu; /* the first */
+    size_t gpus, vendor_gpus; /* 0 if the log may not list them all */
+    struct peers *peers;
 };
 
-typedef VECTOR(struct stock) stock_vector;
+typedef VECTOR(struct node_model) node_models;
 
 /* One vector for each of the facts' nodes; NULL when memory runs out. */
-const stock_vector *peers_survey(struct arena *arena, const struct facts *facts,
-                                 const struct policy *policy);
+const node_models *peers_survey(struct arena *arena, const struct facts *facts,
+                                const struct policy *policy);
+
+/* A setting that peers are compared in, and the rule that a difference raises. */
+struct drift {
+    enum attribute_id attribute;
+    const char *rule, *prefix;
+    const char *noun; /* if the policy can give a range for it */
+};
+
+/* NULL past the last. */
+const struct drift *drift_at(size_t index);
+/* The policy's ranges, which take the peers' place unless there are none. */
+const string_vector *drift_ranges(const struct drift *drift, const struct expectation *expected);
+/* The setting's value on this GPU or its node, or NULL; and that value as all sources give it. */
+const struct observation *drift_observed(const struct drift *drift, const struct device *gpu);
+struct text setting_of(const struct observation *observation);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "base/context.h"
 #include "base/number.h"
-#include "rules/pattern.h"
+#include "base/pattern.h"
 
 /* What is not given is unknown, NULL or empty. */
 struct expectation {

@@ -1,4 +1,4 @@
-/* Gathers sightings into the rows that nodes share, as the policy allows. */
+/* Gathers alerts into the rows that nodes share, as the policy allows. */
 #include "base/order.h"
 #include "rules/rule.h"
 
@@ -29,14 +29,34 @@ static void add_field(struct buffer *key, const char *field)
     buffer_add_byte(key, '\0');
 }
 
-static bool make_symptom(struct rules *rules, const struct sighting *sighting,
-                         struct symptom *symptom)
+static enum action action_of(const struct alert *alert)
 {
-    *symptom = (struct symptom){.node = intern(rules, sighting->node),
-                                .extent = sighting->extent,
-                                .witness = sighting->witness};
-    symptom->summary = (sighting->quoted ? intern_quote : intern)(rules, sighting->summary);
-    symptom->detail = intern_quote(rules, sighting->detail);
+    const struct rule *rule = rule_at(rule_rank(alert->rule));
+    if (alert->action)
+        return alert->action;
+    return alert->severity == GPUREPORT_UNKNOWN ? ACTION_RERUN
+           : rule                               ? rule->action
+                                                : ACTION_INSPECT;
+}
+
+static bool keep_evidence(struct rules *rules, const struct alert *alert, struct symptom *symptom)
+{
+    symptom->evidence_count = alert->evidence_count ? alert->evidence_count : 1;
+    struct evidence *kept =
+        arena_array(&rules->context->arena, symptom->evidence_count, sizeof *kept);
+    if (kept && alert->evidence)
+        memcpy(kept, alert->evidence, symptom->evidence_count * sizeof *kept);
+    return (symptom->evidence = kept) != NULL;
+}
+
+static bool make_symptom(struct rules *rules, const struct alert *alert, struct symptom *symptom)
+{
+    *symptom = (struct symptom){.node = intern(rules, alert->node),
+                                .extent = alert->extent,
+                                .area = alert->area,
+                                .action = action_of(alert)};
+    symptom->summary = (alert->quoted ? intern_quote : intern)(rules, alert->summary);
+    symptom->detail = intern_quote(rules, alert->detail);
     symptom->message = symptom->summary;
     if (symptom->summary && symptom->detail)
         symptom->message = intern(
@@ -45,30 +65,30 @@ static bool make_symptom(struct rules *rules, const struct sighting *sighting,
 }
 
 /* The summary, or its shape if it is the log's own wording. Valid until the next call. */
-static const char *likeness_of(struct rules *rules, const struct sighting *sighting,
+static const char *likeness_of(struct rules *rules, const struct alert *alert,
                                const struct symptom *symptom)
 {
-    if (!sighting->quoted)
+    if (!alert->quoted)
         return symptom->summary;
     buffer_clear(&rules->message);
     finding_write_shape(&rules->message, symptom->summary, symptom->node);
     return buffer_string(&rules->message);
 }
 
-static enum gpureport_status severity_of(const struct rules *rules, const struct sighting *sighting)
+static enum gpureport_status severity_of(const struct rules *rules, const struct alert *alert)
 {
-    const enum gpureport_status *set = map_get(&rules->policy.severities, text_of(sighting->rule));
+    const enum gpureport_status *set = map_get(&rules->policy.severities, text_of(alert->rule));
 
-    if (!set || (sighting->severity == GPUREPORT_UNKNOWN && *set != GPUREPORT_OK))
-        return sighting->severity;
+    if (!set || (alert->severity == GPUREPORT_UNKNOWN && *set != GPUREPORT_OK))
+        return alert->severity;
     return *set;
 }
 
-static struct finding *find_row(struct rules *rules, const struct sighting *sighting,
+static struct finding *find_row(struct rules *rules, const struct alert *alert,
                                 const struct finding *fresh, const char *likeness)
 {
-    const char *const fields[] = {sighting->rule, fresh->advice,        likeness,
-                                  sighting->kind, fresh->ignore_reason, fresh->ignore_expires};
+    const char *const fields[] = {alert->rule, fresh->advice,        likeness,
+                                  alert->kind, fresh->ignore_reason, fresh->ignore_expires};
 
     buffer_clear(&rules->key);
     buffer_add_byte(&rules->key, (char)fresh->severity);
@@ -91,15 +111,15 @@ bool rows_first_mention(struct rules *rules, const void *const *identity, size_t
     return rules->noted.entries.count > known;
 }
 
-void rows_add(struct rules *rules, const struct sighting *sighting)
+void rows_add(struct rules *rules, const struct alert *alert)
 {
-    struct finding fresh = {.rule = intern(rules, sighting->rule),
-                            .advice = intern(rules, sighting->advice),
-                            .severity = severity_of(rules, sighting),
-                            .spares_verdict = sighting->spares_verdict};
+    struct finding fresh = {.rule = intern(rules, alert->rule),
+                            .advice = intern(rules, alert->advice),
+                            .severity = severity_of(rules, alert),
+                            .spares_verdict = alert->spares_verdict};
     struct symptom symptom;
 
-    if (!fresh.rule || fresh.severity == GPUREPORT_OK || !make_symptom(rules, sighting, &symptom))
+    if (!fresh.rule || fresh.severity == GPUREPORT_OK || !make_symptom(rules, alert, &symptom))
         return;
     const struct ignore *ignore =
         policy_find_ignore(&rules->policy, fresh.rule, symptom.node, symptom.message);
@@ -107,11 +127,12 @@ void rows_add(struct rules *rules, const struct sighting *sighting)
         fresh.ignore_reason = ignore->reason;
         fresh.ignore_expires = ignore->expires;
     }
-    const char *likeness = likeness_of(rules, sighting, &symptom);
-    symptom.topic = intern(rules, sighting->topic ? sighting->topic : likeness);
-    struct finding *row = find_row(rules, sighting, &fresh, likeness);
+    const char *likeness = likeness_of(rules, alert, &symptom);
+    symptom.topic = intern(rules, alert->topic ? alert->topic : likeness);
+    struct finding *row = find_row(rules, alert, &fresh, likeness);
     const void *const identity[] = {row, symptom.node, symptom.message};
-    if (row && rows_first_mention(rules, identity, COUNT_OF(identity)))
+    if (row && rows_first_mention(rules, identity, COUNT_OF(identity)) &&
+        keep_evidence(rules, alert, &symptom))
         VECTOR_PUSH(&rules->context->arena, &row->symptoms, symptom);
 }
 
@@ -149,7 +170,7 @@ void rows_conclude(struct rules *rules)
             row->severity == GPUREPORT_UNKNOWN ? &facts->doubts : &facts->findings;
         if (row->ignore_reason)
             list = &facts->ignored;
-        finding_settle(arena, row);
+        finding_summarize(arena, row);
         VECTOR_PUSH(arena, list, *row);
     }
     VECTOR_SORT(&facts->findings, compare_rows);

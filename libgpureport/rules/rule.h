@@ -14,47 +14,64 @@ struct rules {
     struct buffer key, message;
 };
 
-/* Something wrong on one node. The strings are borrowed. */
-struct sighting {
-    const char *rule, *advice;
+/* Something wrong on one node, as a rule states it. Everything is borrowed. */
+struct alert {
+    const char *rule;
     enum gpureport_status severity; /* unknown for what the input cannot show */
     const char *node, *summary, *detail;
+    const char *advice; /* by default the built-in rule's, as is the action */
+    enum action action;
     bool quoted;       /* the summary is from the log: it shares a row with those of its shape */
     const char *kind;  /* keeps rows apart whose summaries are alike */
     const char *topic; /* for struct symptom; by default the summary, or its shape */
     double extent;
-    enum witness witness;
+    enum area area;
     bool spares_verdict;
+    const struct evidence *evidence;
+    size_t evidence_count; /* 0 is taken for 1 */
 };
 
-/* Applies the policy, and adds the sighting to its row. */
-void rows_add(struct rules *rules, const struct sighting *sighting);
+#define FROM(device, origin)                                                                       \
+    .evidence = &(struct evidence)                                                                 \
+    {                                                                                              \
+        device, origin                                                                             \
+    }
+
+/* Applies the policy, and adds the alert to its row. */
+void rows_add(struct rules *rules, const struct alert *alert);
 /* True once for each sequence of addresses, such as those of interned strings. */
 bool rows_first_mention(struct rules *rules, const void *const *identity, size_t count);
 /* Moves the rows to the facts' findings, doubts and ignored findings. */
 void rows_conclude(struct rules *rules);
 
-/* One rule at work. The node's three members are set for `on_node` only. */
+/* The rules at work. The node's three members are set for `on_node` only. */
 struct inspection {
     struct rules *rules;
-    const struct rule_description *rule;
+    const char *rule;
     struct arena *scratch;
     struct buffer summary, detail;
-
+    VECTOR(struct evidence) evidence; /* for inspection_cite() */
     const struct node *node;
-    const stock_vector *stocks;
+    node_models models;
     struct expectation expected;
 };
 
-/* Adds the sighting under the rule's name, for the inspected node, by default with its advice. */
-void inspection_raise(struct inspection *inspection, struct sighting sighting);
+/* Adds the alert, by default for the rule at work and the inspected node. */
+void inspection_raise(struct inspection *inspection, struct alert alert);
+/* Adds a device to the next alert's detail and evidence, with what it read unless that is empty. */
+void inspection_cite(struct inspection *inspection, const struct device *device,
+                     struct origin origin, const char *reading);
+/* Raises the alert for the devices that were cited, if any were. */
+void inspection_raise_cited(struct inspection *inspection, struct alert alert);
 /* Says that the log does not show `what`, which the policy expects something of. */
 void inspection_doubt(struct inspection *inspection, const char *what);
 /* False where the log or the policy says that the node has none. */
 bool inspection_may_have_gpus(const struct inspection *inspection);
 
+/* One with neither function is raised from the table of faults, of events or of drift. */
 struct rule {
     struct rule_description description;
+    enum action action;
     void (*on_node)(struct inspection *inspection);
     void (*on_run)(struct inspection *inspection);
 };
@@ -64,26 +81,17 @@ const struct rule *rule_at(size_t index);
 /* The index of a built-in rule, or one past the last. */
 size_t rule_rank(const char *name);
 
-/* run_rules.c: what the run itself reported. */
+void inspect_faults(struct inspection *inspection);
+void inspect_events(struct inspection *inspection);
+void inspect_drift(struct inspection *inspection);
+
 void rule_probe_failed(struct inspection *inspection);
 void rule_unreachable(struct inspection *inspection);
 void rule_no_data(struct inspection *inspection);
 void rule_check_failed(struct inspection *inspection);
 void rule_step_failed(struct inspection *inspection);
-
-/* fleet_rules.c: how a node differs from its peers or the policy. */
 void rule_gpu_missing(struct inspection *inspection);
 void rule_wrong_model(struct inspection *inspection);
-void rule_driver_drift(struct inspection *inspection);
-void rule_toolkit_drift(struct inspection *inspection);
-
-/* health_rules.c: what the GPUs say of themselves. */
-void rule_xid(struct inspection *inspection);
-void rule_ecc(struct inspection *inspection);
-void rule_row_remap(struct inspection *inspection);
-void rule_reset_required(struct inspection *inspection);
-void rule_gpu_fault(struct inspection *inspection);
-void rule_slowdown(struct inspection *inspection);
 void rule_pcie_width(struct inspection *inspection);
 
 #endif

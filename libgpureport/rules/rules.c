@@ -59,21 +59,46 @@ void rules_free(struct rules *rules)
 void rules_raise(struct rules *rules, const char *rule, enum gpureport_status severity,
                  const char *node, const char *message, const char *advice)
 {
-    rows_add(rules, &(struct sighting){.rule = rule,
-                                       .advice = advice,
-                                       .severity = severity,
-                                       .node = node,
-                                       .summary = message});
+    rows_add(rules, &(struct alert){.rule = rule,
+                                    .advice = advice,
+                                    .severity = severity,
+                                    .node = node,
+                                    .summary = message});
 }
 
-void inspection_raise(struct inspection *inspection, struct sighting sighting)
+void inspection_raise(struct inspection *inspection, struct alert alert)
 {
-    sighting.rule = inspection->rule->name;
-    if (!sighting.advice)
-        sighting.advice = inspection->rule->advice;
+    if (!alert.rule)
+        alert.rule = inspection->rule;
+    if (!alert.advice)
+        alert.advice = rule_at(rule_rank(alert.rule))->description.advice;
     if (inspection->node)
-        sighting.node = inspection->node->name;
-    rows_add(inspection->rules, &sighting);
+        alert.node = inspection->node->name;
+    rows_add(inspection->rules, &alert);
+}
+
+void inspection_cite(struct inspection *inspection, const struct device *device,
+                     struct origin origin, const char *reading)
+{
+    struct buffer *detail = &inspection->detail;
+    if (inspection->evidence.count)
+        buffer_add_string(detail, "; ");
+    else
+        buffer_clear(detail);
+    device_write_name(detail, device);
+    if (*reading)
+        buffer_printf(detail, ": %s", reading);
+    VECTOR_PUSH(inspection->scratch, &inspection->evidence, ((struct evidence){device, origin}));
+}
+
+void inspection_raise_cited(struct inspection *inspection, struct alert alert)
+{
+    alert.evidence = inspection->evidence.items;
+    alert.extent = (double)(alert.evidence_count = inspection->evidence.count);
+    alert.detail = buffer_string(&inspection->detail);
+    inspection->evidence.count = 0;
+    if (alert.evidence_count)
+        inspection_raise(inspection, alert);
 }
 
 void inspection_doubt(struct inspection *inspection, const char *what)
@@ -82,7 +107,7 @@ void inspection_doubt(struct inspection *inspection, const char *what)
         return;
     inspection_raise(
         inspection,
-        (struct sighting){
+        (struct alert){
             .severity = GPUREPORT_UNKNOWN,
             .summary = buffer_format(&inspection->summary, "the log does not show the %s", what),
             .advice = "Probe with 'gpureport collect', or expect less in the policy."});
@@ -98,7 +123,7 @@ bool inspection_may_have_gpus(const struct inspection *inspection)
 static void apply_rules(struct rules *rules, struct arena *scratch)
 {
     const struct facts *facts = rules->facts;
-    const stock_vector *stocks = peers_survey(scratch, facts, &rules->policy);
+    const node_models *models = peers_survey(scratch, facts, &rules->policy);
     struct inspection inspection = {.rules = rules,
                                     .scratch = scratch,
                                     .summary = {.arena = scratch},
@@ -106,16 +131,19 @@ static void apply_rules(struct rules *rules, struct arena *scratch)
     const struct rule *rule = NULL;
 
     for (size_t r = 0; (rule = rule_at(r)); r++) {
-        inspection.rule = &rule->description;
+        inspection.rule = rule->description.name;
         if (rule->on_run)
             rule->on_run(&inspection);
     }
-    for (size_t i = 0; stocks && i < facts->nodes.count; i++) {
+    for (size_t i = 0; models && i < facts->nodes.count; i++) {
         inspection.node = facts->nodes.items[i];
-        inspection.stocks = &stocks[i];
+        inspection.models = models[i];
         inspection.expected = policy_expectation(&rules->policy, inspection.node->name);
+        inspect_faults(&inspection);
+        inspect_events(&inspection);
+        inspect_drift(&inspection);
         for (size_t r = 0; (rule = rule_at(r)); r++) {
-            inspection.rule = &rule->description;
+            inspection.rule = rule->description.name;
             if (rule->on_node)
                 rule->on_node(&inspection);
         }

@@ -26,13 +26,14 @@ void rules_free(struct rules *rules);
 
 /* Whether the policy has patterns, and so needs rules_watch_line() on every line of output. */
 bool rules_watch_lines(const struct rules *rules);
-void rules_watch_line(struct rules *rules, struct place place, struct text node, struct text line);
+void rules_watch_line(struct rules *rules, struct origin origin, struct text node,
+                      struct text line);
 
 /* Copies its arguments. The policy may change the severity, or ignore the finding. */
 void rules_raise(struct rules *rules, const char *rule, enum gpureport_status severity,
                  const char *node, const char *message, const char *advice);
 
-/* Applies the built-in rules to the settled facts, then sets findings, statuses and the verdict. */
+/* Applies the built-in rules to the merged facts, then sets findings, statuses and the verdict. */
 void rules_conclude(struct rules *rules);
 /* Between the two and a built older run: after it, the verdict is that of the new findings. */
 void rules_compare(struct rules *rules, const struct facts *older);

@@ -8,10 +8,11 @@ static void raise_problem(struct inspection *inspection, const char *topic)
     const char *message = problem->message;
 
     inspection_raise(inspection,
-                     (struct sighting){.severity = problem->severity,
-                                       .summary = message && *message ? message : "no cause given",
-                                       .quoted = true,
-                                       .topic = topic});
+                     (struct alert){.severity = problem->severity,
+                                    .summary = message && *message ? message : "no cause given",
+                                    .quoted = true,
+                                    .topic = topic,
+                                    FROM(NULL, problem->origin)});
 }
 
 void rule_probe_failed(struct inspection *inspection)
@@ -22,13 +23,14 @@ void rule_probe_failed(struct inspection *inspection)
         raise_problem(inspection, NULL);
     /* A grep that finds nothing exits badly too, so this is no fault, but the rest may be missing.
      */
-    if (inspection->node->exit_message && problem->severity != GPUREPORT_FAIL)
+    if (inspection->node->bad_exit.text && problem->severity != GPUREPORT_FAIL)
         inspection_raise(
             inspection,
-            (struct sighting){
+            (struct alert){
                 .severity = GPUREPORT_UNKNOWN,
                 .summary = "its command ended badly, so its output may not be whole",
-                .detail = inspection->node->exit_message,
+                .detail = inspection->node->bad_exit.text,
+                FROM(NULL, inspection->node->bad_exit.origin),
                 .advice =
                     "Run the command on the node; if that exit is normal, end it with '|| true'."});
 }
@@ -59,19 +61,10 @@ static void find_absent_nodes(struct inspection *inspection)
         const struct host_policy *host = hosts->entries.items[i].value;
         if (host->expected && !facts_find_node(facts, name) && !map_get(&short_names, name) &&
             !facts_find_node(facts, policy_short_name(name.data)))
-            inspection_raise(inspection,
-                             (struct sighting){.severity = GPUREPORT_FAIL,
-                                               .node = name.data,
-                                               .summary = "expected, but left no trace"});
+            inspection_raise(inspection, (struct alert){.severity = GPUREPORT_FAIL,
+                                                        .node = name.data,
+                                                        .summary = "expected, but left no trace"});
     }
-}
-
-static bool has_telemetry(const struct facts *facts, const struct node *node)
-{
-    const struct host *host =
-        facts->telemetry ? map_get(&facts->telemetry->hosts_by_name, text_of(node->name)) : NULL;
-
-    return host && host->cards.count;
 }
 
 /* Where others listed their GPUs, a node that did not is unknown. It may well be a login node. */
@@ -98,15 +91,15 @@ static void find_unprobed_nodes(struct inspection *inspection)
         if (node->probed || node->gpus.count || node->problem.severity ||
             (node->answered && expectation_is_no_gpus(&expected)))
             continue;
-        if (!checked[node->rank] && !has_telemetry(facts, node))
+        if (!checked[node->rank] && !node->all_gpus.count)
             inspection_raise(
                 inspection,
-                (struct sighting){
-                    .severity = GPUREPORT_UNKNOWN,
-                    .node = node->name,
-                    .summary = "the log does not show its GPUs",
-                    .advice = "Run the probe there, or give it 'gpus: 0' in a policy.",
-                    .spares_verdict = !policy_expects(&inspection->rules->policy, node->name)});
+                (struct alert){.severity = GPUREPORT_UNKNOWN,
+                               .node = node->name,
+                               .summary = "the log does not show its GPUs",
+                               .advice = "Run the probe there, or give it 'gpus: 0' in a policy.",
+                               .spares_verdict =
+                                   !policy_expects(&inspection->rules->policy, node->name)});
     }
 }
 
@@ -129,7 +122,7 @@ static void raise_check(struct inspection *inspection, const struct check *check
     finding_write_shape(topic, check->message, node);
     inspection_raise(
         inspection,
-        (struct sighting){
+        (struct alert){
             .severity = check->status == CHECK_FAIL ? GPUREPORT_FAIL : GPUREPORT_WARN,
             .node = node,
             .summary = check->message && *check->message ? check->message : "no message given",
@@ -137,7 +130,8 @@ static void raise_check(struct inspection *inspection, const struct check *check
             .quoted = true,
             .kind = buffer_string(&kind),
             .topic = buffer_string(topic),
-            .witness = WITNESS_CHECKS});
+            .area = AREA_CHECKS,
+            FROM(NULL, check->origin)});
     buffer_release(&kind);
 }
 
@@ -176,23 +170,24 @@ void rule_step_failed(struct inspection *inspection)
         if (!actor->node)
             buffer_printf(summary, " of %s", actor->name);
         buffer_add_string(summary, " failed");
-        inspection_raise(inspection,
-                         (struct sighting){.severity = GPUREPORT_FAIL,
-                                           .node = actor->node ? actor->node->name : NULL,
-                                           .summary = buffer_string(summary),
-                                           .detail = cause_of(step)});
+        inspection_raise(inspection, (struct alert){.severity = GPUREPORT_FAIL,
+                                                    .node = actor->node ? actor->node->name : NULL,
+                                                    .summary = buffer_string(summary),
+                                                    .detail = cause_of(step),
+                                                    FROM(NULL, step->origin)});
     }
     for (size_t i = 0; i < facts->nodes.count; i++) {
         const struct node *node = facts->nodes.items[i];
-        if (node->failure && node->problem.severity != GPUREPORT_FAIL)
-            inspection_raise(inspection,
-                             (struct sighting){.severity = GPUREPORT_FAIL,
-                                               .node = node->name,
-                                               .summary = "the workflow's command failed",
-                                               .detail = node->failure});
+        if (node->failure.text && node->problem.severity != GPUREPORT_FAIL)
+            inspection_raise(inspection, (struct alert){.severity = GPUREPORT_FAIL,
+                                                        .node = node->name,
+                                                        .summary = "the workflow's command failed",
+                                                        .detail = node->failure.text,
+                                                        FROM(NULL, node->failure.origin)});
     }
-    if (facts->run.failure)
-        inspection_raise(inspection, (struct sighting){.severity = GPUREPORT_FAIL,
-                                                       .summary = "the workflow failed",
-                                                       .detail = facts->run.failure});
+    if (facts->run.failure.text)
+        inspection_raise(inspection, (struct alert){.severity = GPUREPORT_FAIL,
+                                                    .summary = "the workflow failed",
+                                                    .detail = facts->run.failure.text,
+                                                    FROM(NULL, facts->run.failure.origin)});
 }

@@ -7,17 +7,18 @@ bool rules_watch_lines(const struct rules *rules)
 }
 
 static void note_match(struct rules *rules, const struct site_rule *rule, const char *node,
-                       struct text line)
+                       struct text line, struct origin origin)
 {
     struct buffer detail = {.arena = &rules->context->arena};
 
     buffer_add(&detail, text_trim(line));
-    rows_add(rules, &(struct sighting){.rule = rule->name,
-                                       .advice = rule->advice,
-                                       .severity = rule->severity,
-                                       .node = node,
-                                       .summary = rule->message,
-                                       .detail = detail.size ? buffer_string(&detail) : NULL});
+    rows_add(rules, &(struct alert){.rule = rule->name,
+                                    .advice = rule->advice,
+                                    .severity = rule->severity,
+                                    .node = node,
+                                    .summary = rule->message,
+                                    .detail = detail.size ? buffer_string(&detail) : NULL,
+                                    FROM(NULL, origin)});
     buffer_release(&detail);
 }
 
@@ -26,11 +27,11 @@ static void note_surrender(struct rules *rules, const struct site_rule *rule, co
 {
     context_warn(rules->context, place, "the pattern of rule '%s' needs too many steps here",
                  rule->name);
-    rows_add(rules, &(struct sighting){.rule = rule->name,
-                                       .advice = "Make the pattern backtrack less.",
-                                       .severity = GPUREPORT_UNKNOWN,
-                                       .node = node,
-                                       .summary = "the pattern gave up on a line"});
+    rows_add(rules, &(struct alert){.rule = rule->name,
+                                    .advice = "Make the pattern backtrack less.",
+                                    .severity = GPUREPORT_UNKNOWN,
+                                    .node = node,
+                                    .summary = "the pattern gave up on a line"});
 }
 
 /*
@@ -48,7 +49,7 @@ static bool is_news(struct rules *rules, const struct site_rule *rule, const cha
     return rows_first_mention(rules, identity, COUNT_OF(identity));
 }
 
-void rules_watch_line(struct rules *rules, struct place place, struct text node, struct text line)
+void rules_watch_line(struct rules *rules, struct origin origin, struct text node, struct text line)
 {
     for (size_t i = 0; i < rules->policy.site_rules.count; i++) {
         const struct site_rule *rule = &rules->policy.site_rules.items[i];
@@ -59,8 +60,9 @@ void rules_watch_line(struct rules *rules, struct place place, struct text node,
         if (!is_news(rules, rule, name, result, line))
             continue;
         if (result == PATTERN_MATCH)
-            note_match(rules, rule, name, line);
+            note_match(rules, rule, name, line, origin);
         else
-            note_surrender(rules, rule, name, place);
+            note_surrender(rules, rule, name,
+                           (struct place){facts_source(rules->facts, origin), origin.line});
     }
 }

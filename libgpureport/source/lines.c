@@ -1,9 +1,10 @@
 /* Stacks the layers that a stream needs, and splits what they give into lines. */
 #include "source/bytes.h"
-#include "source/split.h"
+#include "source/source.h"
 #include "source/terminal.h"
 
 #define BLOCKS_PER_PROGRESS 8
+#define BOM "\xEF\xBB\xBF"
 
 struct caller_bytes {
     struct bytes bytes;
@@ -25,6 +26,35 @@ static size_t produce_from_caller(struct bytes *bytes, char *out, size_t size)
         context_fail(bytes->context, -EINVAL, "%s: the read callback returned %td for %zu bytes",
                      bytes->name, count, size);
     return 0;
+}
+
+struct splitter {
+    source_line_fn take;
+    void *user;
+    struct source_line last;
+};
+
+/* Delivers what it can of `*rest` and leaves the remainder there. Returns what `take` does. */
+static int split_lines(struct splitter *splitter, struct text *rest, bool is_last)
+{
+    struct source_line *line = &splitter->last;
+    int error = 0;
+    while (!error) {
+        const size_t newline = text_find_byte(text_head(*rest, SOURCE_PIECE_BYTES + 1), '\n');
+        const bool continues = newline == TEXT_NOT_FOUND && rest->size > SOURCE_PIECE_BYTES;
+        if (newline == TEXT_NOT_FOUND && !continues &&
+            !(is_last && (rest->size || line->continues)))
+            break;
+        line->text = text_head(*rest, continues ? SOURCE_PIECE_BYTES : newline);
+        *rest = text_from(*rest, line->text.size + !continues);
+        if (!line->continues) {
+            line->number++;
+            text_skip(&line->text, BOM); /* files that were joined by cat each bring theirs */
+        }
+        line->continues = continues;
+        error = splitter->take(splitter->user, line);
+    }
+    return error;
 }
 
 static int read_lines(struct bytes *text, const struct caller_bytes *caller,
@@ -55,7 +85,7 @@ static int read_lines(struct bytes *text, const struct caller_bytes *caller,
 }
 
 int source_read_stream(struct context *context, const struct source_stream *stream,
-                       source_lines_fn take, void *user)
+                       source_line_fn take, void *user)
 {
     struct arena scratch = {.parent = &context->arena};
     struct caller_bytes caller = {

@@ -8,18 +8,14 @@
 #include "base/context.h"
 
 #define SOURCE_PIECE_BYTES ((size_t)1 << 20)
-/* Lines travel this many at a time at most, since a call for each would cost more than its work. */
-#define SOURCE_BATCH_LINES 128
-
 struct source_line {
     struct text text; /* without its line end; valid during the call */
     uint64_t number;
     bool continues; /* a piece of a very long line: the next one is more of it */
 };
 
-/* Takes the next lines, at least one. Returns 0 or, to stop the read, the context's error. */
-typedef int (*source_lines_fn)(void *user, const struct source_line *lines, size_t count);
-
+/* Returns 0 or, to stop the read, the context's error. */
+typedef int (*source_line_fn)(void *user, const struct source_line *line);
 struct source_stream {
     const char *name; /* lives as long as the context */
     gpureport_read_fn read;
@@ -34,8 +30,8 @@ enum source_kind source_kind_of(const char *source);
 
 /* Each returns 0 or the context's error. */
 int source_read_stream(struct context *context, const struct source_stream *stream,
-                       source_lines_fn take, void *user);
-int source_read_file(struct context *context, const char *path, source_lines_fn take, void *user);
+                       source_line_fn take, void *user);
+int source_read_file(struct context *context, const char *path, source_line_fn take, void *user);
 /* A small file such as a policy, decoded in the same way; at most LIMIT_YAML_BYTES. */
 int source_load_file(struct context *context, const char *path, struct buffer *out);
 /* The paths of a folder's files in natural order, without hidden ones. */

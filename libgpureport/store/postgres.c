@@ -32,28 +32,25 @@ static const struct {
 static int fail(struct store *store, const PGresult *result)
 {
     const struct postgres *postgres = store->connection;
-    const struct text state = text_of(libpq(store)->PQresultErrorField(result, PG_DIAG_SQLSTATE));
-    const char *cause = libpq(store)->PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    const struct text state = text_of(PQresultErrorField(result, PG_DIAG_SQLSTATE));
+    const char *cause = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
     size_t i = 0;
     while (!text_starts(state, failures[i].state))
         i++;
-    return store_fail(
-        store, failures[i].error,
-        postgres_first_line(cause ? cause : libpq(store)->PQerrorMessage(postgres->server)),
-        failures[i].remedy);
+    return store_fail(store, failures[i].error,
+                      postgres_first_line(cause ? cause : PQerrorMessage(postgres->server)),
+                      failures[i].remedy);
 }
 
 /* Takes in what the server has sent. If it has hung up, its last words are the better cause. */
 static int receive(struct store *store)
 {
     const struct postgres *postgres = store->connection;
-    if (libpq(store)->PQconsumeInput(postgres->server))
+    if (PQconsumeInput(postgres->server))
         return 0;
-    PGresult *result = libpq(store)->PQisBusy(postgres->server)
-                           ? NULL
-                           : libpq(store)->PQgetResult(postgres->server);
+    PGresult *result = PQisBusy(postgres->server) ? NULL : PQgetResult(postgres->server);
     const int error = fail(store, result);
-    libpq(store)->PQclear(result);
+    PQclear(result);
     return error;
 }
 
@@ -61,22 +58,22 @@ static int flush(struct store *store)
 {
     const struct postgres *postgres = store->connection;
     int unsent = 0;
-    while ((unsent = libpq(store)->PQflush(postgres->server)) > 0)
+    while ((unsent = PQflush(postgres->server)) > 0)
         if (postgres_wait(store, POLLIN | POLLOUT, RAISE_LIMIT) || receive(store))
             return context_status(store->context);
     return unsent ? fail(store, NULL) : 0;
 }
 
-static int take_rows(const struct store *store, const PGresult *result, const struct query *query)
+static int take_rows(const PGresult *result, const struct query *query)
 {
-    const int count = libpq(store)->PQnfields(result);
+    const int count = PQnfields(result);
     int error = 0;
-    for (int row = 0; !error && row < libpq(store)->PQntuples(result); row++) {
+    for (int row = 0; !error && row < PQntuples(result); row++) {
         struct text cells[SQL_MAX_COLUMNS] = {0};
         for (int i = 0; i < count && i < SQL_MAX_COLUMNS; i++) {
-            cells[i].size = (size_t)libpq(store)->PQgetlength(result, row, i);
-            if (cells[i].size || !libpq(store)->PQgetisnull(result, row, i))
-                cells[i].data = libpq(store)->PQgetvalue(result, row, i);
+            cells[i].size = (size_t)PQgetlength(result, row, i);
+            if (cells[i].size || !PQgetisnull(result, row, i))
+                cells[i].data = PQgetvalue(result, row, i);
         }
         error = query->row(query->user, cells);
     }
@@ -89,20 +86,20 @@ static int take_results(struct store *store, const struct query *query)
     const struct postgres *postgres = store->connection;
     int error = flush(store);
     while (!error) {
-        if (libpq(store)->PQisBusy(postgres->server)) {
+        if (PQisBusy(postgres->server)) {
             if (postgres_wait(store, POLLIN, RAISE_LIMIT) || receive(store))
                 break;
             continue;
         }
-        PGresult *result = libpq(store)->PQgetResult(postgres->server);
+        PGresult *result = PQgetResult(postgres->server);
         if (!result)
             break;
-        const ExecStatusType status = libpq(store)->PQresultStatus(result);
+        const ExecStatusType status = PQresultStatus(result);
         if (status == PGRES_SINGLE_TUPLE || status == PGRES_TUPLES_OK)
-            error = query->row ? take_rows(store, result, query) : 0;
+            error = query->row ? take_rows(result, query) : 0;
         else if (status != PGRES_COMMAND_OK && status != PGRES_COPY_IN)
             error = fail(store, result);
-        libpq(store)->PQclear(result);
+        PQclear(result);
         if (status == PGRES_COPY_IN)
             break;
     }
@@ -128,10 +125,10 @@ static int run(struct store *store, const struct query *query)
     postgres->deadline_ms = store->statement_limit_s
                                 ? store_clock_ms() + store->statement_limit_s * 1000 + GRACE_MS
                                 : NO_DEADLINE;
-    if (!libpq(store)->PQsendQueryParams(postgres->server, query->sql, value_count(query->sql),
-                                         NULL, query->values, NULL, NULL, 0))
+    if (!PQsendQueryParams(postgres->server, query->sql, value_count(query->sql), NULL,
+                           query->values, NULL, NULL, 0))
         return fail(store, NULL);
-    libpq(store)->PQsetSingleRowMode(postgres->server);
+    PQsetSingleRowMode(postgres->server);
     return take_results(store, query);
 }
 
@@ -154,12 +151,10 @@ static int begin(struct store *store)
                                              : "BEGIN ISOLATION LEVEL READ COMMITTED"});
     if (store->statement_limit_s)
         set_local(store, "statement_timeout", sql_value(store, store->statement_limit_s * 1000));
-    if (!text_starts(text_of(libpq(store)->PQparameterStatus(postgres->server, "DateStyle")),
-                     "ISO"))
+    if (!text_starts(text_of(PQparameterStatus(postgres->server, "DateStyle")), "ISO"))
         set_local(store, "DateStyle", "ISO");
     /* Such a server holds any bytes, and would refuse to send those that are not UTF-8. */
-    if (string_equal(libpq(store)->PQparameterStatus(postgres->server, "server_encoding"),
-                     "SQL_ASCII"))
+    if (string_equal(PQparameterStatus(postgres->server, "server_encoding"), "SQL_ASCII"))
         set_local(store, "client_encoding", "SQL_ASCII");
     return context_status(store->context);
 }
@@ -223,8 +218,7 @@ static int send_rows(struct store *store)
     struct postgres *postgres = store->connection;
     if (context_status(store->context))
         return context_status(store->context);
-    if (libpq(store)->PQputCopyData(postgres->server, postgres->copy.data,
-                                    (int)postgres->copy.size) != 1)
+    if (PQputCopyData(postgres->server, postgres->copy.data, (int)postgres->copy.size) != 1)
         return fail(store, NULL);
     buffer_clear(&postgres->copy);
     return flush(store);
@@ -284,7 +278,7 @@ static int load_end(struct store *store)
     const struct postgres *postgres = store->connection;
     if (send_rows(store))
         return context_status(store->context);
-    if (libpq(store)->PQputCopyEnd(postgres->server, NULL) != 1)
+    if (PQputCopyEnd(postgres->server, NULL) != 1)
         return fail(store, NULL);
     return take_results(store, &(struct query){0});
 }
@@ -292,19 +286,19 @@ static int load_end(struct store *store)
 static void disconnect(struct store *store)
 {
     const struct postgres *postgres = store->connection;
-    const PGTransactionStatusType state = libpq(store)->PQtransactionStatus(postgres->server);
+    const PGTransactionStatusType state = PQtransactionStatus(postgres->server);
     /* A server that is waiting on a lock would not notice that we have gone. */
     if (state == PQTRANS_ACTIVE && !postgres->unresponsive) {
         char ignored[256];
-        PGcancel *cancel = libpq(store)->PQgetCancel(postgres->server);
+        PGcancel *cancel = PQgetCancel(postgres->server);
         if (cancel)
-            libpq(store)->PQcancel(cancel, ignored, sizeof ignored);
-        libpq(store)->PQfreeCancel(cancel);
+            PQcancel(cancel, ignored, sizeof ignored);
+        PQfreeCancel(cancel);
     }
     /* A pooler would drop its connection to the server if we left in mid-transaction. */
     if (state == PQTRANS_INTRANS)
         sql_run(store, (struct query){.sql = "ROLLBACK"});
-    libpq(store)->PQfinish(postgres->server);
+    PQfinish(postgres->server);
 }
 
 const struct driver postgres_driver = {

@@ -2,23 +2,19 @@
 #ifndef STORE_POSTGRES_H
 #define STORE_POSTGRES_H
 
+#include <libpq-fe.h>
+
 #include "store/driver.h"
-#include "store/libpq.h"
 
 #define NO_DEADLINE INT64_MAX
 
 struct postgres {
-    struct libpq libpq;
+
     PGconn *server;
     int64_t deadline_ms; /* of the connection attempt, then of each statement */
     bool unresponsive;
     struct buffer copy; /* rows that have not been sent yet */
 };
-
-static inline const struct libpq *libpq(const struct store *store)
-{
-    return &((const struct postgres *)store->connection)->libpq;
-}
 
 /* Sets the store's `name` and `connection`, which is a struct postgres. */
 int postgres_connect(struct store *store, const char *uri);

@@ -17,7 +17,7 @@ struct text postgres_first_line(const char *message)
 int postgres_wait(struct store *store, short events, const char *overdue)
 {
     struct postgres *postgres = store->connection;
-    struct pollfd socket = {.fd = libpq(store)->PQsocket(postgres->server), .events = events};
+    struct pollfd socket = {.fd = PQsocket(postgres->server), .events = events};
     while (socket.fd >= 0 && poll(&socket, 1, POLL_MS) <= 0) {
         if (store_progress(store))
             break;
@@ -75,10 +75,9 @@ static int name_server(struct store *store, const char *uri)
         {"?service=", "service", ""},
     };
     /* libpq's own complaint would quote the URI. */
-    PQconninfoOption *settings =
-        is_ambiguous(text_of(uri)) ? NULL : libpq(store)->PQconninfoParse(uri, NULL);
+    PQconninfoOption *settings = is_ambiguous(text_of(uri)) ? NULL : PQconninfoParse(uri, NULL);
     if (settings && has_stray_password(settings)) {
-        libpq(store)->PQconninfoFree(settings);
+        PQconninfoFree(settings);
         settings = NULL;
     }
     if (!settings)
@@ -93,7 +92,7 @@ static int name_server(struct store *store, const char *uri)
         if (value)
             buffer_printf(&name, "%s%s%s", parts[i].before, value, parts[i].after);
     }
-    libpq(store)->PQconninfoFree(settings);
+    PQconninfoFree(settings);
     store->name = buffer_string(&name);
     return context_status(store->context);
 }
@@ -111,7 +110,7 @@ static int fail_to_connect(struct store *store)
         {"", "check the URI, and that the server is running and accepts this client"},
     };
     const struct postgres *postgres = store->connection;
-    const struct text cause = postgres_first_line(libpq(store)->PQerrorMessage(postgres->server));
+    const struct text cause = postgres_first_line(PQerrorMessage(postgres->server));
     size_t i = 0;
     while (*remedies[i].sign && !text_has(cause, remedies[i].sign))
         i++;
@@ -122,12 +121,11 @@ static int finish_connecting(struct store *store)
 {
     const struct postgres *postgres = store->connection;
     PostgresPollingStatusType status = PGRES_POLLING_WRITING;
-    while (libpq(store)->PQstatus(postgres->server) != CONNECTION_BAD &&
-           status != PGRES_POLLING_OK) {
+    while (PQstatus(postgres->server) != CONNECTION_BAD && status != PGRES_POLLING_OK) {
         if (postgres_wait(store, status == PGRES_POLLING_READING ? POLLIN : POLLOUT,
                           "check the host and port, or raise --connect-timeout"))
             return context_status(store->context);
-        status = libpq(store)->PQconnectPoll(postgres->server);
+        status = PQconnectPoll(postgres->server);
     }
     return 0;
 }
@@ -144,47 +142,44 @@ static int start_connecting(struct store *store, const char *uri)
     const char *const keywords[] = {"fallback_application_name", "dbname", "client_encoding",
                                     "connect_timeout", NULL};
     const char *values[] = {"gpureport", uri, "UTF8", NULL, NULL};
-    postgres->server = libpq(store)->PQconnectStartParams(keywords, values, true);
-    PQconninfoOption *settings =
-        postgres->server ? libpq(store)->PQconninfo(postgres->server) : NULL;
+    postgres->server = PQconnectStartParams(keywords, values, true);
+    PQconninfoOption *settings = postgres->server ? PQconninfo(postgres->server) : NULL;
     if (!settings)
         return context_out_of_memory(store->context);
-    libpq(store)->PQsetNoticeProcessor(postgres->server, ignore_notice, NULL);
+    PQsetNoticeProcessor(postgres->server, ignore_notice, NULL);
 
     int64_t limit_s = store->connect_limit_s;
     if (limit_s < 0 && !number_parse_int(text_of(setting(settings, "connect_timeout")), &limit_s))
         limit_s = DEFAULT_CONNECT_LIMIT_S;
     const bool has_several_hosts = text_has(text_of(setting(settings, "host")), ",") ||
                                    text_has(text_of(setting(settings, "hostaddr")), ",");
-    libpq(store)->PQconninfoFree(settings);
+    PQconninfoFree(settings);
     postgres->deadline_ms =
         limit_s > 0 && limit_s < INT32_MAX ? store_clock_ms() + limit_s * 1000 : NO_DEADLINE;
     if (!has_several_hosts)
         return finish_connecting(store);
 
     /* Only libpq's blocking call moves on to the next host when one is silent. */
-    libpq(store)->PQfinish(postgres->server);
+    PQfinish(postgres->server);
     values[3] = sql_value(store, limit_s);
-    postgres->server = libpq(store)->PQconnectdbParams(keywords, values, true);
+    postgres->server = PQconnectdbParams(keywords, values, true);
     if (!postgres->server)
         return context_out_of_memory(store->context);
-    libpq(store)->PQsetNoticeProcessor(postgres->server, ignore_notice, NULL);
+    PQsetNoticeProcessor(postgres->server, ignore_notice, NULL);
     return 0;
 }
 
 int postgres_connect(struct store *store, const char *uri)
 {
     struct postgres *postgres = ARENA_NEW(&store->arena, struct postgres);
-    if (!postgres || libpq_load(store->context, &postgres->libpq))
+    if (!postgres)
         return context_status(store->context);
     postgres->copy.arena = &store->arena;
     store->connection = postgres;
     if (name_server(store, uri) || start_connecting(store, uri))
         return context_status(store->context);
-    if (libpq(store)->PQstatus(postgres->server) != CONNECTION_OK ||
-        libpq(store)->PQsetnonblocking(postgres->server, 1) != 0)
+    if (PQstatus(postgres->server) != CONNECTION_OK || PQsetnonblocking(postgres->server, 1) != 0)
         return fail_to_connect(store);
-    store->bridged =
-        libpq(store)->PQserverVersion(postgres->server) < 90000; /* H2 says that it is 8.2 */
+    store->bridged = PQserverVersion(postgres->server) < 90000; /* H2 says that it is 8.2 */
     return 0;
 }

@@ -70,7 +70,7 @@ static int take_row(void *user, const struct text *cells)
                           "the file is damaged, or `id` is not a column of unique integers");
     pass->last_id = id;
     if (pass->ingested && !reach_input(pass, id)) {
-        map_add(&store->context->arena, &pass->reader->stray_nodes, cells[CELL_NODE_ID]);
+        map_add(&store->arena, &pass->reader->stray_nodes, cells[CELL_NODE_ID]);
         return context_status(store->context);
     }
     const struct log_row row = {.place = {store->name, (uint64_t)id},
@@ -90,12 +90,32 @@ static int take_row(void *user, const struct text *cells)
     return pass->reader->row(pass->reader->user, &row);
 }
 
+static int take_failure(void *user, const struct text *cells)
+{
+    const struct store_reader *reader = user;
+    return reader->failure(reader->user, cells[0], cells[1]);
+}
+
+static void read_failures(struct store *store, const struct store_session *session,
+                          struct store_reader *reader)
+{
+    enum table_kind kind = TABLE_ABSENT;
+    if (store->driver->find_table(store, TABLE_RESULTS, &kind) == 0 && kind != TABLE_ABSENT)
+        sql_run(store, (struct query){.sql = "SELECT node_id, reason FROM {results} WHERE "
+                                             "session_id = $1 AND status = 'FAILED' ORDER BY id",
+                                      .values = {sql_value(store, session->id)},
+                                      .row = take_failure,
+                                      .user = reader});
+}
+
 int store_read(struct store *store, const struct store_session *session,
                struct store_reader *reader)
 {
     struct pass pass = {
         .store = store, .reader = reader, .ingested = session->ingested, .last_id = -1};
     struct query query = {.values = {sql_value(store, session->id)}, .user = &pass};
+    struct context *own = store->context;
+    store->context = reader->context ? reader->context : own;
     store->rows_done = store->rows_total = 0;
     if (session->ingested) {
         query.sql = "SELECT first_id, first_id + row_count - 1 FROM {inputs} "
@@ -113,32 +133,10 @@ int store_read(struct store *store, const struct store_session *session,
         reach_input(&pass, INT64_MAX);
         reader->missing_rows = store->rows_total - store->rows_done;
     }
+    if (reader->failure && !session->ingested && !context_status(store->context))
+        read_failures(store, session, reader);
     VECTOR_RELEASE(&store->arena, &pass.inputs);
-    return context_status(store->context);
-}
-
-struct failures {
-    store_failure_fn take;
-    void *user;
-};
-
-static int take_failure(void *user, const struct text *cells)
-{
-    const struct failures *failures = user;
-    return failures->take(failures->user, cells[0], cells[1]);
-}
-
-int store_read_failures(struct store *store, const struct store_session *session,
-                        store_failure_fn take, void *user)
-{
-    enum table_kind kind = TABLE_ABSENT;
-    if (session->ingested || store->driver->find_table(store, TABLE_RESULTS, &kind) ||
-        kind == TABLE_ABSENT)
-        return context_status(store->context);
-    struct failures failures = {take, user};
-    return sql_run(store, (struct query){.sql = "SELECT node_id, reason FROM {results} WHERE "
-                                                "session_id = $1 AND status = 'FAILED' ORDER BY id",
-                                         .values = {sql_value(store, session->id)},
-                                         .row = take_failure,
-                                         .user = &failures});
+    const int error = context_status(store->context);
+    store->context = own;
+    return error;
 }

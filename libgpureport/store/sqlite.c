@@ -1,9 +1,10 @@
 /* The log table in an SQLite file. */
 #include "base/limits.h"
-#include "store/sqlite_rows.h"
+#include "store/driver.h"
 #include "store/sqlite_wal.h"
 
 #define DEFAULT_LOCK_WAIT_S 120
+#define STEPS_BETWEEN_CHECKS 200000
 #define SETUP_TRIES 250          /* five seconds */
 #define CHECKPOINT_PAGES "65536" /* 256 MiB */
 #define NOT_WRITABLE "check the permissions of the file and its folder"
@@ -86,6 +87,26 @@ static int bind_values(sqlite3_stmt *statement, const struct query *query)
     return code;
 }
 
+/* Returns SQLite's last code, which is SQLITE_ROW if the callback stopped it. */
+static int take_rows(struct store *store, sqlite3_stmt *statement, const struct query *query)
+{
+    const int count = sqlite3_column_count(statement);
+    struct text cells[SQL_MAX_COLUMNS] = {{0}};
+    int code;
+    while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
+        for (int i = 0; i < count && i < SQL_MAX_COLUMNS; i++) {
+            sqlite3_value *value = sqlite3_column_value(statement, i);
+            cells[i].data = (const char *)sqlite3_value_text(value);
+            cells[i].size = (size_t)sqlite3_value_bytes(value);
+            if (!cells[i].data && sqlite3_value_type(value) != SQLITE_NULL)
+                return SQLITE_NOMEM;
+        }
+        if ((query->row && query->row(query->user, cells)) || context_status(store->context))
+            break;
+    }
+    return code;
+}
+
 /* Returns SQLite's code. A callback's failure is left in the context. */
 static int try_run(struct store *store, const struct query *query)
 {
@@ -96,7 +117,7 @@ static int try_run(struct store *store, const struct query *query)
     if (code == SQLITE_OK)
         code = bind_values(statement, query);
     if (code == SQLITE_OK)
-        code = sqlite_take_rows(store, statement, query, should_stop);
+        code = take_rows(store, statement, query);
     sqlite3_finalize(statement);
     return code == SQLITE_DONE || code == SQLITE_ROW ? SQLITE_OK : code;
 }

@@ -30,9 +30,12 @@ struct store_session {
 typedef VECTOR(struct store_session) store_sessions;
 
 struct store_reader {
+    struct context *context; /* optional: takes the place of the store's own while it reads */
     log_row_fn row;
     /* Optional: follows the last row of each input that the session was ingested from. */
     int (*input_end)(void *user);
+    /* Optional: gets each FAILED row of node_results, after the log's. */
+    int (*failure)(void *user, struct text node_id, struct text reason);
     void *user;
     bool all_columns; /* otherwise only timestamp, node_id, label and message are fetched */
 
@@ -40,9 +43,6 @@ struct store_reader {
     uint64_t missing_rows;
     struct map stray_nodes; /* node_ids with rows of an unfinished ingest, which were left out */
 };
-
-/* A node's FAILED row in node_results. Returns 0 or, to stop, the context's error. */
-typedef int (*store_failure_fn)(void *user, struct text node_id, struct text reason);
 
 struct store;
 struct spool;
@@ -67,9 +67,6 @@ int store_measure(struct store *store, struct store_session *session);
 /* Hands over the session's rows in id order. A row's place has its id. */
 int store_read(struct store *store, const struct store_session *session,
                struct store_reader *reader);
-int store_read_failures(struct store *store, const struct store_session *session,
-                        store_failure_fn take, void *user);
-
 /* Zero is a span that holds no time yet. */
 struct time_span {
     bool known;

@@ -3,25 +3,26 @@
 #include "facts/xid.h"
 #include "sections/inventory/inventory.h"
 
-static const char *note_of(struct buffer *out, const struct card *card)
+static const char *note_of(struct buffer *out, const struct device *card)
 {
     buffer_clear(out);
-    const char *const notes[] = {
-        card->fault, card_is_busy_without_owner(card) ? "busy with no owner" : NULL, card->note};
+    const char *const notes[] = {card->use->fault,
+                                 card_is_busy_without_owner(card) ? "busy with no owner" : NULL,
+                                 card->use->note};
     for (size_t i = 0; i < COUNT_OF(notes); i++)
         if (notes[i])
             buffer_printf(out, "%s%s", out->size ? "; " : "", notes[i]);
-    if (card->last_xid && !text_starts(text_of(card->fault), "Xid"))
-        buffer_printf(out, "%slast Xid %d", out->size ? "; " : "", card->last_xid);
+    if (gpu_last_xid(card) && !text_starts(text_of(card->use->fault), "Xid"))
+        buffer_printf(out, "%slast Xid %d", out->size ? "; " : "", gpu_last_xid(card));
     return out->size ? buffer_string(out) : NULL;
 }
 
-static enum gpureport_status status_of(const struct card *card)
+static enum gpureport_status status_of(const struct device *card)
 {
-    if (card->state == CARD_FAULT)
+    if (card_state(card) == CARD_FAULT)
         return GPUREPORT_FAIL;
-    if (card->stale || card->host->is_down || card_is_busy_without_owner(card) ||
-        xid_severity(card->last_xid) == GPUREPORT_WARN)
+    if (card->stale || card->node->is_down || card_is_busy_without_owner(card) ||
+        xid_severity(gpu_last_xid(card)) == GPUREPORT_WARN)
         return GPUREPORT_WARN;
     return 0;
 }
@@ -44,10 +45,12 @@ static gpureport_block *add_gpu_table(struct inventory *inventory, gpureport_blo
 {
     bool identified = false, measured = false, held = false, noted = false;
     for (size_t i = 0; i < inventory->cards.count; i++) {
-        const struct card *card = inventory->cards.items[i];
+        const struct device *card = inventory->cards.items[i];
         identified |= card->uuid != NULL;
-        measured |= card->utilization.known || card->memory_used_mib.known ||
-                    card->temperature_c.known || card->power_w.known;
+        measured |= device_number(card, ATTR_UTILIZATION).known ||
+                    device_number(card, ATTR_MEMORY_USED).known ||
+                    device_number(card, ATTR_TEMPERATURE).known ||
+                    device_number(card, ATTR_POWER).known;
         held |= card->allocated;
         noted |= note_of(&inventory->text, card) != NULL;
     }
@@ -78,25 +81,28 @@ static gpureport_block *add_gpu_table(struct inventory *inventory, gpureport_blo
     return table;
 }
 
-static void put_card(struct inventory *inventory, gpureport_block *row, const struct card *card)
+static void put_card(struct inventory *inventory, gpureport_block *row, const struct device *card)
 {
-    gpureport_put_text(row, "cluster", card->host->cluster);
-    gpureport_put_text(row, "node", card->host->name);
+    gpureport_put_text(row, "cluster", card->node->cluster);
+    gpureport_put_text(row, "node", card->node->name);
     gpureport_put_number(row, "index", reading_or_nan(card->index));
     gpureport_put_text(row, "uuid", card->uuid);
-    gpureport_put_text(row, "model", card->model);
-    gpureport_put_text(row, "interconnect", card->interconnect);
+    gpureport_put_text(row, "model", device_text(card, ATTR_NAME));
+    gpureport_put_text(row, "interconnect", device_text(card, ATTR_INTERCONNECT));
     gpureport_put_text(row, "mode",
                        card->mode ? card_mode_names[card->mode - MODE_EXCLUSIVE] : NULL);
-    gpureport_put_text(row, "state", card_state_names[card->state]);
-    inventory_put_measure(inventory, row, "utilization", card->utilization, "%");
-    inventory_put_measure(inventory, row, "memory_used_mib", card->memory_used_mib, "");
-    inventory_put_measure(inventory, row, "memory_total_mib", card->memory_total_mib, "");
-    inventory_put_measure(inventory, row, "temperature_c", card->temperature_c, "°C");
-    inventory_put_measure(inventory, row, "power_w", card->power_w, " W");
+    gpureport_put_text(row, "state", card_state_names[card_state(card)]);
+    inventory_put_measure(inventory, row, "utilization", device_number(card, ATTR_UTILIZATION),
+                          "%");
+    inventory_put_measure(inventory, row, "memory_used_mib", device_number(card, ATTR_MEMORY_USED),
+                          "");
+    inventory_put_measure(inventory, row, "memory_total_mib", device_number(card, ATTR_VRAM), "");
+    inventory_put_measure(inventory, row, "temperature_c", device_number(card, ATTR_TEMPERATURE),
+                          "°C");
+    inventory_put_measure(inventory, row, "power_w", device_number(card, ATTR_POWER), " W");
     gpureport_put_text(row, "pool", card_pool(card));
-    gpureport_put_number(row, "last_xid", card->last_xid ? card->last_xid : (double)NAN);
-    gpureport_put_number(row, "node_faults", (double)card->host->hidden_faults);
+    gpureport_put_number(row, "last_xid", gpu_last_xid(card) ? gpu_last_xid(card) : (double)NAN);
+    gpureport_put_number(row, "node_faults", (double)node_hidden_faults(card->node));
     const char *note = note_of(&inventory->text, card);
     gpureport_put_text(row, "note", note);
     if (!note)
@@ -115,11 +121,11 @@ static void add_workload_columns(gpureport_block *table)
 
 /* The scheduler's word for it; one that an exporter or a GPU's process list names is running. */
 static void put_workload(gpureport_block *row, const struct workload *workload,
-                         const struct host *host)
+                         const struct node *node)
 {
     gpureport_put_text(row, "name", workload->name);
     gpureport_put_text(row, "project", workload->project);
-    gpureport_put_text(row, "pool", telemetry_pool(host, workload));
+    gpureport_put_text(row, "pool", telemetry_pool(node, workload));
     gpureport_put_text(row, "state", workload->state ? workload->state : "Running");
 }
 
@@ -135,7 +141,7 @@ void inventory_emit_gpus(struct inventory *inventory, gpureport_block *out)
     holding_vector holders = {0};
     string_vector names = {0};
     for (size_t i = 0; i < inventory->cards.count; i++) {
-        const struct card *card = inventory->cards.items[i];
+        const struct device *card = inventory->cards.items[i];
         gpureport_block *row = gpureport_add_row(table);
         put_card(inventory, row, card);
         card_list_holders(inventory->scratch, card, &holders);
@@ -144,7 +150,7 @@ void inventory_emit_gpus(struct inventory *inventory, gpureport_block *out)
             VECTOR_PUSH(inventory->scratch, &names, holders.items[j].workload->name);
             gpureport_block *detail = gpureport_add_row(details);
             gpureport_put_number(detail, "row", (double)i);
-            put_workload(detail, holders.items[j].workload, card->host);
+            put_workload(detail, holders.items[j].workload, card->node);
         }
         gpureport_put_text(row, "namespace", namespaces_of(&inventory->text, &holders));
         gpureport_put_list(row, "workloads", names.items, names.count);
@@ -154,7 +160,7 @@ void inventory_emit_gpus(struct inventory *inventory, gpureport_block *out)
 /* A workload's GPUs among those shown. */
 struct workload_total {
     const struct workload *workload;
-    const struct host *host;
+    const struct node *node;
     struct reading gpus;
 };
 
@@ -176,21 +182,21 @@ static struct workload_total *total_workloads(struct inventory *inventory)
         arena_array(inventory->scratch, telemetry->workloads.count + 1, sizeof *totals);
     holding_vector holders = {0};
     for (size_t i = 0; totals && i < inventory->cards.count; i++) {
-        const struct card *card = inventory->cards.items[i];
+        const struct device *card = inventory->cards.items[i];
         card_list_holders(inventory->scratch, card, &holders);
         for (size_t j = 0; j < holders.count; j++) {
             const struct holding *holder = &holders.items[j];
             struct workload_total *total = &totals[holder->workload->id - 1];
             *total =
                 (struct workload_total){holder->workload,
-                                        card->host,
+                                        card->node,
                                         {total->gpus.value + holder->share, holder->share > 0}};
         }
     }
     for (size_t i = 0; totals && !inventory->filtered && i < telemetry->workloads.count; i++) {
         const struct workload *workload = telemetry->workloads.items[i];
         if (workload->end_s == TIME_OPEN && !workload->is_reservation && !totals[i].workload)
-            totals[i] = (struct workload_total){workload, workload->host, workload->gpus};
+            totals[i] = (struct workload_total){workload, workload->node, workload->gpus};
         else if (totals[i].workload && workload->gpus.value > totals[i].gpus.value)
             totals[i].gpus = workload->gpus;
     }
@@ -210,8 +216,8 @@ void inventory_emit_workloads(struct inventory *inventory, gpureport_block *out)
     vector_sort(totals, count, sizeof *totals, compare_totals);
     for (size_t i = 0; i < count && totals[i].workload; i++) {
         gpureport_block *row = gpureport_add_row(table);
-        gpureport_put_text(row, "cluster", totals[i].host->cluster);
-        put_workload(row, totals[i].workload, totals[i].host);
+        gpureport_put_text(row, "cluster", totals[i].node->cluster);
+        put_workload(row, totals[i].workload, totals[i].node);
         gpureport_put_number(row, "gpus", reading_or_nan(totals[i].gpus));
         buffer_clear(&inventory->text);
         number_write(&inventory->text, number_round(totals[i].gpus.value, 2));

@@ -27,11 +27,11 @@ static int start(gpureport *report, void *user, void **state)
     return context_status(section_context(report));
 }
 
-void card_list_holders(struct arena *arena, const struct card *card, holding_vector *holders)
+void card_list_holders(struct arena *arena, const struct device *card, holding_vector *holders)
 {
     holders->count = 0;
-    for (size_t i = 0; i < card->holdings.count; i++) {
-        const struct holding *holding = &card->holdings.items[i];
+    for (size_t i = 0; i < card->use->holdings.count; i++) {
+        const struct holding *holding = &card->use->holdings.items[i];
         const holding_vector *tenants = &holding->workload->tenants;
         if (!holding->workload->is_reservation)
             VECTOR_PUSH(arena, holders, *holding);
@@ -41,28 +41,38 @@ void card_list_holders(struct arena *arena, const struct card *card, holding_vec
     holdings_sort(holders);
 }
 
-bool card_is_busy_without_owner(const struct card *card)
+bool card_is_busy_without_owner(const struct device *card)
 {
-    return card->state == CARD_UNALLOCATED && card->utilization.known &&
-           card->utilization.value >= IDLE_PERCENT;
+    return card_state(card) == CARD_UNALLOCATED &&
+           device_number(card, ATTR_UTILIZATION).value >= IDLE_PERCENT;
 }
 
-static bool is_found(struct arena *arena, const struct card *card, const char *search,
+size_t node_hidden_faults(const struct node *node)
+{
+    size_t known = 0, all = node->unhealthy_gpus;
+
+    for (size_t i = 0; i < node->all_gpus.count; i++)
+        known += node->all_gpus.items[i]->listed && node->all_gpus.items[i]->use->fault;
+    return all > known ? all - known : 0;
+}
+
+static bool is_found(struct arena *arena, const struct device *card, const char *search,
                      holding_vector *holders)
 {
     card_list_holders(arena, card, holders);
     for (size_t i = 0; i < holders->count; i++)
         if (text_has_nocase(text_of(holders->items[i].workload->name), search))
             return true;
-    return text_has_nocase(text_of(card->host->name), search) ||
+    return text_has_nocase(text_of(card->node->name), search) ||
            text_has_nocase(text_of(card->uuid), search);
 }
 
-static bool passes(const struct filter *filter, const struct card *card)
+static bool passes(const struct filter *filter, const struct device *card)
 {
-    return (!filter->cluster || string_equal(filter->cluster, card->host->cluster)) &&
-           (!filter->model || text_has_nocase(text_of(card->model), filter->model)) &&
-           (filter->state < 0 || filter->state == (int)card->state) &&
+    return (!filter->cluster || string_equal(filter->cluster, card->node->cluster)) &&
+           (!filter->model ||
+            text_has_nocase(text_of(device_text(card, ATTR_NAME)), filter->model)) &&
+           (filter->state < 0 || filter->state == (int)card_state(card)) &&
            (filter->mode < 0 || filter->mode == (int)card->mode - MODE_EXCLUSIVE);
 }
 
@@ -72,17 +82,17 @@ static size_t select_cards(struct inventory *inventory, const struct filter *fil
     const struct telemetry *telemetry = inventory->telemetry;
     holding_vector holders = {0};
     size_t listed = 0;
-    for (size_t i = 0; i < telemetry->hosts.count; i++) {
-        const struct host *host = telemetry->hosts.items[i];
-        for (size_t j = 0; j < host->cards.count; j++) {
-            const struct card *card = host->cards.items[j];
+    for (size_t i = 0; i < telemetry->nodes.count; i++) {
+        const struct node *node = telemetry->nodes.items[i];
+        for (size_t j = 0; j < node->all_gpus.count; j++) {
+            const struct device *card = node->all_gpus.items[j];
             listed += card->listed;
             if (!card->listed || !passes(filter, card) ||
                 (filter->search && !is_found(inventory->scratch, card, filter->search, &holders)))
                 continue;
             VECTOR_PUSH(inventory->scratch, &inventory->cards, card);
-            inventory->has_clusters |= host->cluster != NULL;
-            inventory->has_interconnects |= card->interconnect != NULL;
+            inventory->has_clusters |= node->cluster != NULL;
+            inventory->has_interconnects |= device_text(card, ATTR_INTERCONNECT) != NULL;
             inventory->has_pools |= card_pool(card) != NULL;
         }
     }
@@ -125,10 +135,6 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
                                   .scratch = &scratch,
                                   .text = {.arena = &scratch}};
     const struct filter filter = read_filter(context);
-    telemetry_join(inventory.telemetry);
-    if (context_status(context))
-        return context_status(context);
-
     const size_t listed = select_cards(&inventory, &filter);
     if (inventory.filtered)
         gpureport_add_paragraph(out,

@@ -10,7 +10,7 @@ struct inventory {
     struct telemetry *telemetry;
     struct arena *scratch;
     struct buffer text;
-    VECTOR(const struct card *) cards;
+    VECTOR(const struct device *) cards;
     bool filtered;
     bool has_clusters, has_interconnects, has_pools; /* some row knows one */
 };
@@ -23,9 +23,11 @@ gpureport_block *inventory_add_figure(gpureport_block *table, const char *key, c
 /* Sets a cell that people see as a rounded number with `unit` after it. */
 void inventory_put_measure(struct inventory *inventory, gpureport_block *row, const char *key,
                            struct reading reading, const char *unit);
-bool card_is_busy_without_owner(const struct card *card);
+/* GPUs that are unhealthy, though no source says which. */
+size_t node_hidden_faults(const struct node *node);
+bool card_is_busy_without_owner(const struct device *card);
 /* Who holds a card: the tenants of a reservation stand in its place. */
-void card_list_holders(struct arena *arena, const struct card *card, holding_vector *holders);
+void card_list_holders(struct arena *arena, const struct device *card, holding_vector *holders);
 
 void inventory_emit_totals(struct inventory *inventory, gpureport_block *out);
 void inventory_emit_gpus(struct inventory *inventory, gpureport_block *out);

@@ -8,23 +8,25 @@ struct totals {
     bool uncounted; /* some node's GPUs are known only as far as jobs hold them */
 };
 
-static struct totals add_up(const struct card *const *cards, size_t count)
+static struct totals add_up(const struct device *const *cards, size_t count)
 {
     struct totals totals = {.gpus = count};
     for (size_t i = 0; i < count; i++) {
-        const struct card *card = cards[i];
-        if (i == 0 || card->host != cards[i - 1]->host) {
+        const struct device *card = cards[i];
+        if (i == 0 || card->node != cards[i - 1]->node) {
             totals.nodes++;
-            totals.uncounted |= !card->host->counted;
-            totals.errors += (size_t)card->host->hidden_faults;
+            totals.uncounted |= !card->node->counted;
+            totals.errors += node_hidden_faults(card->node);
         }
-        totals.states[card->state]++;
-        totals.errors += card->state == CARD_FAULT;
+        totals.states[card_state(card)]++;
+        totals.errors += card_state(card) == CARD_FAULT;
         totals.allocated += card->allocated;
         totals.owners_unknown += !card->allocated && !card->owners_known;
         totals.busy_without_owner += card_is_busy_without_owner(card);
-        totals.measured += card->utilization.known;
-        totals.utilization_sum += card->utilization.known ? card->utilization.value : 0;
+        totals.measured += device_number(card, ATTR_UTILIZATION).known;
+        totals.utilization_sum += device_number(card, ATTR_UTILIZATION).known
+                                      ? device_number(card, ATTR_UTILIZATION).value
+                                      : 0;
     }
     return totals;
 }
@@ -96,18 +98,18 @@ static void emit_table(struct inventory *inventory, gpureport_block *out, const 
         gpureport_add_column(table, "nodes", "Nodes");
     add_count_columns(table, all, false);
 
-    const struct card *const *cards = inventory->cards.items;
+    const struct device *const *cards = inventory->cards.items;
     for (size_t first = 0, next; first < inventory->cards.count; first = next) {
-        const struct host *host = cards[first]->host;
+        const struct node *node = cards[first]->node;
         next = first + 1;
         while (next < inventory->cards.count &&
-               (by_node ? cards[next]->host == host : cards[next]->host->cluster == host->cluster))
+               (by_node ? cards[next]->node == node : cards[next]->node->cluster == node->cluster))
             next++;
         const struct totals totals = add_up(cards + first, next - first);
         gpureport_block *row = gpureport_add_row(table);
-        gpureport_put_text(row, "cluster", host->cluster);
+        gpureport_put_text(row, "cluster", node->cluster);
         if (by_node)
-            gpureport_put_text(row, "node", host->name);
+            gpureport_put_text(row, "node", node->name);
         else
             gpureport_put_number(row, "nodes", (double)totals.nodes);
         put_counts(inventory, row, &totals);

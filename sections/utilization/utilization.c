@@ -130,10 +130,9 @@ static int emit_cluster(gpureport *report, struct overview *overview,
 static int emit_clusters(gpureport *report, struct overview *overview, gpureport_block *out)
 {
     struct context *context = section_context(report);
-    struct telemetry *telemetry = section_facts(report)->telemetry;
+    const struct telemetry *telemetry = section_facts(report)->telemetry;
     const char *wanted = overview->request.cluster;
     coverage_vector clusters = {0};
-    telemetry_record_snapshots(telemetry);
     telemetry_coverage(telemetry, overview->arena, &clusters);
     if (context_status(context))
         return context->error;

@@ -5,7 +5,7 @@ import random
 import pytest
 from support import make_log as engine
 from support.make_log import MARK, direct, mux, node_step
-from support.program import FIXTURES, report, run
+from support.program import FIXTURES, report, run, without_places
 
 SECTIONS = "gpu-summary,check-results,transitions"
 H100 = "NVIDIA H100 80GB HBM3, 81559 MiB, 550.54.15, 9.0"
@@ -109,7 +109,7 @@ def test_any_interleaving_of_nodes_gives_the_same_report(form):
         queues = {source: iter(rows) for source, rows in by_source.items()}
         text = "".join(line(next(queues[source])._replace(id=i))
                        for i, source in enumerate(turns, 1))
-        reports.add(run("-f", "json", stdin=header + text).stdout)
+        reports.add(str(without_places(report(stdin=header + text))))
     assert len(reports) == 1
 
 

@@ -89,8 +89,9 @@ def cases(table):
         f"GPU 0: NVIDIA RTX 4000 Ada Generation (UUID: {UUID}0)\n"
         "Cuda compilation tools, release 12.6, V12.6.68\n" + TABLE,
         (1, "NVIDIA RTX 4000 Ada Generation", 20475, "610.43.02", "CUDA 12.6", None)),
-    "a later block replaces": (MARK + A40 * 4 + "CUDA_VERSION: 12.2\n" + MARK + A40,
-                               (1, *A40_KIND)),
+    "a later block replaces": (MARK + A40 * 4 + MARK + A40, (1, *A40_KIND)),
+    "a later block erases no value": (MARK + A40 + "CUDA_VERSION: 12.2\n" + MARK + A40,
+                                      (1, *A40_KIND[:3], "CUDA 12.2", "8.6")),
     "a later block heals": (MARK + MISMATCH + MARK + A40, (1, *A40_KIND)),
     "a smaller last reading": ("NVIDIA A40, 46068, 45\nNVIDIA A40, 46068, 4\n",
                                (2, "NVIDIA A40", 46068, None, None, None)),

@@ -135,7 +135,8 @@ def test_a_site_rule_quotes_a_nodes_first_match_even_beside_broken_utf8(under):
     log = healthy().encode() + b"ok1: \xff ib0 is Down\nok1: ib1 is Down\nok2: ib0 is Up\n"
     assert under(RULE % r"ib\d is Down", log)["evidence"] == [
         {"node": "ok1", "rule": "link", "severity": "warn",
-         "message": "a link is down (\ufffd ib0 is Down)"}]
+         "message": "a link is down (\ufffd ib0 is Down)",
+         "subject": None, "time": None, "source": "stdin", "line": 31}]
 
 
 def test_an_ignored_match_does_not_hide_a_later_one(under):

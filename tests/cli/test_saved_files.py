@@ -12,10 +12,15 @@ import tarfile
 import threading
 
 import pytest
-from support.program import FIXTURES, PROGRAM, SANITIZE, report, run
+from support import program
+from support.program import FIXTURES, PROGRAM, SANITIZE, run
 
 LAB = FIXTURES / "engine"
 needs_zstd = pytest.mark.skipif(not shutil.which("zstd"), reason="zstd is not installed")
+
+
+def report(*args, **options):
+    return program.without_places(program.report(*args, **options))
 
 
 def zstd(data, *options):

@@ -50,7 +50,7 @@ def test_every_section_when_it_is_full():
     result = report("-s", ",".join([*sections(), "transitions:nodeGroup"]), "--job-nodes", "4",
                     "--idle-now", "--workloads", "48211",
                     "--json-state", f"a={ROOT}/examples/fleet/state.json", *EXAMPLE)
-    assert len(result["sections"]) == 15
+    assert len(result["sections"]) == 16
     assert_valid(result)
 
 

@@ -34,11 +34,12 @@ GROUPS = {
                      "fixtures/fan-out/*.log fixtures/fan-out/*/gpu01 fixtures/fuzz/fan-out/*",
                      "frame/**/*"),
     "gpu": Group("plain auto", "fixtures/gpu/*.log fixtures/findings/*.log",
-                 "parse/gpu/* parse/check*", ("", "findings,fleet,gpu-summary,inventory")),
+                 "parse/nvidia/* parse/amd/* parse/intel/* parse/probe/* parse/kernel/* "
+                 "parse/check*", ("", "findings,fleet,gpu-summary,inventory")),
     "slurm": Group("plain", "fixtures/cluster/**/*.* fixtures/topology/**/*.*",
                    "parse/slurm/* facts/slurm/*", ("cluster", "topology", "inventory")),
     "telemetry": Group("plain", "fixtures/inventory/*.* fixtures/utilization/**/*.*",
-                       "parse/telemetry/*", ("findings,inventory", "utilization")),
+                       "parse/exporters/* parse/kubernetes/*", ("findings,inventory", "utilization")),
     "settings": Group("policy workflow utilization.departments utilization.pools expect-nodes "
                       "json-state.actor.a utilization.end",
                       "examples/**/*.yaml examples/fleet/state.json fixtures/policy/*.yaml "

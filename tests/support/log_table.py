@@ -7,7 +7,7 @@ import subprocess
 from support import make_log
 from support.fleet import labelled, nvidia
 from support.postgres import psql, psql_command, wait_until
-from support.program import FIXTURES, PROGRAM, report, run
+from support.program import FIXTURES, PROGRAM, report, run, without_places
 
 LAB = FIXTURES / "engine" / "lab.csv"
 LOG_SECTIONS = ("-s", "gpu-summary,check-results,transitions")
@@ -72,7 +72,7 @@ def session_ids(db, *args, **options):
 
 def facts(*args, **options):
     """What a report says, without the places that it was read from."""
-    whole = report(*args, **options)
+    whole = without_places(report(*args, **options))
     return whole["status"], whole["sections"]
 
 

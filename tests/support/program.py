@@ -26,6 +26,13 @@ def report(*args, **options):
     return json.loads(run(*args, "-f", "json", **options).stdout)
 
 
+def without_places(whole):
+    """The report, but for where each finding's evidence was read."""
+    for row in whole["sections"].get("findings", {}).get("evidence", []):
+        del row["source"], row["line"]
+    return whole
+
+
 def section(name, *args, **options):
     """One section of the JSON report."""
     return report("-s", name, *args, **options)["sections"][name]

@@ -1,18 +1,18 @@
-/* Events into rows and back. */
+/* Entries into rows and back. */
 #include "unit.h"
 
 #include "base/unicode.h"
 #include "frame/engine/rows.h"
 
 struct catcher {
-    const struct event *expected;
+    const struct entry *expected;
     size_t count;
 };
 
-static int compare(void *user, const struct event *got)
+static int compare(void *user, const struct entry *got)
 {
     struct catcher *catcher = user;
-    const struct event *wanted = catcher->expected;
+    const struct entry *wanted = catcher->expected;
     catcher->count++;
     assert_int_equal(got->kind, wanted->kind);
     assert_true(text_equal(got->node, wanted->node) && text_equal(got->text, wanted->text));
@@ -32,14 +32,14 @@ static void assert_storable(struct text text)
     }
 }
 
-static void assert_round_trip(const struct event *event)
+static void assert_round_trip(const struct entry *entry)
 {
     struct context context = {0};
     struct buffer scratch = {.arena = &context.arena};
-    struct catcher catcher = {event, 0};
-    const struct sink sink = {.event = compare, .user = &catcher};
+    struct catcher catcher = {entry, 0};
+    const struct sink sink = {.entry = compare, .user = &catcher};
     struct log_row row;
-    engine_row_of_event(event, &scratch, &row);
+    engine_row_of_entry(entry, &scratch, &row);
     assert_storable(row.node_id);
     assert_storable(row.label);
     assert_storable(row.message);
@@ -84,7 +84,7 @@ static struct text awkward_text(uint64_t *seed)
     return texts[below(seed, COUNT_OF(texts))];
 }
 
-static void every_field_of_every_event_survives(void **state)
+static void every_field_of_every_entry_survives(void **state)
 {
     (void)state;
     const struct text times[] = {TEXT(""), TEXT("2026-01-30 10:00:00"), TEXT("10:00")};
@@ -92,33 +92,33 @@ static void every_field_of_every_event_survives(void **state)
     for (int i = 0; i < 60000; i++) {
         /* Mostly lines and transitions as frames make them, since those have two encodings. */
         const size_t shape = below(&seed, 3);
-        struct event event = {.kind = EVENT_LINE, .node = awkward_text(&seed)};
-        event.text = awkward_text(&seed);
-        event.time = times[below(&seed, COUNT_OF(times))];
-        event.is_stderr = !below(&seed, 6);
-        event.node_implied = !below(&seed, 9);
-        event.continues = !below(&seed, 9);
-        event.ignored = !below(&seed, 9);
+        struct entry entry = {.kind = ENTRY_LINE, .node = awkward_text(&seed)};
+        entry.text = awkward_text(&seed);
+        entry.time = times[below(&seed, COUNT_OF(times))];
+        entry.is_stderr = !below(&seed, 6);
+        entry.node_implied = !below(&seed, 9);
+        entry.continues = !below(&seed, 9);
+        entry.ignored = !below(&seed, 9);
         if (shape) {
-            event.kind =
-                shape == 1 ? EVENT_TRANSITION : (enum event_kind)below(&seed, EVENT_GAP + 1);
-            event.actor = below(&seed, 2) ? event.node : awkward_text(&seed);
-            if (text_is(event.actor, "nodeGroup"))
-                event.node.size = 0;
-            event.label = awkward_text(&seed);
-            event.note = awkward_text(&seed);
-            event.ok = below(&seed, 2);
+            entry.kind =
+                shape == 1 ? ENTRY_TRANSITION : (enum entry_kind)below(&seed, ENTRY_GAP + 1);
+            entry.actor = below(&seed, 2) ? entry.node : awkward_text(&seed);
+            if (text_is(entry.actor, "nodeGroup"))
+                entry.node.size = 0;
+            entry.label = awkward_text(&seed);
+            entry.note = awkward_text(&seed);
+            entry.ok = below(&seed, 2);
         }
-        assert_round_trip(&event);
+        assert_round_trip(&entry);
     }
 }
 
-static void assert_row(struct event event, const char *expected)
+static void assert_row(struct entry entry, const char *expected)
 {
     struct arena arena = {0};
     struct buffer scratch = {.arena = &arena};
     struct log_row row;
-    engine_row_of_event(&event, &scratch, &row);
+    engine_row_of_entry(&entry, &scratch, &row);
     assert_string_equal(arena_printf(&arena, "%.*s|%.*s|%.*s|%.*s", TEXT_ARGS(row.node_id),
                                      TEXT_ARGS(row.label), TEXT_ARGS(row.level),
                                      TEXT_ARGS(row.message)),
@@ -129,30 +129,30 @@ static void assert_row(struct event event, const char *expected)
 static void the_stored_format_does_not_change(void **state)
 {
     (void)state;
-    assert_row((struct event){.node = TEXT("cli"), .text = TEXT("a\\b")},
+    assert_row((struct entry){.node = TEXT("cli"), .text = TEXT("a\\b")},
                "node-cli|stdout|INFO|[node-cli] a\\b");
-    assert_row((struct event){.kind = EVENT_TRANSITION,
+    assert_row((struct entry){.kind = ENTRY_TRANSITION,
                               .node = TEXT("a"),
                               .actor = TEXT("node-a"),
                               .label = TEXT("0 -> 1"),
                               .note = TEXT("Probe"),
                               .ok = true},
                "node-a|transition-success|INFO|[node-a] Transition SUCCESS: 0 -> 1 [Probe]");
-    assert_row((struct event){.kind = EVENT_TRANSITION,
+    assert_row((struct entry){.kind = ENTRY_TRANSITION,
                               .actor = TEXT("nodeGroup"),
                               .label = TEXT("1 -> 2"),
                               .text = TEXT("boom")},
                "nodeGroup|1 -> 2|WARN|Transition FAILED: 1 -> 2 - boom");
-    assert_row((struct event){.node = TEXT("a"), .text = TEXT("x\0\\"), .node_implied = true},
+    assert_row((struct entry){.node = TEXT("a"), .text = TEXT("x\0\\"), .node_implied = true},
                "node-a|gpureport:event|INFO|line\timplied\tnode=a\ttext=x\\x00\\x5c");
-    assert_row((struct event){.kind = EVENT_GAP, .text = TEXT("cut")},
+    assert_row((struct entry){.kind = ENTRY_GAP, .text = TEXT("cut")},
                "cli|gpureport:event|INFO|gap\ttext=cut");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_field_of_every_event_survives),
+        cmocka_unit_test(every_field_of_every_entry_survives),
         cmocka_unit_test(the_stored_format_does_not_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

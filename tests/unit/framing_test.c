@@ -1,4 +1,4 @@
-/* Each log shape and its traps: which events does a log become, with no parser in the way? */
+/* Each log shape and its traps: which entries does a log become, with no parser in the way? */
 #include "unit.h"
 
 #include "base/limits.h"
@@ -16,11 +16,11 @@
 #define PIECE_END '\v' /* in a test's log: the line goes on in another piece */
 
 /*
- * Events are written a line each. "NODE|text" is output ("NODE?" if implied, "NODE|2|" for
+ * Entries are written a line each. "NODE|text" is output ("NODE?" if implied, "NODE|2|" for
  * stderr, "+" after a piece), "NODE end" its end, and a refusal is "refused: message".
  */
 struct claim {
-    const char *name, *log, *events;
+    const char *name, *log, *entries;
 };
 
 static const struct claim claims[] = {
@@ -198,30 +198,30 @@ static const struct claim claims[] = {
      "n1|$ a\nn1|x\nn1 end\nfile?|$ b\nfile?|y\nfile? end\n"},
 };
 
-static int write_event(void *user, const struct event *event)
+static int write_entry(void *user, const struct entry *entry)
 {
     static const char *const words[] = {
-        [EVENT_LINE] = "|",
-        [EVENT_OUTPUT_END] = " end",
-        [EVENT_UNREACHABLE] = " unreachable ",
-        [EVENT_TIMEOUT] = " timeout ",
-        [EVENT_EXIT] = " exit ",
-        [EVENT_WORKFLOW] = "workflow ",
-        [EVENT_GAP] = "gap ",
+        [ENTRY_LINE] = "|",
+        [ENTRY_OUTPUT_END] = " end",
+        [ENTRY_UNREACHABLE] = " unreachable ",
+        [ENTRY_TIMEOUT] = " timeout ",
+        [ENTRY_EXIT] = " exit ",
+        [ENTRY_WORKFLOW] = "workflow ",
+        [ENTRY_GAP] = "gap ",
     };
     struct buffer *out = user;
-    buffer_printf(out, "%.*s%s", TEXT_ARGS(event->node), event->node_implied ? "?" : "");
-    if (event->kind == EVENT_TRANSITION)
+    buffer_printf(out, "%.*s%s", TEXT_ARGS(entry->node), entry->node_implied ? "?" : "");
+    if (entry->kind == ENTRY_TRANSITION)
         buffer_printf(out, " %s %.*s%s",
-                      event->ok        ? "o"
-                      : event->ignored ? "ignored"
+                      entry->ok        ? "o"
+                      : entry->ignored ? "ignored"
                                        : "x",
-                      TEXT_ARGS(event->label), event->ok ? "" : " ");
+                      TEXT_ARGS(entry->label), entry->ok ? "" : " ");
     else
-        buffer_add_string(out, words[event->kind]);
-    buffer_printf(out, "%s%.*s%s%s%.*s\n", event->is_stderr ? "2|" : "", TEXT_ARGS(event->text),
-                  event->continues ? "+" : "", event->time.size ? " @" : "",
-                  TEXT_ARGS(event->time));
+        buffer_add_string(out, words[entry->kind]);
+    buffer_printf(out, "%s%.*s%s%s%.*s\n", entry->is_stderr ? "2|" : "", TEXT_ARGS(entry->text),
+                  entry->continues ? "+" : "", entry->time.size ? " @" : "",
+                  TEXT_ARGS(entry->time));
     return 0;
 }
 
@@ -237,7 +237,7 @@ static int feed(struct framing *framing, struct text log)
         line.text = text_head(log, size);
         line.continues = size < log.size && log.data[size] == PIECE_END;
         log = text_from(log, size + 1);
-        error = framing_lines(framing, &line, 1);
+        error = framing_line(framing, &line);
     }
     return error ? error : framing_end(framing);
 }
@@ -245,7 +245,7 @@ static int feed(struct framing *framing, struct text log)
 static const char *events_of(struct context *context, struct text log, const char *format)
 {
     struct buffer out = {.arena = &context->arena};
-    const struct sink sink = {.event = write_event, .user = &out};
+    const struct sink sink = {.entry = write_entry, .user = &out};
     const struct frame_input input = {
         .context = context, .sink = &sink, .source = "log", .node = TEXT("file")};
     struct framing *framing = framing_new(&input, format);
@@ -260,10 +260,10 @@ static void check_claim(void **state)
 {
     const struct claim *claim = *state;
     struct context context = {0};
-    struct text events = text_of(events_of(&context, text_of(claim->log), NULL));
-    if (!text_ends(text_of(claim->events), "\n"))
-        events = text_head(events, strlen(claim->events));
-    assert_string_equal(arena_copy(&context.arena, events.data, events.size), claim->events);
+    struct text entries = text_of(events_of(&context, text_of(claim->log), NULL));
+    if (!text_ends(text_of(claim->entries), "\n"))
+        entries = text_head(entries, strlen(claim->entries));
+    assert_string_equal(arena_copy(&context.arena, entries.data, entries.size), claim->entries);
     arena_free(&context.arena);
 }
 

@@ -28,15 +28,12 @@ static ptrdiff_t give(void *user, void *buffer, size_t size)
     return (ptrdiff_t)part.size;
 }
 
-static int take(void *user, const struct source_line *lines, size_t count)
+static int take(void *user, const struct source_line *line)
 {
     struct reading_test *test = user;
-    assert_in_range(count, 1, SOURCE_BATCH_LINES);
-    for (size_t i = 0; i < count; i++) {
-        buffer_add(&test->lines, lines[i].text);
-        buffer_add_byte(&test->lines, lines[i].continues ? '+' : '|');
-    }
-    test->last_number = lines[count - 1].number;
+    buffer_add(&test->lines, line->text);
+    buffer_add_byte(&test->lines, line->continues ? '+' : '|');
+    test->last_number = line->number;
     return 0;
 }
 

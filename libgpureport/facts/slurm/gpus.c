@@ -157,7 +157,7 @@ static struct reading count_free(struct slurm_node *node, struct remainder remai
     return left.known ? reading_of(fmax(left.value, 0)) : (struct reading){0};
 }
 
-void slurm_settle_gpus(struct context *context, struct slurm_node *node, bool has_no_job)
+void slurm_derive_gpus(struct context *context, struct slurm_node *node, bool has_no_job)
 {
     bool has_shares = false;
     if (!node->gres)

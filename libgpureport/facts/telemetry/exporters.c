@@ -1,7 +1,8 @@
 /* Each GPU's present state as its exporter gives it, and what the verdict must learn from that. */
 #include "base/timestamp.h"
+#include "facts/faults.h"
 #include "facts/telemetry/join.h"
-#include "facts/telemetry/moment.h"
+#include "facts/telemetry/snapshot.h"
 #include "facts/xid.h"
 
 /* Only tracks with a feed speak of the present: the others are the history of the nodes' tools. */
@@ -15,140 +16,174 @@ static uint32_t track_newest_s(const struct track *track)
     return newest_s;
 }
 
-static bool is_current(const struct card *card, uint32_t time_s)
+static bool is_current(const struct device *card, uint32_t time_s)
 {
-    return time_s && time_s <= card->seen_s && card->seen_s - time_s <= LOOKBACK_S;
+    return time_s && time_s <= card->use->seen_s && card->use->seen_s - time_s <= LOOKBACK_S;
 }
 
-/* The newest point of a metric among all the card's series. */
-static struct point card_newest(const struct card *card, enum metric metric)
+/* The track with the newest point of a metric among all the card's series, or NULL. */
+static const struct track *newest_track(const struct device *card, enum metric metric)
 {
     struct point newest = {0, POINT_ABSENT};
-    for (size_t i = 0; i < card->tracks.count; i++) {
-        const struct track *track = card->tracks.items[i];
-        if (track->key.feed && is_current(card, track->newest[metric].time_s))
-            point_merge(metric, &newest, track->newest[metric]);
+    const struct track *found = NULL;
+
+    for (size_t i = 0; i < card->use->tracks.count; i++) {
+        const struct track *track = card->use->tracks.items[i];
+        if (track->key.feed && is_current(card, track->newest[metric].time_s) &&
+            point_merge(metric, &newest, track->newest[metric]))
+            found = track;
     }
-    return newest;
+    return found;
 }
 
-static struct reading card_value(const struct card *card, enum metric metric)
+static uint32_t dated(uint32_t time_s)
 {
-    return point_decode(metric, card_newest(card, metric).value);
+    return time_s < TIME_UNDATED ? time_s : 0;
 }
 
-static void find_last_sight(struct card *card)
+static struct origin origin_of(const struct device *card, enum metric metric)
 {
-    for (size_t i = 0; i < card->tracks.count; i++) {
-        const struct track *track = card->tracks.items[i];
+    const struct track *track = newest_track(card, metric);
+    return track ? (struct origin){dated(track->newest[metric].time_s), track->key.feed->source,
+                                   track->newest_line[metric]}
+                 : (struct origin){0};
+}
+
+static struct reading card_value(const struct device *card, enum metric metric)
+{
+    const struct track *track = newest_track(card, metric);
+    return point_decode(metric, track ? track->newest[metric].value : POINT_ABSENT);
+}
+
+static void find_last_sight(struct device *card, struct gpu_use *use)
+{
+    for (size_t i = 0; i < card->use->tracks.count; i++) {
+        const struct track *track = card->use->tracks.items[i];
         const uint32_t newest_s = track_newest_s(track);
-        if (newest_s > card->seen_s) {
-            card->seen_s = newest_s;
+        if (newest_s > card->use->seen_s) {
+            use->seen_s = newest_s;
             card->stale = track->key.feed->newest_s > (uint64_t)newest_s + LOOKBACK_S;
         }
     }
 }
 
-static void gather_newest(struct arena *arena, const struct card *card, struct moment *moment)
+static void gather_newest(struct arena *arena, const struct device *card, struct snapshot *snapshot)
 {
     uint32_t newest_s[METRIC_MEMORY_TOTAL + 1];
-    for (enum metric metric = 0; metric < COUNT_OF(newest_s); metric++)
-        newest_s[metric] = card_newest(card, metric).time_s;
-    moment->sightings.count = 0;
-    for (size_t i = 0; i < card->tracks.count; i++) {
-        const struct track *track = card->tracks.items[i];
+    for (enum metric metric = 0; metric < COUNT_OF(newest_s); metric++) {
+        const struct track *track = newest_track(card, metric);
+        newest_s[metric] = track ? track->newest[metric].time_s : 0;
+    }
+    snapshot->samples.count = 0;
+    for (size_t i = 0; i < card->use->tracks.count; i++) {
+        const struct track *track = card->use->tracks.items[i];
         const uint32_t seen_s = track_newest_s(track);
-        struct sighting *sighting =
-            is_current(card, seen_s) ? moment_add(arena, moment, track) : NULL;
-        if (!sighting)
+        struct sample *sample =
+            is_current(card, seen_s) ? snapshot_add(arena, snapshot, track) : NULL;
+        if (!sample)
             continue;
-        bool useful = sighting->present = seen_s == card->seen_s;
+        bool useful = sample->present = seen_s == card->use->seen_s;
         for (size_t metric = 0; metric < COUNT_OF(newest_s); metric++) {
             if (newest_s[metric] && track->newest[metric].time_s == newest_s[metric]) {
-                sighting->values[metric] = track->newest[metric].value;
+                sample->values[metric] = track->newest[metric].value;
                 useful = true;
             }
         }
-        moment->sightings.count -= !useful;
+        snapshot->samples.count -= !useful;
     }
 }
 
-static void take_readings(struct telemetry *telemetry, struct card *card, struct moment *moment)
+static void observe_readings(struct telemetry *telemetry, struct device *card,
+                             const struct snapshot *snapshot)
 {
-    gather_newest(telemetry->arena, card, moment);
-    moment_resolve(telemetry->arena, moment);
-    card->mode = moment->mode;
+    const enum metric sensor =
+        card_value(card, METRIC_TEMPERATURE).known ? METRIC_TEMPERATURE : METRIC_EDGE_TEMPERATURE;
+    const struct {
+        enum attribute_id attribute;
+        struct reading reading;
+        enum metric from, or_from;
+    } readings[] = {
+        {ATTR_UTILIZATION, snapshot->utilization, METRIC_UTILIZATION, METRIC_ENGINE},
+        {ATTR_MEMORY_USED, snapshot->memory_used_mib, METRIC_MEMORY_USED, METRIC_MEMORY_USED},
+        {ATTR_VRAM, snapshot->memory_total_mib, METRIC_MEMORY_TOTAL, METRIC_MEMORY_FREE},
+        {ATTR_POWER, card_value(card, METRIC_POWER), METRIC_POWER, METRIC_POWER},
+        {ATTR_TEMPERATURE, card_value(card, sensor), sensor, sensor},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(readings); i++) {
+        const struct origin origin = origin_of(card, readings[i].from);
+        if (readings[i].reading.known)
+            observe(
+                telemetry->arena, &card->observed,
+                (struct observation){.number = readings[i].reading.value,
+                                     origin.source ? origin : origin_of(card, readings[i].or_from),
+                                     readings[i].attribute});
+    }
+}
+
+static void take_readings(struct telemetry *telemetry, struct device *card, struct gpu_use *use,
+                          struct snapshot *snapshot)
+{
+    gather_newest(telemetry->arena, card, snapshot);
+    snapshot_resolve(telemetry->arena, snapshot);
+    card->mode = snapshot->mode;
     if (card->stale) {
         struct buffer note = {.arena = telemetry->arena};
         buffer_add_string(&note, "no reading since ");
-        timestamp_write_utc(&note, card->seen_s * MICROSECONDS_PER_SECOND);
-        card->note = buffer_string(&note);
+        timestamp_write_utc(&note, use->seen_s * MICROSECONDS_PER_SECOND);
+        use->note = buffer_string(&note);
         return;
     }
-    card->utilization = moment->utilization;
-    card->memory_used_mib = moment->memory_used_mib;
-    card->memory_total_mib = moment->memory_total_mib;
-    card->power_w = card_value(card, METRIC_POWER);
-    card->temperature_c = card_value(card, METRIC_TEMPERATURE);
-    if (!card->temperature_c.known)
-        card->temperature_c = card_value(card, METRIC_EDGE_TEMPERATURE);
-    for (size_t i = 0; i < moment->holdings.count; i++) {
-        const struct holding *holding = &moment->holdings.items[i];
+    observe_readings(telemetry, card, snapshot);
+    for (size_t i = 0; i < snapshot->holdings.count; i++) {
+        const struct holding *holding = &snapshot->holdings.items[i];
         if (holding->workload) {
-            VECTOR_PUSH(telemetry->arena, &card->holdings, *holding);
+            VECTOR_PUSH(telemetry->arena, &use->holdings, *holding);
             card->allocated = holding->workload->placed = true;
         }
     }
 }
 
-/* What an exporter says is wrong with a card, apart from an Xid. */
-static const char *reported_fault(const struct card *card)
+/* The series of health were observed as they came. One that ended before the others is history. */
+static void drop_ended_series(struct device *card)
 {
-    static const struct {
-        enum metric metric;
-        const char *fault;
-    } counters[] = {
-        {METRIC_ECC_UNCORRECTED, "has uncorrected ECC errors"},
-        {METRIC_REMAP_FAILED, "failed to remap a memory row"},
-        {METRIC_REMAP_PENDING, "needs a reset to remap a memory row"},
-    };
-    if (card_newest(card, METRIC_HEALTH).value == 0)
-        return "is unhealthy, by its exporter";
-    for (size_t i = 0; i < COUNT_OF(counters); i++)
-        if (card_newest(card, counters[i].metric).value > 0)
-            return counters[i].fault;
-    return NULL;
+    for (uint32_t i = card->observed.count; i-- > 0;) {
+        struct observation *observation = &card->observed.items[i];
+        if (observation->origin.time_s && !is_current(card, observation->origin.time_s))
+            observations_forget(&card->observed, observation->attribute);
+        else
+            observation->origin.time_s = dated(observation->origin.time_s);
+    }
 }
 
-static void read_card(struct telemetry *telemetry, struct card *card, struct moment *moment)
+static void read_card(struct telemetry *telemetry, struct device *card, struct snapshot *snapshot)
 {
-    for (size_t i = 0; i < card->tracks.count; i++) {
-        struct track_key *key = &card->tracks.items[i]->key;
+    struct gpu_use *use = gpu_use_of(telemetry->facts, card);
+
+    for (size_t i = 0; i < use->tracks.count; i++) {
+        struct track_key *key = &use->tracks.items[i]->key;
         if (key->plain_owner && key->feed->scraped)
             key->workload = NULL;
-        card->host->owner_labels |= key->feed && key->workload;
+        card->node->owner_labels |= key->feed && key->workload;
     }
     card_sort_tracks(card);
-    find_last_sight(card);
-    if (!card->seen_s)
+    find_last_sight(card, use);
+    if (!use->seen_s)
         return;
-    card->listed = card->host->counted = true;
-    take_readings(telemetry, card, moment);
-    card->last_xid = (int32_t)card_value(card, METRIC_XID).value;
-    card->fault = reported_fault(card);
-    if (!card->fault && xid_severity(card->last_xid) == GPUREPORT_FAIL)
-        card->fault = arena_printf(telemetry->arena, "Xid %d", card->last_xid);
+    card->listed = card->node->counted = true;
+    drop_ended_series(card);
+    take_readings(telemetry, card, use, snapshot);
 }
 
 /* A silent card whose slot another has taken was replaced. */
-static void unlist_replaced(const struct host *host)
+static void unlist_replaced(const struct node *node)
 {
-    for (size_t i = 0; i < host->cards.count; i++) {
-        struct card *old = host->cards.items[i];
-        for (size_t j = 0; old->stale && old->index.known && j < host->cards.count; j++) {
-            const struct card *card = host->cards.items[j];
-            if (card->seen_s > old->seen_s && card->vendor == old->vendor && card->index.known &&
-                card->index.value == old->index.value)
+    for (size_t i = 0; i < node->all_gpus.count; i++) {
+        struct device *old = node->all_gpus.items[i];
+        for (size_t j = 0; old->stale && old->index.known && j < node->all_gpus.count; j++) {
+            const struct device *card = node->all_gpus.items[j];
+            if (card->use->seen_s > old->use->seen_s && card->vendor == old->vendor &&
+                card->index.known && card->index.value == old->index.value)
                 old->listed = false;
         }
     }
@@ -158,51 +193,69 @@ static void unlist_replaced(const struct host *host)
 static void decide_owners_known(struct telemetry *telemetry, struct arena *scratch)
 {
     struct map reporting = {0};
-    for (size_t i = 0; i < telemetry->hosts.count; i++)
-        if (telemetry->hosts.items[i]->owner_labels)
-            map_ensure(scratch, &reporting, text_of(telemetry->hosts.items[i]->cluster), 1);
-    for (size_t i = 0; i < telemetry->hosts.count; i++) {
-        const struct host *host = telemetry->hosts.items[i];
-        const bool reports = map_get(&reporting, text_of(host->cluster)) != NULL;
-        for (size_t j = 0; j < host->cards.count; j++) {
-            struct card *card = host->cards.items[j];
-            card->owners_known = card->exporter_owners = reports && card->seen_s && !card->stale;
+    for (size_t i = 0; i < telemetry->nodes.count; i++)
+        if (telemetry->nodes.items[i]->owner_labels)
+            map_ensure(scratch, &reporting, text_of(telemetry->nodes.items[i]->cluster), 1);
+    for (size_t i = 0; i < telemetry->nodes.count; i++) {
+        const struct node *node = telemetry->nodes.items[i];
+        const bool reports = map_get(&reporting, text_of(node->cluster)) != NULL;
+        for (size_t j = 0; j < node->all_gpus.count; j++) {
+            struct device *card = node->all_gpus.items[j];
+            card->owners_known = card->exporter_owners =
+                reports && card->use->seen_s && !card->stale;
         }
     }
 }
 
 void join_exporters(struct telemetry *telemetry)
 {
-    struct moment moment = {0};
-    for (size_t i = 0; i < telemetry->hosts.count; i++) {
-        const struct host *host = telemetry->hosts.items[i];
-        for (size_t j = 0; j < host->cards.count; j++)
-            read_card(telemetry, host->cards.items[j], &moment);
-        unlist_replaced(host);
+    struct snapshot snapshot = {0};
+    for (size_t i = 0; i < telemetry->nodes.count; i++) {
+        const struct node *node = telemetry->nodes.items[i];
+        for (size_t j = 0; j < node->all_gpus.count; j++)
+            read_card(telemetry, node->all_gpus.items[j], &snapshot);
+        unlist_replaced(node);
     }
     struct arena scratch = {.parent = telemetry->arena};
     decide_owners_known(telemetry, &scratch);
     arena_free(&scratch);
 }
 
-void exporters_report_card(struct telemetry *telemetry, const struct card *card)
+static void report_card(struct telemetry *telemetry, struct device *card)
 {
-    if (!card->listed || !card->seen_s || (card->stale && !card->fault))
-        return;
-    struct node *node = facts_node(telemetry->facts, text_of(card->host->name));
+    const int32_t xid = (int32_t)card_value(card, METRIC_XID).value;
+    struct node *node = facts_node(telemetry->facts, text_of(card->node->name));
+
     if (!node)
         return;
     node->answered = true;
-    const char *fault = reported_fault(card);
-    if (!fault && !card->last_xid)
-        return;
-    const char *name = card->uuid ? card->uuid : card->serial;
-    if (card->index.known)
-        name = arena_printf(telemetry->arena, "%.0f", card->index.value);
-    if (card->last_xid)
-        facts_add_xid(telemetry->facts, node, card->last_xid,
-                      text_of(card->uuid ? card->uuid : name));
-    if (fault)
-        host_report_fault(telemetry, card->host,
-                          arena_printf(telemetry->arena, "GPU %s %s", name, fault));
+    if (xid)
+        node_add_event(telemetry->facts, node,
+                       &(struct event){.kind = EVENT_XID,
+                                       .code = xid,
+                                       .device_id = card->uuid
+                                                        ? card->uuid
+                                                        : arena_printf(telemetry->arena, "%.0f",
+                                                                       card->index.value),
+                                       .origin = origin_of(card, METRIC_XID),
+                                       .device = card});
+}
+
+/* The last word of a silent GPU counts only if it was bad news. */
+static bool has_bad_news(const struct device *card)
+{
+    return gpu_failure(card) ||
+           xid_severity((int32_t)card_value(card, METRIC_XID).value) == GPUREPORT_FAIL;
+}
+
+void join_exporters_to_fleet(struct telemetry *telemetry)
+{
+    for (size_t i = 0; i < telemetry->nodes.count; i++) {
+        const struct node *node = telemetry->nodes.items[i];
+        for (size_t j = 0; j < node->all_gpus.count; j++) {
+            struct device *card = node->all_gpus.items[j];
+            if (card->listed && card->use->seen_s && (!card->stale || has_bad_news(card)))
+                report_card(telemetry, card);
+        }
+    }
 }

@@ -1,41 +1,48 @@
 /* Samples from the collector's runs, and the times that all the samples cover. */
-#include "facts/telemetry/moment.h"
+#include "facts/telemetry/snapshot.h"
 #include "facts/telemetry/usage.h"
 
-static void record_holder(struct telemetry *telemetry, struct card *card, struct workload *workload)
+/* A reading of the time when the collector ran. */
+static struct reading sampled(const struct device *card, enum attribute_id attribute)
+{
+    const struct observation *found = observed_at(&card->observed, attribute);
+    return found && (!found->origin.time_s || found->origin.time_s == card->node->collected_s)
+               ? reading_of(found->number)
+               : (struct reading){0};
+}
+
+static void record_holder(struct telemetry *telemetry, struct device *card,
+                          struct workload *workload)
 {
     const struct track_key key = {
         .card = card, .workload = workload, .source = TRACK_COLLECTOR, .slices = 1, .of = 1};
-    const struct gpu_detail *detail = card->gpu->detail;
-    const struct reading readings[] = {[METRIC_UTILIZATION] = detail->utilization,
-                                       [METRIC_MEMORY_USED] = detail->memory_used_mib,
-                                       [METRIC_MEMORY_TOTAL] = card->gpu->vram_mib};
+    const struct reading readings[] = {[METRIC_UTILIZATION] = sampled(card, ATTR_UTILIZATION),
+                                       [METRIC_MEMORY_USED] = sampled(card, ATTR_MEMORY_USED),
+                                       [METRIC_MEMORY_TOTAL] = device_number(card, ATTR_VRAM)};
     struct track *track = telemetry_track(telemetry, &key);
     for (enum metric metric = 0; track && metric < COUNT_OF(readings); metric++) {
         /* A point with no value still shows who held the GPU. */
-        struct point point = {card->sampled_s, POINT_ABSENT};
+        struct point point = {card->node->collected_s, POINT_ABSENT};
         if (readings[metric].known)
             point.value = point_encode(metric, readings[metric].value);
         if (readings[metric].known || metric == METRIC_UTILIZATION)
-            telemetry_add_point(telemetry, track, metric, point);
+            telemetry_add_point(telemetry, track, metric, point, 0);
     }
 }
 
 void telemetry_record_snapshots(struct telemetry *telemetry)
 {
-    if (telemetry->snapshots_recorded)
-        return;
-    telemetry->snapshots_recorded = true;
-    telemetry_join(telemetry);
-    for (size_t i = 0; i < telemetry->hosts.count; i++) {
-        const struct host *host = telemetry->hosts.items[i];
-        for (size_t j = 0; j < host->cards.count; j++) {
-            struct card *card = host->cards.items[j];
-            if (!card->sampled_s)
+    for (size_t i = 0; i < telemetry->nodes.count; i++) {
+        const struct node *node = telemetry->nodes.items[i];
+        for (size_t j = 0; j < node->all_gpus.count; j++) {
+            struct device *card = node->all_gpus.items[j];
+            if (!card->probed || !node->collected_s ||
+                !(sampled(card, ATTR_UTILIZATION).known || sampled(card, ATTR_MEMORY_USED).known ||
+                  card->use->processes.count))
                 continue;
-            for (size_t k = 0; k < card->holdings.count; k++)
-                record_holder(telemetry, card, card->holdings.items[k].workload);
-            if (!card->holdings.count)
+            for (size_t k = 0; k < card->use->holdings.count; k++)
+                record_holder(telemetry, card, card->use->holdings.items[k].workload);
+            if (!card->use->holdings.count)
                 record_holder(telemetry, card, NULL);
             card_sort_tracks(card);
         }
@@ -65,11 +72,11 @@ static const char *copy_string(struct telemetry *telemetry, const char *string)
     return string ? context_intern(telemetry->facts->context, text_of(string)) : NULL;
 }
 
-static struct workload *copy_workload(struct telemetry *telemetry, const struct host *host,
+static struct workload *copy_workload(struct telemetry *telemetry, const struct node *node,
                                       const struct workload *from)
 {
     const char *user = from->kind == WORKLOAD_PROCESS ? from->project : NULL;
-    struct workload *workload = telemetry_workload(telemetry, from->kind, host->cluster,
+    struct workload *workload = telemetry_workload(telemetry, from->kind, node->cluster,
                                                    text_of(from->name), text_of(user));
     if (workload && !workload->project) {
         workload->project = copy_string(telemetry, from->project);
@@ -80,14 +87,14 @@ static struct workload *copy_workload(struct telemetry *telemetry, const struct 
     return workload;
 }
 
-static void absorb_track(struct telemetry *telemetry, struct card *card, const struct track *from)
+static void absorb_track(struct telemetry *telemetry, struct device *card, const struct track *from)
 {
     struct track_key key = from->key;
     key.card = card;
     key.feed = NULL;
     key.plain_owner = false;
     if (key.workload)
-        key.workload = copy_workload(telemetry, card->host, key.workload);
+        key.workload = copy_workload(telemetry, card->node, key.workload);
     struct track *track = telemetry_track(telemetry, &key);
     for (enum metric metric = 0; track && metric <= METRIC_MEMORY_TOTAL; metric++) {
         if (metric >= HISTORY_METRICS)
@@ -97,21 +104,20 @@ static void absorb_track(struct telemetry *telemetry, struct card *card, const s
     }
 }
 
-static void absorb_host(struct telemetry *telemetry, const struct host *from)
+static void absorb_node(struct telemetry *telemetry, const struct node *from)
 {
-    struct host *host = NULL;
-    for (size_t i = 0; i < from->cards.count; i++) {
-        const struct card *old = from->cards.items[i];
-        if (!old->tracks.count || !(old->uuid || old->index.known))
+    struct node *node = NULL;
+    for (size_t i = 0; i < from->all_gpus.count; i++) {
+        const struct device *old = from->all_gpus.items[i];
+        if (!old->use->tracks.count || !(old->uuid || old->index.known))
             continue;
-        host = host ? host : telemetry_host(telemetry, text_of(from->name), text_of(from->cluster));
-        struct card *card =
-            host ? telemetry_card(telemetry, host, old->vendor, text_of(old->uuid), old->index)
-                 : NULL;
-        if (card && card->host != host)
-            card = telemetry_namesake_card(telemetry, host, old->vendor, card->uuid, old->index);
-        for (size_t j = 0; card && j < old->tracks.count; j++)
-            absorb_track(telemetry, card, old->tracks.items[j]);
+        node = node ? node : telemetry_node(telemetry, text_of(from->name), text_of(from->cluster));
+        const struct identity identity = {
+            .vendor = old->vendor, .uuid = copy_string(telemetry, old->uuid), .index = old->index};
+        struct device *card =
+            node ? telemetry_own_card(telemetry, node, &identity, (struct origin){0}) : NULL;
+        for (size_t j = 0; card && j < old->use->tracks.count; j++)
+            absorb_track(telemetry, card, old->use->tracks.items[j]);
     }
 }
 
@@ -133,8 +139,8 @@ static void absorb_ledger(struct telemetry *telemetry, const struct ledger *from
 
 void telemetry_absorb(struct telemetry *telemetry, const struct telemetry *run)
 {
-    for (size_t i = 0; i < run->hosts.count; i++)
-        absorb_host(telemetry, run->hosts.items[i]);
+    for (size_t i = 0; i < run->nodes.count; i++)
+        absorb_node(telemetry, run->nodes.items[i]);
     telemetry->absorbed_count++;
     for (size_t i = 0; i < run->ledgers.entries.count; i++)
         absorb_ledger(telemetry, run->ledgers.entries.items[i].value);
@@ -159,7 +165,7 @@ static void cover_track(struct arena *arena, struct map *clusters, const struct 
         const struct point *points = track->history[metric].items;
         const size_t count = track->history[metric].count;
         if (count)
-            cover(arena, clusters, track->key.card->host->cluster, points[0].time_s,
+            cover(arena, clusters, track->key.card->node->cluster, points[0].time_s,
                   points[count - 1].time_s);
     }
 }

@@ -2,6 +2,7 @@
 #include "facts/telemetry/kubernetes.h"
 
 #include "base/limits.h"
+#include "facts/faults.h"
 #include "facts/telemetry/join.h"
 
 #define TOLERANCE 1e-9
@@ -21,126 +22,146 @@ struct namespace_project {
     bool disputed;
 };
 
-static struct workload *workload_of(struct telemetry *telemetry, const struct host *host,
+static struct workload *workload_of(struct telemetry *telemetry, const struct node *node,
                                     const struct kube_pod *pod)
 {
-    return telemetry_pod(telemetry, host->cluster, text_of(pod->namespace), text_of(pod->name));
+    return telemetry_pod(telemetry, node->cluster, text_of(pod->namespace), text_of(pod->name));
 }
 
-struct workload *kubernetes_pod_with_uid(struct telemetry *telemetry, const struct host *host,
+struct workload *kubernetes_pod_with_uid(struct telemetry *telemetry, const struct node *node,
                                          const char *uid)
 {
     const struct kube_pod *pod = uid && telemetry->kubernetes
                                      ? map_get(&telemetry->kubernetes->pods_by_uid, text_of(uid))
                                      : NULL;
-    return pod ? workload_of(telemetry, host, pod) : NULL;
+    return pod ? workload_of(telemetry, node, pod) : NULL;
 }
 
 /* An exporter may call its node by its own pod's name, or by a longer one than Kubernetes does. */
-static const char *node_by_pods(const struct kubernetes *kubernetes, const struct host *host)
+static const char *node_by_pods(const struct kubernetes *kubernetes, const struct node *node)
 {
-    for (size_t i = 0; i < host->cards.count; i++) {
-        const struct card *card = host->cards.items[i];
-        for (size_t j = 0; j < card->holdings.count; j++) {
+    for (size_t i = 0; i < node->all_gpus.count; i++) {
+        const struct device *card = node->all_gpus.items[i];
+        for (size_t j = 0; j < card->use->holdings.count; j++) {
             const struct kube_pod *pod =
-                map_get(&kubernetes->pods, text_of(card->holdings.items[j].workload->name));
-            if (pod && (text_has(text_of(host->name), "exporter") ||
-                        (text_starts(text_of(host->name), pod->node) &&
-                         host->name[strlen(pod->node)] == '.')))
+                map_get(&kubernetes->pods, text_of(card->use->holdings.items[j].workload->name));
+            if (pod && (text_has(text_of(node->name), "exporter") ||
+                        (text_starts(text_of(node->name), pod->node) &&
+                         node->name[strlen(pod->node)] == '.')))
                 return pod->node;
         }
     }
     return NULL;
 }
 
-static void rename_hosts(struct kube_join *join)
+static void rename_nodes(struct kube_join *join)
 {
-    for (size_t i = 0, count = join->telemetry->hosts.count; i < count; i++) {
-        struct host *host = join->telemetry->hosts.items[i];
-        const char *name = node_by_pods(join->kubernetes, host);
-        struct host *real =
-            name ? telemetry_host(join->telemetry, text_of(name), text_of(host->cluster)) : NULL;
-        for (size_t left = host->cards.count; real && real != host && left > 0; left--)
-            telemetry_move_card(join->telemetry, host->cards.items[0], real);
+    for (size_t i = 0, count = join->telemetry->nodes.count; i < count; i++) {
+        struct node *node = join->telemetry->nodes.items[i];
+        const char *name = node_by_pods(join->kubernetes, node);
+        struct node *real =
+            name ? telemetry_node(join->telemetry, text_of(name), text_of(node->cluster)) : NULL;
+        for (size_t left = node->all_gpus.count; real && real != node && left > 0; left--)
+            telemetry_move_card(join->telemetry, node->all_gpus.items[0], real);
     }
 }
 
-static void mark_unhealthy(struct telemetry *telemetry, struct host *host,
-                           const struct kube_units *units, double share)
+static void mark_unhealthy(struct telemetry *telemetry, struct node *node,
+                           const struct kube_node *record, const struct kube_units *units,
+                           double share)
 {
     const char *fault =
         arena_printf(telemetry->arena, "%lld of %lld %s units are unhealthy",
                      (long long)units->unhealthy, (long long)units->count, units->resource);
-    host_report_fault(telemetry, host, fault);
-    int64_t left = (int64_t)ceil((double)units->unhealthy * share - TOLERANCE);
-    for (size_t i = 0; i < host->cards.count; i++)
-        left -= host->cards.items[i]->listed && host->cards.items[i]->fault;
-    for (size_t i = host->cards.count; i-- > 0 && left > 0;) {
-        struct card *card = host->cards.items[i];
-        if (card->listed && !card->fault && !card_is_identified(card)) {
-            card->fault = fault;
+    struct node *of_fleet = facts_node(telemetry->facts, text_of(node->name));
+    if (!of_fleet)
+        return;
+    of_fleet->answered = true;
+    node_add_event(
+        telemetry->facts, of_fleet,
+        &(struct event){.kind = EVENT_UNHEALTHY, .text = fault, .origin = record->origin});
+
+    int64_t left =
+        (int64_t)fmin(ceil((double)units->unhealthy * share - TOLERANCE), LIMIT_GPUS_PER_NODE);
+    if (left > node->unhealthy_gpus)
+        node->unhealthy_gpus = (uint32_t)left;
+    for (size_t i = 0; i < node->all_gpus.count; i++)
+        left -= node->all_gpus.items[i]->listed &&
+                (node->all_gpus.items[i]->use->fault || gpu_failure(node->all_gpus.items[i]));
+    for (size_t i = node->all_gpus.count; i-- > 0 && left > 0;) {
+        struct device *card = node->all_gpus.items[i];
+        if (card->listed && !card->use->fault && !card_is_identified(card)) {
+            gpu_use_of(telemetry->facts, card)->fault = fault;
             left--;
         }
     }
-    if (left > host->hidden_faults)
-        host->hidden_faults = left;
 }
 
-static void join_node(struct telemetry *telemetry, const struct kube_node *node)
+/* Adds GPUs of the layout's kind until the node has `count`. */
+static void fill_node(struct telemetry *telemetry, struct node *node,
+                      const struct kube_layout *layout, int64_t count)
 {
-    const struct kube_layout layout = kube_layout_of(telemetry->facts->context, node);
-    struct host *host =
-        layout.cards ? telemetry_host(telemetry, text_of(node->name), TEXT("")) : NULL;
-    if (!host)
+    node_fill(telemetry, node, count,
+              &(struct device){.vendor = layout->vendor, .mode = layout->mode});
+}
+
+static void join_node(struct telemetry *telemetry, const struct kube_node *record)
+{
+    const struct kube_layout layout = kube_layout_of(telemetry->facts->context, record);
+    struct node *node =
+        layout.cards ? telemetry_node(telemetry, text_of(record->name), TEXT("")) : NULL;
+    if (!node)
         return;
-    host->pool = node->pool;
-    host->counted = host->in_kubernetes = true;
-    host_fill(telemetry, host, layout.cards, &layout.pattern);
+    node->pool = record->pool;
+    node->counted = node->in_kubernetes = true;
+    fill_node(telemetry, node, &layout, layout.cards);
     int64_t divided = layout.divided_cards;
-    for (size_t i = 0; i < host->cards.count; i++)
-        divided -= host->cards.items[i]->mode == MODE_MIG;
-    for (size_t i = host->cards.count; i-- > 0;) {
-        struct card *card = host->cards.items[i];
+    for (size_t i = 0; i < node->all_gpus.count; i++)
+        divided -= node->all_gpus.items[i]->mode == MODE_MIG;
+    for (size_t i = node->all_gpus.count; i-- > 0;) {
+        struct device *card = node->all_gpus.items[i];
         if (!card_is_identified(card) && card->mode != MODE_MIG && divided-- > 0)
             card->mode = MODE_MIG;
         else if (card->mode <= MODE_EXCLUSIVE)
-            card->mode = layout.pattern.mode;
-        card->model = card->model ? card->model : layout.pattern.model;
-        if (!card->memory_total_mib.known && !card->seen_s)
-            card->memory_total_mib = layout.pattern.memory_total_mib;
+            card->mode = layout.mode;
+        card_name(telemetry, card, layout.model, record->origin);
+        if (layout.memory_mib.known && !device_number(card, ATTR_VRAM).known && !card->use->seen_s)
+            observe(
+                telemetry->arena, &card->observed,
+                (struct observation){.number = layout.memory_mib.value, record->origin, ATTR_VRAM});
         card->owners_known |= telemetry->kubernetes->pods_listed && !card->stale;
-        if (node->cordoned && !card->note)
-            card->note = "its node is cordoned";
+        card_note(telemetry, card, record->cordoned ? "its node is cordoned" : NULL);
     }
-    for (size_t i = 0; i < node->units.count; i++) {
-        const struct kube_units *units = &node->units.items[i];
+    for (size_t i = 0; i < record->units.count; i++) {
+        const struct kube_units *units = &record->units.items[i];
         if (units->unhealthy)
-            mark_unhealthy(telemetry, host, units, kube_unit_share(&layout, units->resource));
+            mark_unhealthy(telemetry, node, record, units,
+                           kube_unit_share(&layout, units->resource));
     }
 }
 
-static double room_on(const struct card *card)
+static double room_on(const struct device *card)
 {
     double room = 1;
-    for (size_t i = 0; i < card->holdings.count; i++)
-        room -= card->holdings.items[i].share;
+    for (size_t i = 0; i < card->use->holdings.count; i++)
+        room -= card->use->holdings.items[i].share;
     return room;
 }
 
 /* Packs the units onto as few GPUs as they fit, so that the allocated are never overcounted. */
-static bool place_units(struct telemetry *telemetry, struct host *host, struct workload *workload,
+static bool place_units(struct telemetry *telemetry, struct node *node, struct workload *workload,
                         const struct kube_units *units, double share)
 {
     const bool is_instance = mig_profile_slices(text_of(units->resource)) > 0;
-    const size_t listed = host_count_listed(host);
+    const size_t listed = node_count_listed(node);
     const bool takes_all = listed == 1 || (double)units->count * share >= (double)listed;
     double left = (double)units->count * share;
-    for (size_t i = 0; i < host->cards.count && left > TOLERANCE; i++) {
-        struct card *card = host->cards.items[i];
+    for (size_t i = 0; i < node->all_gpus.count && left > TOLERANCE; i++) {
+        struct device *card = node->all_gpus.items[i];
         const bool fits_kind = is_instance ? card->mode == MODE_MIG || card->mode == MODE_UNKNOWN
                                            : card->mode != MODE_MIG || share < 1;
         if (!card->listed || card->exporter_owners || !fits_kind ||
-            (!takes_all && (card_is_identified(card) || card->fault)))
+            (!takes_all && (card_is_identified(card) || card->use->fault)))
             continue;
         const double taken = fmin(left, floor(room_on(card) / share + TOLERANCE) * share);
         if (taken > TOLERANCE) {
@@ -151,79 +172,77 @@ static bool place_units(struct telemetry *telemetry, struct host *host, struct w
     return left <= TOLERANCE && (share >= 1 || takes_all);
 }
 
-static struct card *reserved_card(const struct telemetry *telemetry, const struct host *host,
-                                  const struct kube_pod *pod)
+static struct device *reserved_card(const struct telemetry *telemetry, const struct node *node,
+                                    const struct kube_pod *pod)
 {
-    double index;
+    double index = 0;
     const bool by_index = number_parse(text_of(pod->reserved_gpu), &index);
-    for (size_t i = 0; by_index && i < host->cards.count; i++) {
-        struct card *card = host->cards.items[i];
-        if (card->listed && card->index.known && card->index.value == index)
-            return card;
-    }
-    return map_get(&telemetry->cards_by_uuid, text_of(pod->reserved_gpu));
+    const struct identity identity = {.uuid = by_index ? NULL : pod->reserved_gpu,
+                                      .index = {index, by_index}};
+    struct device *card = device_match(&node->all_gpus, &identity);
+    return card && card->listed ? card
+                                : map_get(&telemetry->cards_by_uuid, text_of(pod->reserved_gpu));
 }
 
 /* An exporter that names nobody on a node where pods are running has lost its mapping. */
-static void distrust_blind_exporter(struct host *host)
+static void distrust_blind_exporter(struct node *node)
 {
-    for (size_t i = 0; i < host->cards.count; i++)
-        if (host->cards.items[i]->exporter_owners && host->cards.items[i]->allocated)
+    for (size_t i = 0; i < node->all_gpus.count; i++)
+        if (node->all_gpus.items[i]->exporter_owners && node->all_gpus.items[i]->allocated)
             return;
-    for (size_t i = 0; i < host->cards.count; i++)
-        host->cards.items[i]->exporter_owners = false;
+    for (size_t i = 0; i < node->all_gpus.count; i++)
+        node->all_gpus.items[i]->exporter_owners = false;
 }
 
 /* By default an exporter names only one of a time-sliced GPU's pods. The others are on it too. */
-static void share_only_card(struct telemetry *telemetry, struct host *host,
+static void share_only_card(struct telemetry *telemetry, struct node *node,
                             struct workload *workload)
 {
-    struct card *card = host->cards.count == 1 ? host->cards.items[0] : NULL;
+    struct device *card = node->all_gpus.count == 1 ? node->all_gpus.items[0] : NULL;
     if (card && card->exporter_owners && card->mode == MODE_SHARED) {
         card_hold(telemetry, card, workload, 1);
         card_split_equally(card);
     }
 }
 
-static void place_pod(struct telemetry *telemetry, struct host *host, struct workload *workload,
+static void place_pod(struct telemetry *telemetry, struct node *node, struct workload *workload,
                       const struct kube_pod *pod, const struct kube_layout *layout)
 {
-    struct card *reserved = pod->reserved_gpu ? reserved_card(telemetry, host, pod) : NULL;
+    struct device *reserved = pod->reserved_gpu ? reserved_card(telemetry, node, pod) : NULL;
     if (reserved)
         card_hold(telemetry, reserved, workload, 1);
     if (!workload->placed && string_equal(pod->phase, "Running")) {
-        distrust_blind_exporter(host);
-        share_only_card(telemetry, host, workload);
+        distrust_blind_exporter(node);
+        share_only_card(telemetry, node, workload);
     }
     if (workload->placed)
         return;
-    if (!host->counted && workload->gpus.value <= LIMIT_GPUS_PER_NODE)
-        host_fill(telemetry, host,
-                  (int64_t)host_count_listed(host) + (int64_t)ceil(workload->gpus.value),
-                  &layout->pattern);
+    if (!node->counted && workload->gpus.value <= LIMIT_GPUS_PER_NODE)
+        fill_node(telemetry, node, layout,
+                  (int64_t)node_count_listed(node) + (int64_t)ceil(workload->gpus.value));
     for (size_t i = 0; i < pod->units.count; i++) {
         const struct kube_units *units = &pod->units.items[i];
-        if (!place_units(telemetry, host, workload, units,
+        if (!place_units(telemetry, node, workload, units,
                          kube_unit_share(layout, units->resource)))
-            host_doubt_free_cards(host, unnamed_device);
+            node_doubt_free_cards(telemetry, node, unnamed_device);
     }
 }
 
-static struct reading fraction_of(const struct kube_pod *pod, const struct host *host,
+static struct reading fraction_of(const struct kube_pod *pod, const struct node *node,
                                   const struct kube_layout *layout)
 {
-    struct reading memory = layout->pattern.memory_total_mib;
-    for (size_t i = 0; !memory.known && i < host->cards.count; i++)
-        memory = host->cards.items[i]->memory_total_mib;
+    struct reading memory = layout->memory_mib;
+    for (size_t i = 0; !memory.known && i < node->all_gpus.count; i++)
+        memory = device_number(node->all_gpus.items[i], ATTR_VRAM);
     if (pod->fraction.known || !(memory.known && memory.value >= pod->memory_mib.value))
         return pod->fraction;
     return reading_of(pod->memory_mib.value / memory.value);
 }
 
-static void join_tenant(struct kube_join *join, struct host *host, struct workload *workload,
+static void join_tenant(struct kube_join *join, struct node *node, struct workload *workload,
                         const struct kube_pod *pod, const struct kube_layout *layout)
 {
-    const struct reading fraction = fraction_of(pod, host, layout);
+    const struct reading fraction = fraction_of(pod, node, layout);
     workload->gpus = fraction;
     workload->gpus.value *= pod->devices.known ? pod->devices.value : 1;
     for (size_t i = 0; i < pod->groups.count; i++) {
@@ -235,7 +254,7 @@ static void join_tenant(struct kube_join *join, struct host *host, struct worklo
         }
     }
     if (!workload->placed)
-        host_doubt_free_cards(host, unnamed_device);
+        node_doubt_free_cards(join->telemetry, node, unnamed_device);
 }
 
 static bool is_tenant(const struct kube_pod *pod)
@@ -246,13 +265,13 @@ static bool is_tenant(const struct kube_pod *pod)
 static void join_pod(struct kube_join *join, const struct kube_pod *pod)
 {
     struct telemetry *telemetry = join->telemetry;
-    struct host *host = telemetry_host(telemetry, text_of(pod->node), TEXT(""));
-    struct workload *workload = host ? workload_of(telemetry, host, pod) : NULL;
+    struct node *node = telemetry_node(telemetry, text_of(pod->node), TEXT(""));
+    struct workload *workload = node ? workload_of(telemetry, node, pod) : NULL;
     if (!workload)
         return;
     const struct kube_layout layout = kube_layout_of(
         telemetry->facts->context, map_get(&join->kubernetes->nodes, text_of(pod->node)));
-    workload->host = host;
+    workload->node = node;
     workload->state = pod->phase;
     workload->pool = pod->pool;
     workload->start_s = pod->start_s;
@@ -260,14 +279,14 @@ static void join_pod(struct kube_join *join, const struct kube_pod *pod)
     if (pod->project)
         workload->project = pod->project;
     if (is_tenant(pod)) {
-        join_tenant(join, host, workload, pod, &layout);
+        join_tenant(join, node, workload, pod, &layout);
         return;
     }
     workload->gpus = reading_of(0);
     for (size_t i = 0; i < pod->units.count; i++)
         workload->gpus.value += (double)pod->units.items[i].count *
                                 kube_unit_share(&layout, pod->units.items[i].resource);
-    place_pod(telemetry, host, workload, pod, &layout);
+    place_pod(telemetry, node, workload, pod, &layout);
     for (size_t i = 0; workload->is_reservation && i < pod->groups.count; i++) {
         struct map_entry *entry =
             map_add(&join->scratch, &join->reservations, text_of(pod->groups.items[i]));
@@ -293,7 +312,7 @@ static void name_past_projects(struct kube_join *join)
         struct workload *workload = join->telemetry->workloads.items[i];
         const struct namespace_project *known =
             workload->namespace ? map_get(&join->projects, text_of(workload->namespace)) : NULL;
-        if (known && !known->disputed && !workload->host)
+        if (known && !known->disputed && !workload->node)
             workload->project = known->project;
     }
 }
@@ -305,7 +324,7 @@ void join_kubernetes(struct telemetry *telemetry)
         return;
     struct kube_join join = {
         .telemetry = telemetry, .kubernetes = kubernetes, .scratch = {.parent = telemetry->arena}};
-    rename_hosts(&join);
+    rename_nodes(&join);
     for (size_t i = 0; i < kubernetes->nodes.entries.count; i++)
         join_node(telemetry, kubernetes->nodes.entries.items[i].value);
     /* Tenants come last, when their reservations are known. */

@@ -18,6 +18,7 @@ struct kube_node {
     struct reading count, memory_mib, replicas; /* the labels of GPU feature discovery */
     int partitions;                             /* of each AMD card */
     kube_units_vector units;
+    struct origin origin;
     bool cordoned;
 };
 
@@ -42,12 +43,15 @@ struct kubernetes {
 };
 
 /* The workload of the listed pod with this uid, or NULL. */
-struct workload *kubernetes_pod_with_uid(struct telemetry *telemetry, const struct host *host,
+struct workload *kubernetes_pod_with_uid(struct telemetry *telemetry, const struct node *node,
                                          const char *uid);
 
 /* A node's physical GPUs, which its units only hint at. */
 struct kube_layout {
-    struct card pattern;
+    const char *model;
+    struct reading memory_mib;
+    enum vendor vendor;
+    enum gpu_mode mode;
     int64_t cards;
     int64_t divided_cards; /* of them, those in MIG instances beside whole ones */
     double mig_replicas;   /* the units of each time-sliced MIG instance */

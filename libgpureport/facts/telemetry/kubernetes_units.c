@@ -32,8 +32,7 @@ double kube_unit_share(const struct kube_layout *layout, const char *resource)
     const int slices = mig_profile_slices(text_of(resource));
     if (!slices)
         return layout->plain_share;
-    return fmin(1, (double)slices / mig_card_slices(text_of(layout->pattern.model))) /
-           layout->mig_replicas;
+    return fmin(1, (double)slices / mig_card_slices(text_of(layout->model))) / layout->mig_replicas;
 }
 
 struct unit_totals {
@@ -63,7 +62,7 @@ struct kube_layout kube_layout_of(struct context *context, const struct kube_nod
         return layout;
     struct text profile = {0};
     const struct text model = model_of(text_of(node->product), &profile);
-    layout.pattern.model = model.size ? context_intern(context, model) : NULL;
+    layout.model = model.size ? context_intern(context, model) : NULL;
     const struct unit_totals totals = add_up_units(node, &layout);
     /* The replicas label can be stale, so it counts only where the devices are not counted. */
     const bool is_mixed = totals.mig_cards > 0;
@@ -78,10 +77,10 @@ struct kube_layout kube_layout_of(struct context *context, const struct kube_nod
 
     layout.cards = whole_cards(devices);
     layout.plain_share = 1 / replicas;
-    layout.pattern.vendor = totals.is_amd ? VENDOR_AMD : VENDOR_NVIDIA;
-    layout.pattern.mode = replicas > 1 ? MODE_SHARED : MODE_EXCLUSIVE;
+    layout.vendor = totals.is_amd ? VENDOR_AMD : VENDOR_NVIDIA;
+    layout.mode = replicas > 1 ? MODE_SHARED : MODE_EXCLUSIVE;
     if (node->partitions > 1)
-        layout.pattern.mode = MODE_PARTITIONED;
+        layout.mode = MODE_PARTITIONED;
     if (is_mixed) {
         layout.divided_cards = whole_cards(fmax(1, devices - ceil(totals.plain / replicas)));
         layout.mig_replicas = fmax(1, ceil(totals.mig_cards / (double)layout.divided_cards - 1e-9));
@@ -90,9 +89,9 @@ struct kube_layout kube_layout_of(struct context *context, const struct kube_nod
         const int card_slices = mig_card_slices(model);
         layout.cards = whole_cards(devices / instances_per_card(profile, card_slices, model));
         layout.plain_share = fmin(1, (double)mig_profile_slices(profile) / card_slices) / replicas;
-        layout.pattern.mode = MODE_MIG;
+        layout.mode = MODE_MIG;
     } else if (node->memory_mib.value > 0) {
-        layout.pattern.memory_total_mib = node->memory_mib;
+        layout.memory_mib = node->memory_mib;
     }
     return layout;
 }

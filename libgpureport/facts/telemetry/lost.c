@@ -2,10 +2,10 @@
 #include "facts/telemetry/join.h"
 
 /* The rounds of `nvidia-smi -l` that have a row for the card, or NULL. */
-static const struct track *loop_of(const struct card *card)
+static const struct track *loop_of(const struct device *card)
 {
-    for (size_t i = 0; i < card->tracks.count; i++) {
-        const struct track *track = card->tracks.items[i];
+    for (size_t i = 0; i < card->use->tracks.count; i++) {
+        const struct track *track = card->use->tracks.items[i];
         if (track->key.source == TRACK_LOOP && track->history[METRIC_UTILIZATION].count)
             return track;
     }
@@ -18,60 +18,65 @@ static uint32_t last_round_s(const struct track *loop)
 }
 
 /* Each row has its own time, so the card's last belongs to the leader's round that is nearest. */
-static bool has_missed(const struct card *card, const struct track *leader, size_t rounds)
+static bool has_missed(const struct device *card, const struct track *leader, size_t rounds)
 {
     const uint32_t last_s = last_round_s(loop_of(card));
     const size_t count = leader ? leader->history[METRIC_UTILIZATION].count : 0;
-    if (!last_s || card->seen_s || count <= rounds)
+    if (!last_s || card->use->seen_s || count <= rounds)
         return false;
     const struct point *missed = &leader->history[METRIC_UTILIZATION].items[count - rounds];
     return last_s <= ((double)missed[-1].time_s + missed->time_s - 1) / 2;
 }
 
-static void forget_readings(struct card *card)
+static void forget_readings(struct device *card)
 {
-    card->utilization = card->memory_used_mib = (struct reading){0};
-    card->temperature_c = card->power_w = (struct reading){0};
+    static const enum attribute_id readings[] = {ATTR_UTILIZATION, ATTR_MEMORY_USED,
+                                                 ATTR_TEMPERATURE, ATTR_POWER};
+
+    for (size_t i = 0; i < COUNT_OF(readings); i++)
+        observations_forget(&card->observed, readings[i]);
     card->stale = true;
     card->owners_known = false;
 }
 
 /* "... for GPU0000:3B:00.0: Unknown Error", where the card's own address is 00000000:3B:00.0. */
-static bool is_named_in(const struct card *card, struct text message)
+static bool is_named_in(const struct device *card, struct text message)
 {
-    const size_t size = card->bus_id ? strlen(card->bus_id) : 0, tail = strlen("0000:3B:00.0");
-    return size >= tail && text_has_nocase(message, card->bus_id + size - tail);
+    const struct text bus_id = text_of(device_text(card, ATTR_BUS_ID));
+    const size_t tail = strlen("0000:3B:00.0");
+    return bus_id.size >= tail && text_has_nocase(message, bus_id.data + bus_id.size - tail);
 }
 
-void host_find_lost_cards(struct host *host, const struct node *node)
+void node_find_lost_cards(struct telemetry *telemetry, struct node *node)
 {
     const struct text problem = text_of(node->problem.message);
     const bool lost_one = text_has(problem, "determine the device handle");
     const struct track *leader = NULL;
-    for (size_t i = 0; i < host->cards.count; i++)
-        if (last_round_s(loop_of(host->cards.items[i])) > last_round_s(leader))
-            leader = loop_of(host->cards.items[i]);
+    for (size_t i = 0; i < node->all_gpus.count; i++)
+        if (last_round_s(loop_of(node->all_gpus.items[i])) > last_round_s(leader))
+            leader = loop_of(node->all_gpus.items[i]);
 
-    struct card *named = NULL, *silent = NULL;
+    struct device *named = NULL, *silent = NULL;
     size_t silent_count = 0;
-    for (size_t i = 0; i < host->cards.count; i++) {
-        struct card *card = host->cards.items[i];
+    for (size_t i = 0; i < node->all_gpus.count; i++) {
+        struct device *card = node->all_gpus.items[i];
         if (lost_one && is_named_in(card, problem))
             named = card;
         /* A log may well be cut in the middle of its last round. */
         if (has_missed(card, leader, lost_one ? 1 : 2)) {
             forget_readings(card);
-            card->note = "nvidia-smi's last rounds have no row for it";
+            gpu_use_of(telemetry->facts, card)->note =
+                "nvidia-smi's last rounds have no row for it";
             silent = card;
             silent_count++;
         }
     }
-    struct card *lost = !named && silent_count == 1 ? silent : named;
+    struct device *lost = !named && silent_count == 1 ? silent : named;
     if (lost_one && lost) {
         forget_readings(lost);
-        lost->fault = node->problem.message;
-        lost->note = NULL;
+        gpu_use_of(telemetry->facts, lost)->fault = node->problem.message;
+        gpu_use_of(telemetry->facts, lost)->note = NULL;
     } else if (lost_one) {
-        host->hidden_faults = 1;
+        node->unhealthy_gpus = 1;
     }
 }

@@ -1,4 +1,4 @@
-/* Finds or adds the model's hosts, GPUs and workloads, so that sources about one thing merge. */
+/* Finds or adds the model's nodes, GPUs and workloads, so that sources about one thing merge. */
 #include "base/limits.h"
 #include "facts/telemetry.h"
 
@@ -18,133 +18,106 @@ struct telemetry *telemetry_of(struct facts *facts)
     return facts->telemetry;
 }
 
-static struct host *new_host(struct telemetry *telemetry, struct map_entry *entry,
-                             const char *cluster)
+struct node *telemetry_add_node(struct telemetry *telemetry, struct node *node)
 {
-    if (telemetry->hosts.count >= LIMIT_NODES || entry->key.size > LIMIT_NODE_NAME_BYTES) {
-        context_fail(telemetry->facts->context, -E2BIG,
-                     "the telemetry is past the limit of %d nodes with names of %d bytes",
-                     LIMIT_NODES, LIMIT_NODE_NAME_BYTES);
-        return NULL;
+    if (node && !node->in_inventory) {
+        node->in_inventory = true;
+        VECTOR_PUSH(telemetry->arena, &telemetry->nodes, node);
     }
-    struct host *host = ARENA_NEW(telemetry->arena, struct host);
-    if (!host)
-        return NULL;
-    *host = (struct host){.name = entry->key.data, .cluster = cluster, .namesake = entry->value};
-    entry->value = host;
-    VECTOR_PUSH(telemetry->arena, &telemetry->hosts, host);
-    return host;
+    return node;
 }
 
-struct host *telemetry_host(struct telemetry *telemetry, struct text name, struct text cluster)
+struct node *telemetry_node(struct telemetry *telemetry, struct text name, struct text cluster)
 {
     const struct node_mapping *mapping = map_get(&telemetry->node_mappings, name);
     if (!cluster.size && mapping)
         cluster = text_of(mapping->cluster);
-    const char *wanted = cluster.size ? context_intern(telemetry->facts->context, cluster) : NULL;
-    struct map_entry *entry = map_add(telemetry->arena, &telemetry->hosts_by_name, name);
-    if (!entry)
-        return NULL;
-    for (struct host *host = entry->value; host; host = host->namesake) {
-        if (!host->cluster)
-            host->cluster = wanted;
-        if (!wanted || host->cluster == wanted)
-            return host;
-    }
-    return new_host(telemetry, entry, wanted);
+    return telemetry_add_node(telemetry, facts_machine(telemetry->facts, name, cluster));
 }
 
-static bool attach_card(struct telemetry *telemetry, struct card *card, struct host *host)
+bool telemetry_attach_card(struct telemetry *telemetry, struct device *card, struct node *node)
 {
-    if (host->cards.count >= LIMIT_GPUS_PER_NODE) {
-        context_fail(telemetry->facts->context, -E2BIG, "%s is past the limit of %d GPUs a node",
-                     host->name, LIMIT_GPUS_PER_NODE);
-        return false;
-    }
-    card->host = host;
-    VECTOR_PUSH(telemetry->arena, &host->cards, card);
+    if (node->all_gpus.count >= LIMIT_GPUS_PER_NODE)
+        return !context_fail(telemetry->facts->context, -E2BIG,
+                             "%s is past the limit of %d GPUs a node", node->name,
+                             LIMIT_GPUS_PER_NODE);
+    card->node = node;
+    VECTOR_PUSH(telemetry->arena, &node->all_gpus, card);
     return !telemetry->arena->failed;
 }
 
-struct card *telemetry_new_card(struct telemetry *telemetry, struct host *host, enum vendor vendor)
+struct device *telemetry_new_card(struct telemetry *telemetry, struct node *node,
+                                  enum vendor vendor)
 {
     if (++telemetry->card_count > LIMIT_CARDS) {
         context_fail(telemetry->facts->context, -E2BIG,
                      "the inventory is past the limit of %d GPUs", LIMIT_CARDS);
         return NULL;
     }
-    struct card *card = ARENA_NEW(telemetry->arena, struct card);
-    if (!card || !attach_card(telemetry, card, host))
-        return NULL;
-    card->vendor = vendor;
-    return card;
+    struct device *card = node_new_device(telemetry->facts, node, vendor);
+    return card && telemetry_attach_card(telemetry, card, node) ? card : NULL;
 }
 
-struct card *telemetry_namesake_card(struct telemetry *telemetry, struct host *host,
-                                     enum vendor vendor, const char *uuid, struct reading index)
+void telemetry_move_card(struct telemetry *telemetry, struct device *card, struct node *node)
 {
-    struct card *card = telemetry_new_card(telemetry, host, vendor);
-    if (card) {
-        card->uuid = uuid;
-        card->index = index;
-    }
-    return card;
-}
-
-void telemetry_move_card(struct telemetry *telemetry, struct card *card, struct host *host)
-{
-    struct host *old = card->host;
-    if (old == host || !attach_card(telemetry, card, host))
+    struct node *old = card->node;
+    if (old == node || !telemetry_attach_card(telemetry, card, node))
         return;
     size_t kept = 0;
-    for (size_t i = 0; i < old->cards.count; i++)
-        if (old->cards.items[i] != card)
-            old->cards.items[kept++] = old->cards.items[i];
-    old->cards.count = kept;
-    host->counted |= old->counted;
-    host->owner_labels |= old->owner_labels;
-    host->processes_listed |= old->processes_listed;
-    if (!host->cluster)
-        host->cluster = old->cluster;
+    for (size_t i = 0; i < old->all_gpus.count; i++)
+        if (old->all_gpus.items[i] != card)
+            old->all_gpus.items[kept++] = old->all_gpus.items[i];
+    old->all_gpus.count = kept;
+    node->counted |= old->counted;
+    node->owner_labels |= old->owner_labels;
+    node->processes_listed |= old->processes_listed;
+    if (!node->cluster)
+        node->cluster = old->cluster;
 }
 
-/* An NVIDIA card with another UUID is another card; AMD's tools each spell theirs differently. */
-static struct card *card_with_index(const struct host *host, enum vendor vendor, bool has_uuid,
-                                    double index)
+struct device *telemetry_own_card(struct telemetry *telemetry, struct node *node,
+                                  const struct identity *identity, struct origin origin)
 {
-    for (size_t i = host->cards.count; i-- > 0;) {
-        struct card *card = host->cards.items[i];
-        if (card->vendor == vendor && card->index.known && card->index.value == index &&
-            !(has_uuid && card->uuid && vendor == VENDOR_NVIDIA))
-            return card;
-    }
-    return NULL;
-}
-
-struct card *telemetry_card(struct telemetry *telemetry, struct host *host, enum vendor vendor,
-                            struct text uuid, struct reading index)
-{
-    const bool uuid_is_identity = uuid.size && (vendor == VENDOR_NVIDIA || !index.known);
-    struct card *card = uuid_is_identity ? map_get(&telemetry->cards_by_uuid, uuid) : NULL;
-    for (size_t i = 0; card && card->host != host && i < host->cards.count; i++)
-        if (text_equal(text_of(host->cards.items[i]->uuid), uuid))
-            card = host->cards.items[i];
-    if (!card && index.known)
-        card = card_with_index(host, vendor, uuid.size > 0, index.value);
-    if (!card)
-        card = telemetry_new_card(telemetry, host, vendor);
-    if (!card)
+    struct device *card = device_match(&node->all_gpus, identity);
+    if (!card && !(card = telemetry_new_card(telemetry, node, identity->vendor)))
         return NULL;
-    if (!card->index.known)
-        card->index = index;
-    if (!card->uuid && uuid.size) {
-        struct map_entry *entry = map_add(telemetry->arena, &telemetry->cards_by_uuid, uuid);
-        if (!entry)
-            return NULL;
+
+    struct identity news = *identity;
+    news.index.known &= !card->index.known;
+    news.uuid = card->uuid ? NULL : identity->uuid;
+    device_identify(telemetry->arena, card, &news, origin);
+    struct map_entry *entry =
+        news.uuid ? map_add(telemetry->arena, &telemetry->cards_by_uuid, text_of(news.uuid)) : NULL;
+    if (entry && !entry->value)
         entry->value = card;
-        card->uuid = entry->key.data;
-    }
     return card;
+}
+
+struct device *telemetry_card(struct telemetry *telemetry, struct node *node,
+                              const struct identity *identity, struct origin origin)
+{
+    const bool uuid_is_identity =
+        identity->uuid && (identity->vendor == VENDOR_NVIDIA || !identity->index.known);
+    const struct device *own = device_match(&node->all_gpus, identity);
+    struct device *card = uuid_is_identity && !(own && own->uuid)
+                              ? map_get(&telemetry->cards_by_uuid, text_of(identity->uuid))
+                              : NULL;
+
+    return card && card->node != node ? card
+                                      : telemetry_own_card(telemetry, node, identity, origin);
+}
+
+enum card_state card_state(const struct device *card)
+{
+    const struct reading utilization = device_number(card, ATTR_UTILIZATION);
+
+    if (card->use->fault)
+        return CARD_FAULT;
+    if (card->owners_known && !card->allocated)
+        return CARD_UNALLOCATED;
+    if (!utilization.known)
+        return CARD_UNKNOWN;
+    return utilization.value < IDLE_PERCENT ? CARD_IDLE : CARD_RUNNING;
 }
 
 struct workload *telemetry_workload(struct telemetry *telemetry, enum workload_kind kind,
@@ -203,18 +176,19 @@ struct ledger *telemetry_ledger(struct telemetry *telemetry, const struct ledger
     return telemetry->arena->failed ? NULL : ledger;
 }
 
-const char *telemetry_pool(const struct host *host, const struct workload *workload)
+const char *telemetry_pool(const struct node *node, const struct workload *workload)
 {
-    if (host && host->pool)
-        return host->pool;
+    if (node && node->pool)
+        return node->pool;
     if (workload && workload->pool)
         return workload->pool;
-    return host && host->in_kubernetes ? "default" : NULL;
+    return node && node->in_kubernetes ? "default" : NULL;
 }
 
-const char *card_pool(const struct card *card)
+const char *card_pool(const struct device *card)
 {
-    return telemetry_pool(card->host, card->holdings.count ? card->holdings.items->workload : NULL);
+    return telemetry_pool(card->node,
+                          card->use->holdings.count ? card->use->holdings.items->workload : NULL);
 }
 
 int mig_profile_slices(struct text profile)

@@ -9,12 +9,12 @@ static const char by_index[] = "owner matched by Slurm's index, which can differ
 static const char unnamed_device[] = "Slurm does not say which GPU a job has";
 
 /* The GPU at an index. One that has no index counts by its position. */
-static struct card *card_at(const struct host *host, int64_t index)
+static struct device *card_at(const struct node *node, int64_t index)
 {
-    struct card *by_position = NULL;
+    struct device *by_position = NULL;
     int64_t position = 0;
-    for (size_t i = 0; i < host->cards.count; i++) {
-        struct card *card = host->cards.items[i];
+    for (size_t i = 0; i < node->all_gpus.count; i++) {
+        struct device *card = node->all_gpus.items[i];
         if (!card->listed)
             continue;
         if (card->index.known && card->index.value == (double)index)
@@ -25,79 +25,81 @@ static struct card *card_at(const struct host *host, int64_t index)
     return by_position;
 }
 
-static bool has_other_source(const struct card *card)
+static bool has_other_source(const struct device *card)
 {
-    return card->gpu || card->seen_s;
+    return card->probed || card->use->seen_s;
 }
 
-static void join_node(struct telemetry *telemetry, const struct slurm_node *node)
+static void join_node(struct telemetry *telemetry, const struct slurm_node *record)
 {
     /* MIG instances are counted as GPUs too, and do not tell the number of cards. */
-    for (size_t i = 0; i < node->gpus.count; i++)
-        if (mig_profile_slices(text_of(node->gpus.items[i].type)))
+    for (size_t i = 0; i < record->gpus.count; i++)
+        if (mig_profile_slices(text_of(record->gpus.items[i].type)))
             return;
-    struct host *host =
-        node->gpus.count ? telemetry_host(telemetry, text_of(node->name), TEXT("")) : NULL;
-    if (!host)
+    struct node *node =
+        record->gpus.count ? telemetry_node(telemetry, text_of(record->name), TEXT("")) : NULL;
+    if (!node)
         return;
     int64_t total = 0;
-    for (size_t i = 0; i < node->gpus.count && total <= LIMIT_GPUS_PER_NODE; i++) {
-        const struct slurm_gpus *gpus = &node->gpus.items[i];
+    for (size_t i = 0; i < record->gpus.count && total <= LIMIT_GPUS_PER_NODE; i++) {
+        const struct slurm_gpus *gpus = &record->gpus.items[i];
         total += gpus->count;
-        host_fill(telemetry, host, total,
-                  &(struct card){.model = gpus->type, .vendor = VENDOR_OTHER});
+        struct device pattern = {.vendor = VENDOR_OTHER};
+        card_name(telemetry, &pattern, gpus->type,
+                  facts_origin(telemetry->facts, record->place, 0));
+        node_fill(telemetry, node, total, &pattern);
     }
-    host->counted = true;
+    node->counted = true;
 }
 
 /* After the jobs: what the node's own record adds, which is GPUs in use by nobody with a name. */
-static void join_node_use(struct telemetry *telemetry, const struct slurm_node *node)
+static void join_node_use(struct telemetry *telemetry, const struct slurm_node *record)
 {
-    struct host *host = map_get(&telemetry->hosts_by_name, text_of(node->name));
-    if (!host || !host->counted)
+    struct node *node = map_get(&telemetry->facts->nodes_by_name, text_of(record->name));
+    if (!node || !node->counted)
         return;
     double unplaced = 0;
-    bool known = node->gpus.count > 0;
-    for (size_t i = 0; i < node->gpus.count; i++) {
-        const struct slurm_gpus *gpus = &node->gpus.items[i];
+    bool known = record->gpus.count > 0;
+    for (size_t i = 0; i < record->gpus.count; i++) {
+        const struct slurm_gpus *gpus = &record->gpus.items[i];
         known &= gpus->used.known && !mig_profile_slices(text_of(gpus->type));
         unplaced += gpus->used.value;
         for (size_t j = 0; known && j < gpus->used_indexes.count; j++) {
-            struct card *card = card_at(host, gpus->used_indexes.items[j]);
+            struct device *card = card_at(node, gpus->used_indexes.items[j]);
             if (card && !has_other_source(card))
                 card->allocated = true;
         }
     }
-    for (size_t i = 0; i < host->cards.count; i++)
-        unplaced -= host->cards.items[i]->allocated;
-    host->is_down = node->status == SLURM_OFFLINE;
-    for (size_t i = 0; known && i < host->cards.count; i++) {
-        struct card *card = host->cards.items[i];
+    for (size_t i = 0; i < node->all_gpus.count; i++)
+        unplaced -= node->all_gpus.items[i]->allocated;
+    node->is_down = record->status == SLURM_OFFLINE;
+    for (size_t i = 0; known && i < node->all_gpus.count; i++) {
+        struct device *card = node->all_gpus.items[i];
         /* A GPU that only a dead node's record speaks of must not pass for free capacity. */
-        card->owners_known |= !card->stale && (!host->is_down || has_other_source(card));
+        card->owners_known |= !card->stale && (!node->is_down || has_other_source(card));
         if (unplaced > 0 && !card->allocated && !has_other_source(card)) {
             card->allocated = true;
             unplaced--;
         }
-        if (node->reason && !card->note)
-            card->note = node->reason;
+        card_note(telemetry, card, record->reason);
     }
     if (known && unplaced > 0)
-        host_doubt_free_cards(host, unnamed_device);
+        node_doubt_free_cards(telemetry, node, unnamed_device);
 }
 
-static void add_tenancy(struct telemetry *telemetry, struct card *card, struct workload *workload)
+static void add_tenancy(struct telemetry *telemetry, struct device *card, struct workload *workload)
 {
     const struct tenancy tenancy = {workload, workload->start_s, workload->end_s, false};
-    if (workload->start_s)
-        VECTOR_PUSH(telemetry->arena, &card->tenancies, tenancy);
+    struct gpu_use *use = workload->start_s ? gpu_use_of(telemetry->facts, card) : NULL;
+    if (use)
+        VECTOR_PUSH(telemetry->arena, &use->tenancies, tenancy);
 }
 
-static void give_card(struct telemetry *telemetry, struct card *card, struct workload *workload,
+static void give_card(struct telemetry *telemetry, struct device *card, struct workload *workload,
                       bool shared)
 {
     add_tenancy(telemetry, card, workload);
-    if (card->holdings.count && !shared)
+    if (card->use->holdings.count && !shared)
         return;
     card_hold(telemetry, card, workload, 1);
     card_split_equally(card);
@@ -107,68 +109,67 @@ static void give_card(struct telemetry *telemetry, struct card *card, struct wor
         card->mode = MODE_EXCLUSIVE;
 }
 
-static int64_t count_held(const struct host *host, const struct workload *workload)
+static int64_t count_held(const struct node *node, const struct workload *workload)
 {
     int64_t count = 0;
-    for (size_t i = 0; i < host->cards.count; i++)
-        count += card_has_holder(host->cards.items[i], workload);
+    for (size_t i = 0; i < node->all_gpus.count; i++)
+        count += card_has_holder(node->all_gpus.items[i], workload);
     return count;
 }
 
 /* Slurm numbers /dev/nvidiaN. Where the job is seen on a GPU outside its indexes, they differ. */
-static bool indexes_agree(const struct host *host, const struct workload *workload,
+static bool indexes_agree(const struct node *node, const struct workload *workload,
                           const struct slurm_grant *grant)
 {
     int64_t inside = 0;
     for (size_t i = 0; i < grant->indexes.count; i++) {
-        const struct card *card = card_at(host, grant->indexes.items[i]);
+        const struct device *card = card_at(node, grant->indexes.items[i]);
         if (card && card_has_holder(card, workload))
             inside++;
-        else if (card && card->holdings.count && !grant->shared)
+        else if (card && card->use->holdings.count && !grant->shared)
             return false;
     }
-    return inside == count_held(host, workload);
+    return inside == count_held(node, workload);
 }
 
-static void place_by_index(struct telemetry *telemetry, struct host *host,
+static void place_by_index(struct telemetry *telemetry, struct node *node,
                            struct workload *workload, const struct slurm_grant *grant)
 {
     for (size_t i = 0; i < grant->indexes.count; i++) {
         const int64_t index = grant->indexes.items[i];
-        struct card *card = card_at(host, index);
-        if (!card && !host->counted && (card = telemetry_new_card(telemetry, host, VENDOR_OTHER))) {
+        struct device *card = card_at(node, index);
+        if (!card && !node->counted && (card = telemetry_new_card(telemetry, node, VENDOR_OTHER))) {
             card->listed = true;
-            card->model = grant->type;
+            card_name(telemetry, card, grant->type, (struct origin){0});
         }
         if (!card)
             continue;
         if (!has_other_source(card))
             card->index = reading_of((double)index);
-        else if (!card_has_holder(card, workload) && !card->note &&
-                 grant->indexes.count < host_count_listed(host))
-            card->note = by_index;
+        else if (!card_has_holder(card, workload) && grant->indexes.count < node_count_listed(node))
+            card_note(telemetry, card, by_index);
         give_card(telemetry, card, workload, grant->shared);
     }
 }
 
 /* Without indexes, GPUs are certain only if the job has them all or nothing tells them apart. */
-static void place_by_count(struct telemetry *telemetry, struct host *host,
+static void place_by_count(struct telemetry *telemetry, struct node *node,
                            struct workload *workload, int64_t count)
 {
-    int64_t left = count - count_held(host, workload);
-    if (!host->counted)
-        host_fill(telemetry, host, (int64_t)host_count_listed(host) + left,
-                  &(struct card){.vendor = VENDOR_OTHER});
-    const bool takes_all = count >= (int64_t)host_count_listed(host);
-    for (size_t i = 0; i < host->cards.count && left > 0; i++) {
-        struct card *card = host->cards.items[i];
+    int64_t left = count - count_held(node, workload);
+    if (!node->counted)
+        node_fill(telemetry, node, (int64_t)node_count_listed(node) + left,
+                  &(struct device){.vendor = VENDOR_OTHER});
+    const bool takes_all = count >= (int64_t)node_count_listed(node);
+    for (size_t i = 0; i < node->all_gpus.count && left > 0; i++) {
+        struct device *card = node->all_gpus.items[i];
         if (card->listed && !card->allocated && (takes_all || !card_is_identified(card))) {
             give_card(telemetry, card, workload, false);
             left--;
         }
     }
     if (left > 0)
-        host_doubt_free_cards(host, unnamed_device);
+        node_doubt_free_cards(telemetry, node, unnamed_device);
 }
 
 static void describe(struct workload *workload, const struct accounted_job *job)
@@ -194,7 +195,7 @@ static struct workload *run_of(struct telemetry *telemetry, struct workload *job
 {
     const size_t count = job->earlier_runs.count;
     struct workload *oldest = count ? job->earlier_runs.items[count - 1] : job;
-    if (!job->host || start_s == oldest->start_s)
+    if (!job->node || start_s == oldest->start_s)
         return oldest;
     struct workload *run = ARENA_NEW(telemetry->arena, struct workload);
     if (!run)
@@ -210,17 +211,17 @@ static struct workload *run_of(struct telemetry *telemetry, struct workload *job
     return run;
 }
 
-static struct workload *workload_on(struct telemetry *telemetry, const char *node,
-                                    const struct accounted_job *job, struct host **host)
+static struct workload *workload_on(struct telemetry *telemetry, const char *name,
+                                    const struct accounted_job *job, struct node **node)
 {
-    *host = telemetry_host(telemetry, text_of(node), text_of(job->cluster));
-    struct workload *workload = *host
-                                    ? telemetry_workload(telemetry, WORKLOAD_JOB, (*host)->cluster,
+    *node = telemetry_node(telemetry, text_of(name), text_of(job->cluster));
+    struct workload *workload = *node
+                                    ? telemetry_workload(telemetry, WORKLOAD_JOB, (*node)->cluster,
                                                          text_of(name_of(job)), TEXT(""))
                                     : NULL;
     if (workload && (workload = run_of(telemetry, workload, job->start_s))) {
         describe(workload, job);
-        workload->host = *host;
+        workload->node = *node;
     }
     return workload;
 }
@@ -231,15 +232,15 @@ static void join_total(struct telemetry *telemetry, const struct accounted_job *
     const int64_t nodes = (int64_t)job->nodes.count;
     for (int64_t i = 0; i < nodes && !telemetry->facts->context->error; i++) {
         const int64_t count = job->gpus / nodes + (i < job->gpus % nodes);
-        struct host *host;
-        struct workload *workload = workload_on(telemetry, job->nodes.items[i], job, &host);
+        struct node *node;
+        struct workload *workload = workload_on(telemetry, job->nodes.items[i], job, &node);
         if (!workload || count > LIMIT_GPUS_PER_NODE)
             continue;
         if (job->running)
-            place_by_count(telemetry, host, workload, count);
-        else if (host->counted && count >= (int64_t)host_count_listed(host))
-            for (size_t j = 0; j < host->cards.count; j++)
-                add_tenancy(telemetry, host->cards.items[j], workload);
+            place_by_count(telemetry, node, workload, count);
+        else if (node->counted && count >= (int64_t)node_count_listed(node))
+            for (size_t j = 0; j < node->all_gpus.count; j++)
+                add_tenancy(telemetry, node->all_gpus.items[j], workload);
     }
 }
 
@@ -248,16 +249,16 @@ static void join_grant(struct telemetry *telemetry, const struct accounted_job *
 {
     const bool is_whole = !mig_profile_slices(text_of(grant->type));
     for (size_t i = 0; i < grant->nodes.count && !telemetry->facts->context->error; i++) {
-        struct host *host;
-        struct workload *workload = workload_on(telemetry, grant->nodes.items[i], job, &host);
+        struct node *node;
+        struct workload *workload = workload_on(telemetry, grant->nodes.items[i], job, &node);
         if (!workload)
             return;
-        if (is_whole && grant->indexes.count && indexes_agree(host, workload, grant))
-            place_by_index(telemetry, host, workload, grant);
+        if (is_whole && grant->indexes.count && indexes_agree(node, workload, grant))
+            place_by_index(telemetry, node, workload, grant);
         else if (is_whole && !grant->shared && grant->count <= LIMIT_GPUS_PER_NODE)
-            place_by_count(telemetry, host, workload, grant->count);
-        else if (!count_held(host, workload))
-            host_doubt_free_cards(host, unnamed_device);
+            place_by_count(telemetry, node, workload, grant->count);
+        else if (!count_held(node, workload))
+            node_doubt_free_cards(telemetry, node, unnamed_device);
     }
 }
 
@@ -325,9 +326,10 @@ static void join_accounted_jobs(struct telemetry *telemetry, const struct slurm 
 static void trust_listing(struct telemetry *telemetry, const struct slurm_job *job)
 {
     for (size_t i = 0; job->running && job->detailed && i < job->nodes.count; i++) {
-        const struct host *host = map_get(&telemetry->hosts_by_name, text_of(job->nodes.items[i]));
-        for (size_t j = 0; host && j < host->cards.count; j++)
-            host->cards.items[j]->owners_known |= !host->cards.items[j]->stale;
+        const struct node *node =
+            map_get(&telemetry->facts->nodes_by_name, text_of(job->nodes.items[i]));
+        for (size_t j = 0; node && j < node->all_gpus.count; j++)
+            node->all_gpus.items[j]->owners_known |= !node->all_gpus.items[j]->stale;
     }
 }
 
@@ -337,7 +339,7 @@ static void describe_named_jobs(struct telemetry *telemetry)
     for (size_t i = 0; i < telemetry->workloads.count; i++) {
         struct workload *workload = telemetry->workloads.items[i];
         const struct slurm_job *job =
-            workload->kind == WORKLOAD_JOB && !workload->host
+            workload->kind == WORKLOAD_JOB && !workload->node
                 ? slurm_find_job(telemetry->facts->slurm, text_of(workload->name))
                 : NULL;
         if (job)

@@ -9,20 +9,11 @@
 static const struct {
     double max, scale;
 } ranges[METRIC_COUNT] = {
-    [METRIC_UTILIZATION] = {100, 1e7},
-    [METRIC_ENGINE] = {100, 1e7},
-    [METRIC_MEMORY_USED] = {2e6, 1e3},
-    [METRIC_MEMORY_FREE] = {2e6, 1e3},
-    [METRIC_MEMORY_RESERVED] = {2e6, 1e3},
-    [METRIC_MEMORY_TOTAL] = {2e6, 1e3},
-    [METRIC_TEMPERATURE] = {200, 1e3},
-    [METRIC_EDGE_TEMPERATURE] = {200, 1e3},
-    [METRIC_POWER] = {1e4, 1e3},
-    [METRIC_XID] = {9999, 1},
-    [METRIC_HEALTH] = {1, 1},
-    [METRIC_ECC_UNCORRECTED] = {2e9, 1},
-    [METRIC_REMAP_FAILED] = {1, 1},
-    [METRIC_REMAP_PENDING] = {1, 1},
+    [METRIC_UTILIZATION] = {100, 1e7},     [METRIC_ENGINE] = {100, 1e7},
+    [METRIC_MEMORY_USED] = {2e6, 1e3},     [METRIC_MEMORY_FREE] = {2e6, 1e3},
+    [METRIC_MEMORY_RESERVED] = {2e6, 1e3}, [METRIC_MEMORY_TOTAL] = {2e6, 1e3},
+    [METRIC_TEMPERATURE] = {200, 1e3},     [METRIC_EDGE_TEMPERATURE] = {200, 1e3},
+    [METRIC_POWER] = {1e4, 1e3},           [METRIC_XID] = {9999, 1},
 };
 
 int32_t point_encode(enum metric metric, double value)
@@ -64,7 +55,8 @@ struct track *telemetry_track(struct telemetry *telemetry, const struct track_ke
         track->key = *key;
         if (key->workload && key->source == TRACK_EXPORTER)
             key->workload->exported = true;
-        VECTOR_PUSH(telemetry->arena, &key->card->tracks, track);
+        struct gpu_use *use = gpu_use_of(telemetry->facts, key->card);
+        VECTOR_PUSH(telemetry->arena, &use->tracks, track);
     }
     return track;
 }
@@ -76,18 +68,21 @@ static bool outranks(enum metric metric, int32_t value, int32_t other)
         return value > other;
     if (metric == METRIC_XID && xid_severity(value) != xid_severity(other))
         return xid_severity(value) > xid_severity(other);
-    return metric == METRIC_HEALTH ? value < other : value > other;
+    return value > other;
 }
 
-void point_merge(enum metric metric, struct point *newest, struct point point)
+bool point_merge(enum metric metric, struct point *newest, struct point point)
 {
-    if (point.time_s > newest->time_s ||
-        (point.time_s == newest->time_s && outranks(metric, point.value, newest->value)))
+    const bool wins =
+        point.time_s > newest->time_s ||
+        (point.time_s == newest->time_s && outranks(metric, point.value, newest->value));
+    if (wins)
         *newest = point;
+    return wins;
 }
 
 void telemetry_add_point(struct telemetry *telemetry, struct track *track, enum metric metric,
-                         struct point point)
+                         struct point point, uint32_t line)
 {
     if (point.value == POINT_GARBAGE)
         telemetry->garbage_count++;
@@ -96,5 +91,6 @@ void telemetry_add_point(struct telemetry *telemetry, struct track *track, enum 
             telemetry->has_history = true;
         VECTOR_PUSH(telemetry->arena, &track->history[metric], point);
     }
-    point_merge(metric, &track->newest[metric], point);
+    if (point_merge(metric, &track->newest[metric], point))
+        track->newest_line[metric] = line;
 }

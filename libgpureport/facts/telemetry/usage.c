@@ -6,8 +6,8 @@
 
 #include "base/order.h"
 #include "facts/telemetry/mean.h"
-#include "facts/telemetry/moment.h"
 #include "facts/telemetry/schedule.h"
+#include "facts/telemetry/snapshot.h"
 
 /* Cron starts a run on the minute and the collector reads a little later: the same grid point. */
 #define COLLECTOR_DELAY_S 45
@@ -34,13 +34,13 @@ struct sweep {
     size_t *tally_at;     /* by a workload's id; valid if that tally is the workload's */
     struct map projects;  /* the steps_seen of each project that has readings */
 
-    const struct card *card;
+    const struct device *card;
     size_t step;
     VECTOR(size_t) cursors; /* for each track and metric, its first point not yet used */
     VECTOR(struct entry) entries;
     VECTOR(const struct tenancy *) tenancies;
     VECTOR(struct tally) tallies;
-    struct moment moment;
+    struct snapshot snapshot;
 };
 
 static bool is_last_step(const struct sweep *sweep)
@@ -61,9 +61,9 @@ static void hand_over(struct sweep *sweep, struct usage *usage)
 }
 
 /* A job with no account, or a process with no user, stands for itself. */
-static struct usage usage_of(const struct workload *workload, const struct host *host)
+static struct usage usage_of(const struct workload *workload, const struct node *node)
 {
-    struct usage usage = {.pool = telemetry_pool(host, workload)};
+    struct usage usage = {.pool = telemetry_pool(node, workload)};
     usage.is_reserved = workload && workload->is_reservation;
     if (workload && !usage.is_reserved) {
         usage.project = workload->project ? workload->project : workload->name;
@@ -150,31 +150,31 @@ static void count_holding(struct sweep *sweep, const struct holding *holding, ui
 }
 
 /* Takes the entries of one time, and returns how many there are. */
-static size_t read_moment(struct sweep *sweep, const struct entry *entries, size_t left)
+static size_t read_snapshot(struct sweep *sweep, const struct entry *entries, size_t left)
 {
-    struct moment *moment = &sweep->moment;
-    struct sighting *sighting = NULL;
+    struct snapshot *snapshot = &sweep->snapshot;
+    struct sample *sample = NULL;
     size_t count = 0;
-    moment->sightings.count = 0;
+    snapshot->samples.count = 0;
     for (; count < left && entries[count].time_s == entries->time_s; count++) {
         const struct entry *entry = &entries[count];
-        const struct track *track = sweep->card->tracks.items[entry->track];
-        if (!sighting || sighting->track != track)
-            sighting = moment_add(&sweep->arena, moment, track);
-        if (!sighting)
+        const struct track *track = sweep->card->use->tracks.items[entry->track];
+        if (!sample || sample->track != track)
+            sample = snapshot_add(&sweep->arena, snapshot, track);
+        if (!sample)
             return left;
-        for (size_t metric = HISTORY_METRICS; metric < COUNT_OF(sighting->values); metric++)
+        for (size_t metric = HISTORY_METRICS; metric < COUNT_OF(sample->values); metric++)
             if (track->newest[metric].time_s)
-                sighting->values[metric] = track->newest[metric].value;
-        if (entry->value > sighting->values[entry->metric]) {
-            sighting->values[entry->metric] = entry->value;
+                sample->values[metric] = track->newest[metric].value;
+        if (entry->value > sample->values[entry->metric]) {
+            sample->values[entry->metric] = entry->value;
             sweep->query->dropped += entry->value == POINT_GARBAGE;
         }
     }
-    moment_resolve(&sweep->arena, moment);
+    snapshot_resolve(&sweep->arena, snapshot);
     const bool is_now = count == left && is_last_step(sweep);
-    for (size_t i = 0; i < moment->holdings.count; i++)
-        count_holding(sweep, &moment->holdings.items[i], entries->time_s, is_now);
+    for (size_t i = 0; i < snapshot->holdings.count; i++)
+        count_holding(sweep, &snapshot->holdings.items[i], entries->time_s, is_now);
     return count;
 }
 
@@ -194,7 +194,7 @@ static enum track_source gather_entries(struct sweep *sweep)
     int merit[TRACK_SOURCE_COUNT] = {0};
     sweep->entries.count = 0;
     for (size_t i = 0; i < sweep->cursors.count; i++) {
-        const struct track *track = sweep->card->tracks.items[i / HISTORY_METRICS];
+        const struct track *track = sweep->card->use->tracks.items[i / HISTORY_METRICS];
         const enum metric metric = (enum metric)(i % HISTORY_METRICS);
         const int64_t delay_s = track->key.source == TRACK_COLLECTOR && step_s > COLLECTOR_DELAY_S
                                     ? COLLECTOR_DELAY_S
@@ -227,14 +227,14 @@ static void choose_entries(struct sweep *sweep)
     const enum track_source source = gather_entries(sweep);
     size_t kept = 0;
     for (size_t i = 0; i < sweep->entries.count; i++)
-        if (sweep->card->tracks.items[sweep->entries.items[i].track]->key.source == source)
+        if (sweep->card->use->tracks.items[sweep->entries.items[i].track]->key.source == source)
             sweep->entries.items[kept++] = sweep->entries.items[i];
     sweep->entries.count = kept;
     VECTOR_SORT(&sweep->entries, compare_entries);
 
     sweep->tenancies.count = 0;
-    for (size_t i = 0; kept && i < sweep->card->tenancies.count; i++) {
-        const struct tenancy *tenancy = &sweep->card->tenancies.items[i];
+    for (size_t i = 0; kept && i < sweep->card->use->tenancies.count; i++) {
+        const struct tenancy *tenancy = &sweep->card->use->tenancies.items[i];
         /* An exporter that names a job knows better than a clock when the job had the GPU. */
         if (tenancy->from_s <= sweep->entries.items[kept - 1].time_s &&
             tenancy->until_s >= sweep->entries.items[0].time_s && !tenancy->workload->exported)
@@ -244,15 +244,15 @@ static void choose_entries(struct sweep *sweep)
 
 static void sweep_step(struct sweep *sweep)
 {
-    size_t moments = 0;
+    size_t snapshots = 0;
     choose_entries(sweep);
     sweep->tallies.count = 0;
-    for (size_t at = 0; at < sweep->entries.count; moments++)
-        at += read_moment(sweep, sweep->entries.items + at, sweep->entries.count - at);
-    for (size_t i = 0; moments && i < sweep->tallies.count; i++) {
+    for (size_t at = 0; at < sweep->entries.count; snapshots++)
+        at += read_snapshot(sweep, sweep->entries.items + at, sweep->entries.count - at);
+    for (size_t i = 0; snapshots && i < sweep->tallies.count; i++) {
         const struct tally *tally = &sweep->tallies.items[i];
-        struct usage usage = usage_of(tally->workload, sweep->card->host);
-        usage.gpus = tally->shares / (double)moments;
+        struct usage usage = usage_of(tally->workload, sweep->card->node);
+        usage.gpus = tally->shares / (double)snapshots;
         usage.utilization = mean_of(tally->utilization);
         usage.memory_percent = mean_of(tally->memory);
         usage.gpus_now = tally->share_now;
@@ -262,13 +262,13 @@ static void sweep_step(struct sweep *sweep)
     }
 }
 
-static void sweep_card(struct sweep *sweep, const struct card *card)
+static void sweep_card(struct sweep *sweep, const struct device *card)
 {
     sweep->card = card;
     sweep->cursors.count = 0;
-    for (size_t i = 0; i < card->tracks.count * HISTORY_METRICS; i++)
+    for (size_t i = 0; i < card->use->tracks.count * HISTORY_METRICS; i++)
         VECTOR_PUSH(&sweep->arena, &sweep->cursors, 0);
-    for (sweep->step = 0; card->tracks.count && sweep->step < sweep->query->window.steps;
+    for (sweep->step = 0; card->use->tracks.count && sweep->step < sweep->query->window.steps;
          sweep->step++)
         sweep_step(sweep);
 }
@@ -277,7 +277,7 @@ static void sweep_card(struct sweep *sweep, const struct card *card)
 static void sweep_workload(struct sweep *sweep, const struct workload *workload)
 {
     const struct window *window = &sweep->query->window;
-    struct usage usage = usage_of(workload, workload->host);
+    struct usage usage = usage_of(workload, workload->node);
     const uint32_t seen = sweep->steps_seen[workload->id];
     uint32_t *project_seen = seen && usage.project ? map_ensure(&sweep->arena, &sweep->projects,
                                                                 text_of(usage.project), sizeof seen)
@@ -332,10 +332,10 @@ static void sweep_cluster(struct sweep *sweep)
 {
     const struct telemetry *telemetry = sweep->telemetry;
     const char *cluster = sweep->query->cluster;
-    for (size_t i = 0; i < telemetry->hosts.count; i++) {
-        const struct host *host = telemetry->hosts.items[i];
-        for (size_t j = 0; host->cluster == cluster && j < host->cards.count; j++)
-            sweep_card(sweep, host->cards.items[j]);
+    for (size_t i = 0; i < telemetry->nodes.count; i++) {
+        const struct node *node = telemetry->nodes.items[i];
+        for (size_t j = 0; node->cluster == cluster && j < node->all_gpus.count; j++)
+            sweep_card(sweep, node->all_gpus.items[j]);
     }
     for (size_t i = 0; i < telemetry->workloads.count; i++)
         if (telemetry->workloads.items[i]->cluster == cluster)

@@ -74,14 +74,14 @@ enum ansible_outcome ansible_outcome_of(const struct yaml *data)
     return failed ? ANSIBLE_FAILED : ANSIBLE_OK;
 }
 
-int ansible_print_line(struct frame_input *input, struct ansible_host *host, struct event *event,
+int ansible_print_line(struct frame_input *input, struct ansible_host *host, struct entry *entry,
                        uint64_t line)
 {
-    event->kind = EVENT_LINE;
-    event->node = host->member->name;
-    event->node_implied = host->member->implied;
+    entry->kind = ENTRY_LINE;
+    entry->node = host->member->name;
+    entry->node_implied = host->member->implied;
     host->output_is_open = true;
-    return frame_emit(input, event, line);
+    return frame_emit(input, entry, line);
 }
 
 int ansible_end_output(struct frame_input *input, struct ansible_host *host, uint64_t line)
@@ -136,9 +136,9 @@ static int print_value(struct printer *printer, const struct yaml *value, bool i
     /* A loop may show output a line at a time, and eight equal lines are then eight GPUs. */
     if (rest.size == 0 || (!is_fragment && is_copy(printer, rest, is_stderr)))
         return error;
-    struct event event = {.is_stderr = is_stderr};
-    while (!error && text_next(&rest, '\n', &event.text))
-        error = ansible_print_line(printer->input, printer->host, &event, printer->result->line);
+    struct entry entry = {.is_stderr = is_stderr};
+    while (!error && text_next(&rest, '\n', &entry.text))
+        error = ansible_print_line(printer->input, printer->host, &entry, printer->result->line);
     return error;
 }
 

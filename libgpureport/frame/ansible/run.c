@@ -58,7 +58,7 @@ static int end_step(struct frame_input *input, struct ansible_host *host)
     if (error || !step.task)
         return error;
     set_time(input, &step, text_of(step.task->time));
-    struct event event = {.kind = EVENT_TRANSITION,
+    struct entry entry = {.kind = ENTRY_TRANSITION,
                           .node = host->member->name,
                           .actor = host->member->name,
                           .label = text_of(step.task->name),
@@ -66,7 +66,7 @@ static int end_step(struct frame_input *input, struct ansible_host *host)
                           .time = text_of(step.time),
                           .ok = step.ok,
                           .ignored = step.ignored};
-    return frame_emit(input, &event, step.line);
+    return frame_emit(input, &entry, step.line);
 }
 
 /* What went wrong in an earlier playbook of the same log file has been tried again. */

@@ -77,7 +77,7 @@ enum ansible_outcome ansible_outcome_of(const struct yaml *data);
 /* Passes on one copy of what the result's commands printed. */
 int ansible_print_result(struct frame_input *input, struct ansible_run *run,
                          const struct ansible_result *result);
-int ansible_print_line(struct frame_input *input, struct ansible_host *host, struct event *event,
+int ansible_print_line(struct frame_input *input, struct ansible_host *host, struct entry *entry,
                        uint64_t line);
 int ansible_end_output(struct frame_input *input, struct ansible_host *host, uint64_t line);
 

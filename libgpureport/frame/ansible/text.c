@@ -2,7 +2,7 @@
 #include "base/limits.h"
 #include "frame/ansible/syntax.h"
 #include "frame/frames.h"
-#include "frame/telltale.h"
+#include "frame/label.h"
 
 /* Ansible joins a failed command's stdout, stderr and one of these with nothing between. */
 static const char *const failure_words[] = {
@@ -171,7 +171,7 @@ static size_t find_joined_stderr(struct text line)
         if (text_starts(text_from(line, start), "MiB"))
             start += strlen("MiB");
         if (start + 1 < at && line.data[start] != '-' && line.data[start] != '_' &&
-            line.data[0] != '%' && telltale_ends_value(text_head(line, start)))
+            line.data[0] != '%' && line_ends_in_value(text_head(line, start)))
             return start;
         at++;
     }
@@ -182,21 +182,21 @@ static int read_body(struct frame_input *input, struct ansible *ansible,
                      const struct source_line *line)
 {
     struct ansible_host *host = ansible->result.host;
-    struct event event = {.text = line->text, .continues = line->continues};
+    struct entry entry = {.text = line->text, .continues = line->continues};
     ansible->mid_body_line = line->continues;
     if (ansible->result.outcome == ANSIBLE_FAILED && !line->continues) {
-        event.text = text_trim_end(event.text);
+        entry.text = text_trim_end(entry.text);
         for (size_t i = 0; i < COUNT_OF(failure_words); i++)
-            text_chop(&event.text, failure_words[i]);
-        if (!host->output_is_open && ansible_is_timeout(event.text)) {
-            member_set_ending(input, host->member, ENDING_TIMEOUT, event.text, line->number);
+            text_chop(&entry.text, failure_words[i]);
+        if (!host->output_is_open && ansible_is_timeout(entry.text)) {
+            member_set_ending(input, host->member, ENDING_TIMEOUT, entry.text, line->number);
             return context_status(input->context);
         }
     }
-    const size_t joint = line->continues ? TEXT_NOT_FOUND : find_joined_stderr(event.text);
-    struct event rest = {.text = text_from(event.text, joint), .is_stderr = true};
-    event.text = text_head(event.text, joint);
-    const int error = ansible_print_line(input, host, &event, line->number);
+    const size_t joint = line->continues ? TEXT_NOT_FOUND : find_joined_stderr(entry.text);
+    struct entry rest = {.text = text_from(entry.text, joint), .is_stderr = true};
+    entry.text = text_head(entry.text, joint);
+    const int error = ansible_print_line(input, host, &entry, line->number);
     return error || !rest.text.size ? error : ansible_print_line(input, host, &rest, line->number);
 }
 
@@ -209,7 +209,7 @@ static int read_parsed(struct frame_input *input, struct ansible *ansible,
     case ANSIBLE_PLAY:
         return 0;
     case ANSIBLE_PLAYBOOK:
-        return frame_emit(input, &(struct event){.kind = EVENT_WORKFLOW, .text = parsed->text},
+        return frame_emit(input, &(struct entry){.kind = ENTRY_WORKFLOW, .text = parsed->text},
                           line);
     case ANSIBLE_TASK:
         return ansible_start_task(input, &ansible->run, parsed->text);
@@ -230,7 +230,7 @@ static int read_parsed(struct frame_input *input, struct ansible *ansible,
 static bool is_operators_prompt(struct text line)
 {
     struct text command;
-    return telltale_prompt(line, &command) && line.data[0] != '$' && line.data[0] != '+';
+    return line_is_prompt(line, &command) && line.data[0] != '$' && line.data[0] != '+';
 }
 
 static int read_whole_line(struct frame_input *input, struct ansible *ansible,

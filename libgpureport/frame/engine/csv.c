@@ -161,9 +161,9 @@ static int read_line(struct frame_input *input, void *state, const struct source
 
 static int send_gap(const struct frame_input *input, uint64_t line, const char *text)
 {
-    return input->sink->event(
+    return input->sink->entry(
         input->sink->user,
-        &(struct event){.kind = EVENT_GAP, .place = {input->source, line}, .text = text_of(text)});
+        &(struct entry){.kind = ENTRY_GAP, .place = {input->source, line}, .text = text_of(text)});
 }
 
 static int end(struct frame_input *input, void *state)

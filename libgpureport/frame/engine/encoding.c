@@ -1,4 +1,4 @@
-/* Events into rows: the engine's own where those say it all, else tab-separated and escaped. */
+/* Entries into rows: the engine's own where those say it all, else tab-separated and escaped. */
 #include "frame/engine/encoding.h"
 
 #include "base/limits.h"
@@ -11,15 +11,15 @@
 
 /* These names are stored in users' databases: add to them, and never change one. */
 static const char *const kind_names[] = {
-    [EVENT_LINE] = "line",
-    [EVENT_OUTPUT_END] = "output-end",
-    [EVENT_TRANSITION] = "transition",
-    [EVENT_UNREACHABLE] = "unreachable",
-    [EVENT_TIMEOUT] = "timeout",
-    [EVENT_EXIT] = "exit",
-    [EVENT_WORKFLOW] = "workflow",
-    [EVENT_GAP] = "gap",
-    [EVENT_FAILURE] = "failure",
+    [ENTRY_LINE] = "line",
+    [ENTRY_OUTPUT_END] = "output-end",
+    [ENTRY_TRANSITION] = "transition",
+    [ENTRY_UNREACHABLE] = "unreachable",
+    [ENTRY_TIMEOUT] = "timeout",
+    [ENTRY_EXIT] = "exit",
+    [ENTRY_WORKFLOW] = "workflow",
+    [ENTRY_GAP] = "gap",
+    [ENTRY_FAILURE] = "failure",
 };
 
 struct member {
@@ -28,17 +28,17 @@ struct member {
 };
 
 static const struct member flag_members[] = {
-    {"implied", offsetof(struct event, node_implied)},
-    {"stderr", offsetof(struct event, is_stderr)},
-    {"continues", offsetof(struct event, continues)},
-    {"ok", offsetof(struct event, ok)},
-    {"ignored", offsetof(struct event, ignored)},
+    {"implied", offsetof(struct entry, node_implied)},
+    {"stderr", offsetof(struct entry, is_stderr)},
+    {"continues", offsetof(struct entry, continues)},
+    {"ok", offsetof(struct entry, ok)},
+    {"ignored", offsetof(struct entry, ignored)},
 };
 
 static const struct member text_members[] = {
-    {"node=", offsetof(struct event, node)},   {"time=", offsetof(struct event, time)},
-    {"actor=", offsetof(struct event, actor)}, {"label=", offsetof(struct event, label)},
-    {"note=", offsetof(struct event, note)},   {"text=", offsetof(struct event, text)},
+    {"node=", offsetof(struct entry, node)},   {"time=", offsetof(struct entry, time)},
+    {"actor=", offsetof(struct entry, actor)}, {"label=", offsetof(struct entry, label)},
+    {"note=", offsetof(struct entry, note)},   {"text=", offsetof(struct entry, text)},
 };
 
 /* The size of the next character if a row may hold it as it is, else 0. */
@@ -90,10 +90,10 @@ static void add_unescaped(struct buffer *out, struct text text)
     }
 }
 
-static void encode_event(const struct event *event, struct buffer *out)
+static void encode_entry(const struct entry *entry, struct buffer *out)
 {
-    const char *base = (const char *)event;
-    buffer_add_string(out, kind_names[event->kind]);
+    const char *base = (const char *)entry;
+    buffer_add_string(out, kind_names[entry->kind]);
     for (size_t i = 0; i < COUNT_OF(flag_members); i++) {
         if (*(const bool *)(base + flag_members[i].offset)) {
             buffer_add_byte(out, '\t');
@@ -111,9 +111,9 @@ static void encode_event(const struct event *event, struct buffer *out)
 }
 
 /* A name that a later version added is passed over. */
-static void decode_member(struct text member, struct buffer *scratch, struct event *event)
+static void decode_member(struct text member, struct buffer *scratch, struct entry *entry)
 {
-    char *base = (char *)event;
+    char *base = (char *)entry;
     for (size_t i = 0; i < COUNT_OF(flag_members); i++)
         if (text_is(member, flag_members[i].name))
             *(bool *)(base + flag_members[i].offset) = true;
@@ -128,7 +128,7 @@ static void decode_member(struct text member, struct buffer *scratch, struct eve
     }
 }
 
-bool engine_decode_event(struct text message, struct buffer *scratch, struct event *event)
+bool engine_decode_entry(struct text message, struct buffer *scratch, struct entry *entry)
 {
     struct text member;
     buffer_clear(scratch);
@@ -140,9 +140,9 @@ bool engine_decode_event(struct text message, struct buffer *scratch, struct eve
         kind++;
     if (kind == COUNT_OF(kind_names))
         return false;
-    event->kind = (enum event_kind)kind;
+    entry->kind = (enum entry_kind)kind;
     while (text_next(&message, '\t', &member))
-        decode_member(member, scratch, event);
+        decode_member(member, scratch, entry);
     return true;
 }
 
@@ -185,90 +185,90 @@ static void finish_multiplexed(const struct buffer *scratch, size_t source_size,
     row->exit_code = row->duration_ms = TEXT("0");
 }
 
-static bool make_line_row(const struct event *event, struct buffer *scratch, struct log_row *row)
+static bool make_line_row(const struct entry *entry, struct buffer *scratch, struct log_row *row)
 {
-    if (event->kind != EVENT_LINE || event->ok || event->actor.size || event->label.size ||
-        event->note.size || event->text.size > SOURCE_PIECE_BYTES || !fits_node_id(event->node) ||
-        !is_storable(event->text))
+    if (entry->kind != ENTRY_LINE || entry->ok || entry->actor.size || entry->label.size ||
+        entry->note.size || entry->text.size > SOURCE_PIECE_BYTES || !fits_node_id(entry->node) ||
+        !is_storable(entry->text))
         return false;
-    start_multiplexed(scratch, ENGINE_NODE_PREFIX, event->node);
-    buffer_add(scratch, event->text);
-    finish_multiplexed(scratch, strlen(ENGINE_NODE_PREFIX) + event->node.size,
-                       event->is_stderr ? "stderr" : "stdout", row);
+    start_multiplexed(scratch, ENGINE_NODE_PREFIX, entry->node);
+    buffer_add(scratch, entry->text);
+    finish_multiplexed(scratch, strlen(ENGINE_NODE_PREFIX) + entry->node.size,
+                       entry->is_stderr ? "stderr" : "stdout", row);
     return true;
 }
 
-/* Returns whether the message reads back as the event, which brackets in a label can spoil. */
-static bool add_transition(const struct event *event, struct buffer *out)
+/* Returns whether the message reads back as the entry, which brackets in a label can spoil. */
+static bool add_transition(const struct entry *entry, struct buffer *out)
 {
     const size_t start = out->size;
-    buffer_add_string(out, event->ok ? "Transition SUCCESS: " : "Transition FAILED: ");
-    buffer_add(out, event->label);
-    if (event->note.size) {
+    buffer_add_string(out, entry->ok ? "Transition SUCCESS: " : "Transition FAILED: ");
+    buffer_add(out, entry->label);
+    if (entry->note.size) {
         buffer_add(out, TEXT(" ["));
-        buffer_add(out, event->note);
+        buffer_add(out, entry->note);
         buffer_add_byte(out, ']');
     }
-    if (event->text.size) {
+    if (entry->text.size) {
         buffer_add(out, TEXT(" - "));
-        buffer_add(out, event->text);
+        buffer_add(out, entry->text);
     }
     const struct text message = text_from(buffer_text(out), start);
-    struct event back;
+    struct entry back;
     return is_storable(message) && engine_parse_transition(message, &back) &&
-           text_equal(back.label, event->label) && text_equal(back.note, event->note) &&
-           text_equal(back.text, event->text) &&
-           text_equal(cause_of_result(back.text, event->actor).line, back.text);
+           text_equal(back.label, entry->label) && text_equal(back.note, entry->note) &&
+           text_equal(back.text, entry->text) &&
+           text_equal(cause_of_result(back.text, entry->actor).line, back.text);
 }
 
-static bool make_transition_row(const struct event *event, struct buffer *scratch,
+static bool make_transition_row(const struct entry *entry, struct buffer *scratch,
                                 struct log_row *row)
 {
-    /* The engine's row for an SSH failure stands for two events. */
-    if (event->kind != EVENT_TRANSITION || event->is_stderr || !fits_node_id(event->actor) ||
-        !text_equal(engine_node_of(event->actor), event->node) ||
-        engine_is_ssh_failure(event->text))
+    /* The engine's row for an SSH failure stands for two entries. */
+    if (entry->kind != ENTRY_TRANSITION || entry->is_stderr || !fits_node_id(entry->actor) ||
+        !text_equal(engine_node_of(entry->actor), entry->node) ||
+        engine_is_ssh_failure(entry->text))
         return false;
-    const bool is_group = text_is(event->actor, ENGINE_GROUP);
+    const bool is_group = text_is(entry->actor, ENGINE_GROUP);
     if (is_group)
-        buffer_add(scratch, event->actor);
+        buffer_add(scratch, entry->actor);
     else
-        start_multiplexed(scratch, "", event->actor);
-    if ((!is_group && !event->node.size) || !add_transition(event, scratch))
+        start_multiplexed(scratch, "", entry->actor);
+    if ((!is_group && !entry->node.size) || !add_transition(entry, scratch))
         return false;
     if (is_group) {
-        finish_row(scratch, event->actor.size, row);
-        row->label = event->label;
-        row->level = event->ok ? TEXT("INFO") : TEXT("WARN");
+        finish_row(scratch, entry->actor.size, row);
+        row->label = entry->label;
+        row->level = entry->ok ? TEXT("INFO") : TEXT("WARN");
     } else {
-        finish_multiplexed(scratch, event->actor.size,
-                           event->ok ? "transition-success" : "transition-failed", row);
+        finish_multiplexed(scratch, entry->actor.size,
+                           entry->ok ? "transition-success" : "transition-failed", row);
     }
     return true;
 }
 
-void engine_row_of_event(const struct event *event, struct buffer *scratch, struct log_row *row)
+void engine_row_of_entry(const struct entry *entry, struct buffer *scratch, struct log_row *row)
 {
-    const bool has_timestamp = fits_timestamp(event->time);
-    *row = (struct log_row){.place = event->place, .level = TEXT("INFO")};
+    const bool has_timestamp = fits_timestamp(entry->time);
+    *row = (struct log_row){.place = entry->place, .level = TEXT("INFO")};
     if (has_timestamp)
-        row->timestamp = event->time;
+        row->timestamp = entry->time;
 
     buffer_clear(scratch);
-    if ((has_timestamp || !event->time.size) && !event->node_implied && !event->continues &&
-        !event->ignored &&
-        (make_line_row(event, scratch, row) || make_transition_row(event, scratch, row)))
+    if ((has_timestamp || !entry->time.size) && !entry->node_implied && !entry->continues &&
+        !entry->ignored &&
+        (make_line_row(entry, scratch, row) || make_transition_row(entry, scratch, row)))
         return;
 
     buffer_clear(scratch);
-    if (fits_node_id(event->node)) {
+    if (fits_node_id(entry->node)) {
         buffer_add(scratch, TEXT(ENGINE_NODE_PREFIX));
-        buffer_add(scratch, event->node);
+        buffer_add(scratch, entry->node);
     } else {
         buffer_add(scratch, TEXT("cli"));
     }
     const size_t source_size = scratch->size;
-    encode_event(event, scratch);
+    encode_entry(entry, scratch);
     finish_row(scratch, source_size, row);
-    row->label = TEXT(ENGINE_EVENT_LABEL);
+    row->label = TEXT(ENGINE_ENTRY_LABEL);
 }

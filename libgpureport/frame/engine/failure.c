@@ -107,15 +107,15 @@ static struct text take_actor(struct text *text, bool needs_colon)
 static int send_failure(const struct failure_reader *reader, struct place place, struct text actor,
                         struct text result, struct text source)
 {
-    struct event event = {.kind = EVENT_FAILURE,
+    struct entry entry = {.kind = ENTRY_FAILURE,
                           .place = place,
                           .node = engine_node_of(actor),
                           .text = cause_of_result(result, source).line};
 
-    if (event.node.size && text_starts(result, "SSH ") && engine_is_ssh_failure(result) &&
-        !reader->printed_ssh_failure(reader->user, event.node))
-        event.kind = EVENT_UNREACHABLE;
-    return reader->sink->event(reader->sink->user, &event);
+    if (entry.node.size && text_starts(result, "SSH ") && engine_is_ssh_failure(result) &&
+        !reader->printed_ssh_failure(reader->user, entry.node))
+        entry.kind = ENTRY_UNREACHABLE;
+    return reader->sink->entry(reader->sink->user, &entry);
 }
 
 /* Where "; node-NAME: " ends the first result of a list. */

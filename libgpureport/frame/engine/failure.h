@@ -5,7 +5,7 @@
 #ifndef FRAME_ENGINE_FAILURE_H
 #define FRAME_ENGINE_FAILURE_H
 
-#include "frame/event.h"
+#include "base/entry.h"
 
 /* A failed command's result is its whole output. This finds the line that says what went wrong. */
 struct cause {
@@ -33,7 +33,7 @@ struct failure_reader {
 };
 
 /*
- * Sends an event for each failure in a logger's message or a group's result, whose further lines
+ * Sends an entry for each failure in a logger's message or a group's result, whose further lines
  * may start with "[source] ". Returns what the sink does.
  */
 int engine_send_failures(const struct failure_reader *reader, struct place place,

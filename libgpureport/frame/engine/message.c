@@ -1,4 +1,4 @@
-/* Reads the engine's sources and transition messages, and sends them on as events. */
+/* Reads the engine's sources and transition messages, and sends them on as entries. */
 #include "frame/engine/message.h"
 
 #include "source/source.h"
@@ -56,37 +56,37 @@ bool engine_starts_with_time(struct text text, char separator)
     return true;
 }
 
-void engine_split_transition(struct text whole, size_t label_size, struct event *event)
+void engine_split_transition(struct text whole, size_t label_size, struct entry *entry)
 {
     const struct text tail = text_from(whole, label_size);
-    const size_t dash = event->ok ? TEXT_NOT_FOUND : text_find(tail, " - ");
+    const size_t dash = entry->ok ? TEXT_NOT_FOUND : text_find(tail, " - ");
     const size_t bracket = text_find(text_head(tail, dash), " [");
-    event->note = event->text = (struct text){0};
+    entry->note = entry->text = (struct text){0};
     if (bracket != TEXT_NOT_FOUND) {
         struct text rest = text_from(tail, bracket + 2);
-        event->label = text_head(whole, label_size + bracket);
-        if (!event->ok && text_split(rest, "] - ", &event->note, &event->text))
+        entry->label = text_head(whole, label_size + bracket);
+        if (!entry->ok && text_split(rest, "] - ", &entry->note, &entry->text))
             return;
         if (text_chop(&rest, "]") || text_chop(&rest, "] -")) {
-            event->note = rest;
+            entry->note = rest;
             return;
         }
     }
-    event->label = text_head(whole, label_size + text_head(tail, dash).size);
+    entry->label = text_head(whole, label_size + text_head(tail, dash).size);
     if (dash != TEXT_NOT_FOUND)
-        event->text = text_from(tail, dash + 3);
+        entry->text = text_from(tail, dash + 3);
 }
 
-bool engine_parse_transition(struct text line, struct event *event)
+bool engine_parse_transition(struct text line, struct entry *entry)
 {
     if (!text_skip(&line, "Transition "))
         return false;
     const bool ok = text_skip(&line, "SUCCESS: ");
     if (!ok && !text_skip(&line, "FAILED: "))
         return false;
-    event->kind = EVENT_TRANSITION;
-    event->ok = ok;
-    engine_split_transition(text_trim(line), 0, event);
+    entry->kind = ENTRY_TRANSITION;
+    entry->ok = ok;
+    engine_split_transition(text_trim(line), 0, entry);
     return true;
 }
 
@@ -96,34 +96,34 @@ bool engine_is_ssh_failure(struct text cause)
     return text_has(cause, "SSH connection failed") || text_has(cause, "SSH authentication failed");
 }
 
-int engine_send_line(const struct sink *sink, struct event *line)
+int engine_send_line(const struct sink *sink, struct entry *line)
 {
     while (line->text.size > SOURCE_PIECE_BYTES) {
-        struct event piece = *line;
+        struct entry piece = *line;
         piece.text.size = SOURCE_PIECE_BYTES;
         piece.continues = true;
-        const int error = sink->event(sink->user, &piece);
+        const int error = sink->entry(sink->user, &piece);
         if (error)
             return error;
         line->text = text_from(line->text, SOURCE_PIECE_BYTES);
     }
-    return sink->event(sink->user, line);
+    return sink->entry(sink->user, line);
 }
 
 int engine_send_output_end(const struct sink *sink, struct text node, struct place place)
 {
-    return sink->event(sink->user,
-                       &(struct event){.kind = EVENT_OUTPUT_END, .place = place, .node = node});
+    return sink->entry(sink->user,
+                       &(struct entry){.kind = ENTRY_OUTPUT_END, .place = place, .node = node});
 }
 
-int engine_send_transition(const struct sink *sink, const struct event *transition,
+int engine_send_transition(const struct sink *sink, const struct entry *transition,
                            bool cause_is_output)
 {
-    const int error = sink->event(sink->user, transition);
+    const int error = sink->entry(sink->user, transition);
     if (error || transition->ok || cause_is_output || !transition->node.size ||
         !engine_is_ssh_failure(transition->text))
         return error;
-    return sink->event(sink->user, &(struct event){.kind = EVENT_UNREACHABLE,
+    return sink->entry(sink->user, &(struct entry){.kind = ENTRY_UNREACHABLE,
                                                    .place = transition->place,
                                                    .node = transition->node,
                                                    .text = transition->text,
@@ -140,9 +140,9 @@ int engine_send_unfinished(struct context *context, const struct sink *sink, con
     if (count > 1)
         buffer_printf(&text, " and %zu more", count - 1);
     buffer_add_string(&text, "; read it again when the run has finished");
-    const int error = sink->event(
+    const int error = sink->entry(
         sink->user,
-        &(struct event){.kind = EVENT_GAP, .place = {source, 0}, .text = buffer_text(&text)});
+        &(struct entry){.kind = ENTRY_GAP, .place = {source, 0}, .text = buffer_text(&text)});
     buffer_release(&text);
     return error;
 }

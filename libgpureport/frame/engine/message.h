@@ -2,7 +2,7 @@
 #ifndef FRAME_ENGINE_MESSAGE_H
 #define FRAME_ENGINE_MESSAGE_H
 
-#include "frame/event.h"
+#include "base/entry.h"
 
 #define ENGINE_NODE_PREFIX "node-"
 #define ENGINE_GROUP "nodeGroup"
@@ -39,16 +39,16 @@ bool engine_split_prefix(struct text line, struct text *source, struct text *tex
 bool engine_starts_with_time(struct text text, char separator);
 
 /* Fills `ok`, `label`, `note` and `text` from "Transition FAILED: 0 -> 1 [note] - cause". */
-bool engine_parse_transition(struct text line, struct event *event);
+bool engine_parse_transition(struct text line, struct entry *entry);
 /* The same for what follows the outcome, when the label is known to take `label_size` bytes. */
-void engine_split_transition(struct text whole, size_t label_size, struct event *event);
+void engine_split_transition(struct text whole, size_t label_size, struct entry *entry);
 bool engine_is_ssh_failure(struct text cause);
 
 /* Each returns what the sink does. */
-int engine_send_line(const struct sink *sink, struct event *line); /* in pieces, if it is long */
+int engine_send_line(const struct sink *sink, struct entry *line); /* in pieces, if it is long */
 int engine_send_output_end(const struct sink *sink, struct text node, struct place place);
 /* `cause_is_output`: the node itself printed the cause, so it was reached whatever that says. */
-int engine_send_transition(const struct sink *sink, const struct event *transition,
+int engine_send_transition(const struct sink *sink, const struct entry *transition,
                            bool cause_is_output);
 /* Says that `count` nodes, `first` among them, began a step whose end the log lacks. */
 int engine_send_unfinished(struct context *context, const struct sink *sink, const char *source,

@@ -1,4 +1,4 @@
-/* Rows of the engine's log table into events, with exactly one copy of each command's output. */
+/* Rows of the engine's log table into entries, with exactly one copy of each command's output. */
 #include "frame/engine/rows.h"
 
 #include "base/timestamp.h"
@@ -109,7 +109,7 @@ static struct node_state *state_of(struct engine_rows *rows, struct text node)
 static int send_lines(struct engine_rows *rows, const struct log_row *row, struct text node,
                       enum row_kind kind)
 {
-    struct event event = {.kind = EVENT_LINE,
+    struct entry entry = {.kind = ENTRY_LINE,
                           .place = row->place,
                           .node = node,
                           .time = time_of(rows, row->timestamp),
@@ -119,13 +119,13 @@ static int send_lines(struct engine_rows *rows, const struct log_row *row, struc
     struct text rest = clean_message(rows, row->message);
     int error = 0;
     do {
-        event.text = text_head(rest, text_find_byte(rest, '\n'));
-        rest = text_from(rest, event.text.size + 1);
-        engine_skip_prefix(&event.text, row->node_id);
-        if (kind == ROW_COPY && text_is(event.text, ENGINE_STDERR_MARK))
-            event.is_stderr = true;
-        else if (checks_only ? text_starts(event.text, "%") : kind != ROW_COPY || event.text.size)
-            error = engine_send_line(rows->sink, &event);
+        entry.text = text_head(rest, text_find_byte(rest, '\n'));
+        rest = text_from(rest, entry.text.size + 1);
+        engine_skip_prefix(&entry.text, row->node_id);
+        if (kind == ROW_COPY && text_is(entry.text, ENGINE_STDERR_MARK))
+            entry.is_stderr = true;
+        else if (checks_only ? text_starts(entry.text, "%") : kind != ROW_COPY || entry.text.size)
+            error = engine_send_line(rows->sink, &entry);
     } while (!error && rest.size);
     return error;
 }
@@ -158,40 +158,40 @@ static int send_transition(struct engine_rows *rows, const struct log_row *row, 
     struct log_row clean = *row;
     clean.message = clean_message(rows, row->message);
     const struct text line = first_line(&clean);
-    struct event event = {.kind = EVENT_TRANSITION,
+    struct entry entry = {.kind = ENTRY_TRANSITION,
                           .place = row->place,
                           .node = node,
                           .actor = row->node_id,
                           .time = time_of(rows, row->timestamp)};
-    if (!engine_parse_transition(line, &event)) {
+    if (!engine_parse_transition(line, &entry)) {
         context_warn(rows->context, row->place, "garbled transition; only its outcome was read");
-        event.ok = text_is(row->label, "transition-success");
-        event.label = line;
+        entry.ok = text_is(row->label, "transition-success");
+        entry.label = line;
     }
     /* A direct row's label is the step's own, which may hold " [" or " - ". */
     const struct text label = row->label;
-    if (!node.size && label.size > event.label.size && event.label.size) {
-        const struct text whole = text_from(line, (size_t)(event.label.data - line.data));
+    if (!node.size && label.size > entry.label.size && entry.label.size) {
+        const struct text whole = text_from(line, (size_t)(entry.label.data - line.data));
         if (text_equal(text_head(whole, label.size), label))
-            engine_split_transition(whole, label.size, &event);
+            engine_split_transition(whole, label.size, &entry);
     }
-    if (!event.text.size)
-        return engine_send_transition(rows->sink, &event, false);
+    if (!entry.text.size)
+        return engine_send_transition(rows->sink, &entry, false);
 
     const struct text result =
-        text_from(clean.message, (size_t)(event.text.data - clean.message.data));
+        text_from(clean.message, (size_t)(entry.text.data - clean.message.data));
     if (!step) {
-        const int error = engine_send_transition(rows->sink, &event, false);
+        const int error = engine_send_transition(rows->sink, &entry, false);
         return error ? error : send_failures(rows, row, result);
     }
     const struct cause cause = cause_of_result(result, row->node_id);
-    const bool is_ssh = !step->printed_ssh && engine_is_ssh_failure(event.text);
+    const bool is_ssh = !step->printed_ssh && engine_is_ssh_failure(entry.text);
     const bool is_cut = text_ends(text_trim_end(result), "...");
     if (!is_ssh)
-        event.text = is_cut && cause.likelihood < CAUSE_STDERR && step->stderr_line
+        entry.text = is_cut && cause.likelihood < CAUSE_STDERR && step->stderr_line
                          ? text_of(step->stderr_line)
                          : cause.line;
-    return engine_send_transition(rows->sink, &event, !is_ssh);
+    return engine_send_transition(rows->sink, &entry, !is_ssh);
 }
 
 static int read_node_row(struct engine_rows *rows, const struct log_row *row, struct text node,
@@ -235,17 +235,17 @@ static int read_node_row(struct engine_rows *rows, const struct log_row *row, st
 
 static int read_encoded_row(struct engine_rows *rows, const struct log_row *row)
 {
-    struct event event = {.place = row->place};
-    if (!engine_decode_event(row->message, &rows->text, &event)) {
+    struct entry entry = {.place = row->place};
+    if (!engine_decode_entry(row->message, &rows->text, &entry)) {
         context_warn(rows->context, row->place,
                      "skipped a row that is garbled, or that a later gpureport wrote");
         return context_status(rows->context);
     }
-    /* Such an event says for itself how the output ended. */
-    struct node_state *state = map_get(&rows->nodes, event.node);
-    if (state && event.kind != EVENT_LINE)
+    /* Such an entry says for itself how the output ended. */
+    struct node_state *state = map_get(&rows->nodes, entry.node);
+    if (state && entry.kind != ENTRY_LINE)
         state->has_lines = false;
-    return rows->sink->event(rows->sink->user, &event);
+    return rows->sink->entry(rows->sink->user, &entry);
 }
 
 static bool is_transition(struct text message)
@@ -276,7 +276,7 @@ static int read_engine_row(struct engine_rows *rows, const struct log_row *row, 
     if (!is_direct || !text_is(row->node_id, "cli"))
         return 0;
     if (text_skip(&message, "Starting workflow: "))
-        return rows->sink->event(rows->sink->user, &(struct event){.kind = EVENT_WORKFLOW,
+        return rows->sink->entry(rows->sink->user, &(struct entry){.kind = ENTRY_WORKFLOW,
                                                                    .place = row->place,
                                                                    .text = text_trim(message)});
     return send_failures(rows, row, message);
@@ -288,7 +288,7 @@ int engine_rows_read(void *reader, const struct log_row *row)
     if (rows->sink->row)
         return rows->sink->row(rows->sink->user, row);
     rows->source = row->place.source;
-    if (text_is(row->label, ENGINE_EVENT_LABEL) && !is_transition(row->message))
+    if (text_is(row->label, ENGINE_ENTRY_LABEL) && !is_transition(row->message))
         return read_encoded_row(rows, row);
 
     enum row_kind kind = kind_of_label(row->label);

@@ -1,8 +1,8 @@
-/* Between events and the engine's rows, so that its rows and ours are read by the same code. */
+/* Between entries and the engine's rows, so that its rows and ours are read by the same code. */
 #ifndef FRAME_ENGINE_ROWS_H
 #define FRAME_ENGINE_ROWS_H
 
-#include "frame/event.h"
+#include "base/entry.h"
 
 /* Reads the rows of one session, in id order. */
 struct engine_rows;
@@ -17,9 +17,9 @@ int engine_rows_end(struct engine_rows *rows);
 void engine_rows_free(struct engine_rows *rows);
 
 /*
- * Makes the row that engine_rows_read() turns back into `event`. Its text is valid UTF-8 without
- * NUL, lives in `scratch` or the event, and lasts until the next call.
+ * Makes the row that engine_rows_read() turns back into `entry`. Its text is valid UTF-8 without
+ * NUL, lives in `scratch` or the entry, and lasts until the next call.
  */
-void engine_row_of_event(const struct event *event, struct buffer *scratch, struct log_row *row);
+void engine_row_of_entry(const struct entry *entry, struct buffer *scratch, struct log_row *row);
 
 #endif

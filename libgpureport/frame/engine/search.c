@@ -33,25 +33,25 @@ static enum frame_match recognise(const struct text *lines, size_t count)
 static int read_direct_row(const struct frame_input *input, struct engine_steps *steps,
                            const struct row_heading *heading, const struct console_line *line)
 {
-    struct event event = {.place = {input->source, line->number},
+    struct entry entry = {.place = {input->source, line->number},
                           .actor = heading->source,
                           .node = engine_node_of(heading->source),
                           .time = line->time};
     struct text file = heading->rest;
 
-    if (engine_parse_transition(heading->rest, &event)) {
-        const int error = engine_send_transition(input->sink, &event, false);
-        return error || event.node.size
+    if (engine_parse_transition(heading->rest, &entry)) {
+        const int error = engine_send_transition(input->sink, &entry, false);
+        return error || entry.node.size
                    ? error
-                   : engine_steps_send_failures(steps, line->number, event.text);
+                   : engine_steps_send_failures(steps, line->number, entry.text);
     }
     if (!text_is(heading->source, "cli"))
         return 0;
     if (!text_skip(&file, "Starting workflow: "))
         return engine_steps_send_failures(steps, line->number, heading->rest);
-    return input->sink->event(
+    return input->sink->entry(
         input->sink->user,
-        &(struct event){.kind = EVENT_WORKFLOW, .place = event.place, .text = text_trim(file)});
+        &(struct entry){.kind = ENTRY_WORKFLOW, .place = entry.place, .text = text_trim(file)});
 }
 
 static int read_line(struct frame_input *input, void *state, const struct source_line *line)

@@ -6,10 +6,9 @@
 #ifndef FRAME_ENGINE_SPOOL_H
 #define FRAME_ENGINE_SPOOL_H
 
+#include "base/entry.h"
+#include "base/packer.h"
 #include "base/spill.h"
-#include "frame/event.h"
-
-#define SPOOL_TEXTS 8
 
 struct engine_spool {
     struct sink sink; /* stands in for `target` */
@@ -17,8 +16,7 @@ struct engine_spool {
     const struct sink *target;
     struct context *context;
     const char *source;
-    struct buffer block;
-    size_t last_at[SPOOL_TEXTS], last_size[SPOOL_TEXTS]; /* in `block`, to leave repeats out */
+    struct packer packer;
     struct spill file;
     VECTOR(uint64_t) block_ends; /* in `file` */
     bool cannot_spill;

@@ -23,16 +23,6 @@ void step_give_back(struct step_pool *pool, struct step *step)
     pool->free = step;
 }
 
-void step_pool_drain(struct step_pool *pool)
-{
-    for (const struct step *step = pool->free; step; step = step->next_free) {
-        arena_discard(pool->arena, step->bytes.data, step->bytes.capacity);
-        arena_discard(pool->arena, step->lines.items,
-                      step->lines.capacity * sizeof(struct step_line));
-    }
-    pool->free = NULL;
-}
-
 void step_extend_last_line(struct step *step, struct text piece)
 {
     struct step_line *line = &step->lines.items[step->lines.count - 1];
@@ -49,27 +39,14 @@ void step_truncate(struct step *step, size_t count)
 }
 
 int step_send_lines(const struct step *step, size_t first, size_t end, bool checks_only,
-                    const struct sink *sink, struct event event)
+                    const struct sink *sink, struct entry entry)
 {
-    struct source_line batch[SOURCE_BATCH_LINES];
-    size_t count = 0;
     int error = 0;
     for (size_t i = first; i < end && !error; i++) {
-        const struct source_line line = {step_text(step, i), step->lines.items[i].number, false};
-        if (checks_only ? !text_starts(line.text, "%") : text_is(line.text, ENGINE_STDERR_MARK))
-            continue;
-        const bool is_long = line.text.size > SOURCE_PIECE_BYTES;
-        if (!is_long)
-            batch[count++] = line;
-        if (count && (is_long || count == COUNT_OF(batch))) {
-            error = sink_lines(sink, &event, batch, count);
-            count = 0;
-        }
-        if (is_long && !error) {
-            event.text = line.text;
-            event.place.line = line.number;
-            error = engine_send_line(sink, &event);
-        }
+        entry.text = step_text(step, i);
+        entry.place.line = step->lines.items[i].number;
+        if (checks_only ? text_starts(entry.text, "%") : !text_is(entry.text, ENGINE_STDERR_MARK))
+            error = engine_send_line(sink, &entry);
     }
-    return count && !error ? sink_lines(sink, &event, batch, count) : error;
+    return error;
 }

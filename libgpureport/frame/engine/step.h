@@ -30,9 +30,6 @@ struct step_pool {
 /* An empty step, or NULL when memory runs out. */
 struct step *step_take(struct step_pool *pool, struct text time);
 void step_give_back(struct step_pool *pool, struct step *step);
-/* Returns the free steps' memory to the system, so that the report is not built on top of it. */
-void step_pool_drain(struct step_pool *pool);
-
 static inline struct text step_text(const struct step *step, size_t index)
 {
     const struct step_line *line = &step->lines.items[index];
@@ -60,8 +57,8 @@ void step_extend_last_line(struct step *step, struct text piece);
 /* Keeps the first `count` lines at most. */
 void step_truncate(struct step *step, size_t count);
 
-/* Sends `event` for each line in [first, end) but the mark before stderr, or only for checks. */
+/* Sends `entry` for each line in [first, end) but the mark before stderr, or only for checks. */
 int step_send_lines(const struct step *step, size_t first, size_t end, bool checks_only,
-                    const struct sink *sink, struct event event);
+                    const struct sink *sink, struct entry entry);
 
 #endif

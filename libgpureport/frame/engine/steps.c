@@ -25,7 +25,7 @@ struct actor {
 
 /* The half of a run of equal lines that was held back, until a later step shows the habit. */
 struct doubt {
-    struct event line;
+    struct entry line;
     size_t count;
 };
 
@@ -51,11 +51,11 @@ static size_t held_count(const struct actor *actor)
     return actor->held ? actor->held->lines.count : 0;
 }
 
-static struct event line_event(const struct engine_steps *steps, const struct actor *actor,
+static struct entry line_entry(const struct engine_steps *steps, const struct actor *actor,
                                size_t index)
 {
     const struct step *held = actor->held;
-    return (struct event){.kind = EVENT_LINE,
+    return (struct entry){.kind = ENTRY_LINE,
                           .place = {steps->input->source, held->lines.items[index].number},
                           .node = actor->node,
                           .text = step_text(held, index),
@@ -68,7 +68,7 @@ static int send_command(struct engine_steps *steps, const struct actor *actor,
     const struct sink *sink = steps->input->sink;
     /* The group is no node, but a check that a step prints there must not be lost. */
     const bool checks_only = actor->is_group;
-    struct event last = line_event(steps, actor, command.end - 1);
+    struct entry last = line_entry(steps, actor, command.end - 1);
     int error =
         step_send_lines(actor->held, command.first, command.stderr_at, checks_only, sink, last);
     last.is_stderr = true;
@@ -79,7 +79,7 @@ static int send_command(struct engine_steps *steps, const struct actor *actor,
                                          : engine_send_output_end(sink, actor->node, last.place);
 }
 
-static int settle_doubt(struct engine_steps *steps, struct actor *actor, bool had_one_copy)
+static int resolve_doubt(struct engine_steps *steps, struct actor *actor, bool had_one_copy)
 {
     const struct sink *sink = steps->input->sink;
     struct doubt *doubt = actor->doubt;
@@ -87,7 +87,7 @@ static int settle_doubt(struct engine_steps *steps, struct actor *actor, bool ha
         return 0;
     int error = 0;
     for (size_t i = 0; had_one_copy && !error && i < doubt->count; i++) {
-        struct event line = doubt->line;
+        struct entry line = doubt->line;
         error = engine_send_line(sink, &line);
     }
     if (!error)
@@ -99,7 +99,7 @@ static int settle_doubt(struct engine_steps *steps, struct actor *actor, bool ha
 
 static void raise_doubt(struct engine_steps *steps, struct actor *actor)
 {
-    struct event line = line_event(steps, actor, 0);
+    struct entry line = line_entry(steps, actor, 0);
     actor->doubt = arena_resize(steps->input->scratch, NULL, sizeof *actor->doubt + line.text.size);
     if (!actor->doubt)
         return;
@@ -120,7 +120,7 @@ static int send_step(struct engine_steps *steps, struct actor *actor, bool is_cu
     /* A print's lines come once in any log, so one copy never outweighs two. */
     if (finder->shown != HABIT_UNKNOWN && actor->habit != HABIT_TWO_COPIES)
         actor->habit = finder->shown;
-    int error = settle_doubt(steps, actor, actor->habit == HABIT_ONE_COPY);
+    int error = resolve_doubt(steps, actor, actor->habit == HABIT_ONE_COPY);
     if (finder->is_doubtful && !actor->is_group)
         raise_doubt(steps, actor);
 
@@ -209,32 +209,32 @@ static struct text pick_cause(const struct engine_steps *steps, const struct act
 }
 
 static int end_with_transition(struct engine_steps *steps, struct actor *actor,
-                               const struct console_line *line, struct event *event)
+                               const struct console_line *line, struct entry *entry)
 {
     int error = send_step(steps, actor, false);
     if (error)
         return error;
-    const size_t lines = find_cause(steps, actor, event->text);
-    if (event->text.size && (lines || !engine_is_ssh_failure(event->text))) {
+    const size_t lines = find_cause(steps, actor, entry->text);
+    if (entry->text.size && (lines || !engine_is_ssh_failure(entry->text))) {
         /* With one copy, stderr is mixed in and has no mark, so the count is only a lower bound. */
         const bool is_exact = lines && lines < UINT32_MAX && actor->habit != HABIT_ONE_COPY &&
                               !steps->finder.is_doubtful;
         actor->cause_lines = is_exact ? (uint32_t)lines : UINT32_MAX;
         actor->cause_characters = CAUSE_MAX_CHARACTERS;
-        take_cause_line(actor, event->text);
+        take_cause_line(actor, entry->text);
     }
-    actor->printed_ssh = lines && engine_is_ssh_failure(event->text);
+    actor->printed_ssh = lines && engine_is_ssh_failure(entry->text);
     if (lines)
-        event->text = pick_cause(steps, actor, lines);
+        entry->text = pick_cause(steps, actor, lines);
     actor->in_step = false;
     actor->banner = (struct banner){0};
 
-    event->place = (struct place){steps->input->source, line->number};
-    event->actor = actor->source;
-    event->node = engine_node_of(actor->source);
-    event->time = line->time;
-    steps->ends_steps |= event->node.size > 0;
-    error = engine_send_transition(steps->input->sink, event, lines > 0);
+    entry->place = (struct place){steps->input->source, line->number};
+    entry->actor = actor->source;
+    entry->node = engine_node_of(actor->source);
+    entry->time = line->time;
+    steps->ends_steps |= entry->node.size > 0;
+    error = engine_send_transition(steps->input->sink, entry, lines > 0);
     recycle_step(steps, actor);
     return error;
 }
@@ -285,12 +285,12 @@ static bool ends_step(struct engine_steps *steps, struct actor *actor,
     const bool is_in_known_cause = actor->cause_characters && actor->cause_lines < UINT32_MAX / 2;
     if (!text_starts(line->text, "Transition ") || is_in_known_cause)
         return false;
-    struct event event = {0};
-    if (!engine_parse_transition(line->text, &event) ||
-        !banner_allows_label(&actor->banner, event.label))
+    struct entry entry = {0};
+    if (!engine_parse_transition(line->text, &entry) ||
+        !banner_allows_label(&actor->banner, entry.label))
         return false;
     actor->cause_characters = 0;
-    *error = end_with_transition(steps, actor, line, &event);
+    *error = end_with_transition(steps, actor, line, &entry);
     return true;
 }
 
@@ -440,12 +440,12 @@ int engine_steps_end(struct engine_steps *steps)
         struct actor *actor = steps->actors.entries.items[i].value;
         error = end_step(steps, actor, true);
         if (!error)
-            error = settle_doubt(steps, actor, false);
+            error = resolve_doubt(steps, actor, false);
         if (steps->ends_steps && actor->in_step && !actor->is_group &&
             (!unfinished++ || text_compare_natural(actor->node, first) < 0))
             first = actor->node;
     }
-    step_pool_drain(&steps->pool);
+
     return error ? error
                  : engine_send_unfinished(input->context, input->sink, input->source, first,
                                           unfinished);

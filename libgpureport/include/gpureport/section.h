@@ -25,7 +25,9 @@ enum gpureport_section_flag {
     /* Too long for a default, except in HTML or when no other section has data. */
     GPUREPORT_SECTION_LONG = 1,
     /* Can be listed as NAME:ARGUMENT, once per argument. */
-    GPUREPORT_SECTION_TAKES_ARGUMENT = 2
+    GPUREPORT_SECTION_TAKES_ARGUMENT = 2,
+    /* Never a default: shown only where it is listed. Since 1.1. */
+    GPUREPORT_SECTION_ON_REQUEST = 4
 };
 
 /*

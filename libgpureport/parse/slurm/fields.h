@@ -3,11 +3,7 @@
 #define PARSE_SLURM_FIELDS_H
 
 #include "facts/slurm.h"
-#include "parse/parser.h"
-
-#define PARSER(name) extern const struct parser name;
-#include "parse/slurm/parsers.def"
-#undef PARSER
+#include "parse/parsers.h"
 
 /* A million of them still add up exactly in a double. */
 #define FIELD_MAX_AMOUNT (INT64_C(1) << 32)

@@ -306,18 +306,17 @@ static bool read_listing_line(struct parse *parse, const struct line *line)
 
 static bool read_headless_line(struct parse *parse, const struct line *line)
 {
-    return read_first_row(parse, line->text);
+    return listing_starts_row(line->text) && read_first_row(parse, line->text);
 }
 
 const struct parser slurm_header_parser = {
-    .first_bytes = "ACGHJMNPRSU",
-    .second_bytes = "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+    .openers = OPENERS(HOLDS("NODELIST", "NODELIST STATE CPUS(A/I/O/T)"),
+                       HOLDS("HOSTNAMES", "HOSTNAMES|STATE|GRES")),
     .line = read_listing_line,
     .end = close_listing,
 };
 
 const struct parser slurm_row_parser = {
-    .first_bytes = LISTING_FIRST_BYTES,
-    .opens_with = MARK_BAR_OR_BRACE,
+    .openers = OPENERS(HOLDS("|", "gpu01|idle|0/64/0/64|gpu:a40:4")),
     .line = read_headless_line,
 };

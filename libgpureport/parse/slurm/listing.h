@@ -9,7 +9,10 @@
 
 /* A kind's roles run from 1; role 0 is for the columns that it does not use. */
 #define LISTING_MAX_ROLES 16
-#define LISTING_FIRST_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+static inline bool listing_starts_row(struct text line)
+{
+    return line.size && (is_letter(line.data[0]) || is_digit(line.data[0]));
+}
 
 struct listing_column {
     const char *header;

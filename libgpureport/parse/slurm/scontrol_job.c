@@ -131,8 +131,8 @@ static void end_output(struct parse *parse)
 }
 
 const struct parser scontrol_job_parser = {
-    .first_bytes = "JN",
-    .opens_as = STARTS("JobId=", "No jobs"),
+    .openers = OPENERS(STARTS("JobId=", "JobId=7 JobName=train"),
+                       STARTS("No jobs", "No jobs in the system")),
     .line = read_line,
     .end = end_output,
 };

@@ -162,8 +162,7 @@ static void end_output(struct parse *parse)
 }
 
 const struct parser scontrol_node_parser = {
-    .first_bytes = "N",
-    .opens_as = STARTS("NodeName="),
+    .openers = OPENERS(STARTS("NodeName=", "NodeName=gpu01 Arch=x86_64")),
     .exclusive = true, /* a reason may quote an Xid of another node */
     .line = read_line,
     .end = end_output,

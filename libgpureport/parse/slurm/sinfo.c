@@ -1,6 +1,5 @@
 /* sinfo's tables: which columns we use, and which forms lose too much to be read. */
 #include "base/hostlist.h"
-#include "base/lanes.h"
 #include "parse/slurm/listing.h"
 
 /* The width that -O gives a field with no ':' after it. */
@@ -218,15 +217,14 @@ static bool refuse_padded_row(struct parse *parse, struct text line)
     return has_amount && has_state;
 }
 
-/* Nearly every line comes here, and most have a second word where the first cell would be. */
 static bool read_padded_line(struct parse *parse, const struct line *line)
 {
     const struct text text = line->text;
-    if (text.size <= (size_t)2 * PADDED_CELL)
-        return false;
-    const lanes word_starts = (lanes_at(text.data) == ' ') & (lanes_at(text.data + 1) != ' ');
-    return !lanes_bits(word_starts) && refuse_padded_row(parse, text);
+    return text.size > (size_t)2 * PADDED_CELL && listing_starts_row(text) &&
+           refuse_padded_row(parse, text);
 }
 
-const struct parser sinfo_padded_parser = {.first_bytes = LISTING_FIRST_BYTES,
-                                           .line = read_padded_line};
+const struct parser sinfo_padded_parser = {
+    .openers = OPENERS(HOLDS("     ", "gpu01               idle                0/64/0/64"),
+                       HOLDS("gpu:n", "research-gpu-ondemangpu:nvidia_a100-sxm4mixed")),
+    .line = read_padded_line};

@@ -88,8 +88,10 @@ static bool read_line(struct parse *parse, const struct line *line)
 }
 
 const struct parser topology_conf_parser = {
-    .first_bytes = "ABNSbs",
-    .opens_as = STARTS("Ag", "AG", "bl", "BL", "sw", "SW", "No"),
+    .openers = OPENERS(STARTS("Block", "BlockName=b1 Nodes=n[1-18]"),
+                       STARTS("SwitchName", "SwitchName=s1 Nodes=n[1-18]"),
+                       STARTS("AggregatedBlock", "AggregatedBlock=b1,b2"),
+                       STARTS("No topology", "No topology information available")),
     .line = read_line,
     .end = end_entry,
 };

@@ -131,8 +131,7 @@ static bool read_line(struct parse *parse, const struct line *line)
 }
 
 const struct parser topology_yaml_parser = {
-    .first_bytes = "-",
-    .second_bytes = " ",
+    .openers = OPENERS(STARTS("- ", "- topology: racks")),
     .line = read_line,
     .end = end_list,
 };

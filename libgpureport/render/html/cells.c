@@ -37,7 +37,7 @@ const struct cell *html_hinted_cell(const struct row *row, const char *hint)
     static const struct cell unknown = {.kind = CELL_UNKNOWN};
     const char *key = part_hint(row->table, hint);
     const ptrdiff_t column = key ? part_column(row->table, key) : -1;
-    return column < 0 ? &unknown : &row->cells[column];
+    return column < 0 ? &unknown : row_cell(row, (size_t)column);
 }
 
 double html_cell_amount(const struct cell *cell)

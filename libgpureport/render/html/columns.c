@@ -37,7 +37,7 @@ static enum column_style choose_style(const struct part *column, size_t index,
     if (part_hint_is(column, "align", "right"))
         return COLUMN_NUMBER;
     for (size_t i = 0; i < rows->count && !has_prose; i++) {
-        const struct cell *cell = &rows->items[i]->cells[index];
+        const struct cell *cell = row_cell(rows->items[i], index);
         has_numbers |= cell->kind == CELL_NUMBER;
         has_prose = is_prose(cell);
     }

@@ -56,7 +56,7 @@ static void write_column(struct encoder *encoder, const struct column *column,
     write_printable(encoder, out, column->part->title);
     html_put(page, ",\"rows\":[");
     for (size_t i = 0; i < rows->count; i++) {
-        const struct text json = encode_cell(encoder, rows->items[i]->cells[column->index]);
+        const struct text json = encode_cell(encoder, *row_cell(rows->items[i], column->index));
         const struct map_entry *entry = map_add(&arena, &values, json);
         if (!entry)
             break;

@@ -22,7 +22,7 @@ struct table_view {
 static bool is_always_zero(const struct part *table, size_t column)
 {
     for (size_t i = 0; i < table->rows.count; i++) {
-        if (html_cell_amount(&table->rows.items[i]->cells[column]) != 0)
+        if (html_cell_amount(row_cell(table->rows.items[i], column)) != 0)
             return false;
     }
     return true;
@@ -98,7 +98,7 @@ static void write_state(struct page *page, const struct row *row, const char *st
 static void write_cell(struct page *page, const struct table_view *view,
                        const struct column *column, const struct row *row)
 {
-    const struct cell *cell = &row->cells[column->index];
+    const struct cell *cell = row_cell(row, column->index);
     double max = (double)NAN;
 
     html_put(page, "<td class=\"%s\"", html_column_class(column->style));
@@ -132,7 +132,7 @@ static void write_row(struct page *page, struct table_view *view, const struct r
         write_cell(page, view, &view->layout.columns.items[i], row);
     if (stack->parts.count) {
         for (size_t i = 0; i < stack->parts.count; i++)
-            stack->parts.items[i].amount = html_cell_amount(&row->cells[stack->columns.items[i]]);
+            stack->parts.items[i].amount = html_cell_amount(row_cell(row, stack->columns.items[i]));
         html_put(page, "<td class=\"stack\">");
         html_stacked_bar(page, stack->parts.items, stack->parts.count);
         html_put(page, "</td>");

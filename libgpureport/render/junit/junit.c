@@ -146,11 +146,11 @@ static void add_row_cells(struct junit *junit, const struct row *row)
 
     buffer_clear(&junit->spare);
     for (size_t i = 0; i < table->columns.count; i++) {
-        if (!part_is_plain(table->columns.items[i]) || row->cells[i].kind == CELL_UNKNOWN)
+        if (!part_is_plain(table->columns.items[i]) || row_cell(row, i)->kind == CELL_UNKNOWN)
             continue;
         buffer_printf(&junit->spare, "%s%s: ", junit->spare.size ? "; " : "",
                       table->columns.items[i]->title);
-        cell_write_display(&junit->spare, &row->cells[i]);
+        cell_write_display(&junit->spare, row_cell(row, i));
     }
     end_line(junit, buffer_text(&junit->spare));
 }
@@ -193,7 +193,7 @@ static enum gpureport_status name_row(struct junit *junit, const struct row *row
 
     for (size_t i = 0; i < row->table->columns.count; i++) {
         const struct part *column = row->table->columns.items[i];
-        const struct cell *cell = &row->cells[i];
+        const struct cell *cell = row_cell(row, i);
         if (!part_hint(column, "role") || cell->kind == CELL_UNKNOWN ||
             (node && cell->kind == CELL_TEXT && string_equal(cell->text, node)))
             continue;

@@ -127,8 +127,8 @@ static bool is_right_aligned(const struct part *table, size_t column)
     if (part_hint(table->columns.items[column], "align"))
         return part_hint_is(table->columns.items[column], "align", "right");
     for (size_t i = 0; i < table->rows.count; i++)
-        if (table->rows.items[i]->cells[column].kind != CELL_UNKNOWN)
-            return table->rows.items[i]->cells[column].kind == CELL_NUMBER;
+        if (row_cell(table->rows.items[i], column)->kind != CELL_UNKNOWN)
+            return row_cell(table->rows.items[i], column)->kind == CELL_NUMBER;
     return false;
 }
 
@@ -140,7 +140,7 @@ static void write_row(struct markdown *page, const struct part *table, const str
             continue;
         buffer_add_string(page->out, "| ");
         if (row)
-            write_cell(page, &row->cells[i]);
+            write_cell(page, row_cell(row, i));
         else
             write_text(page, text_of(table->columns.items[i]->title), false);
         buffer_add_byte(page->out, ' ');

@@ -200,14 +200,14 @@ static void write_row(struct exposition *page, const label_vector *labels, const
     const struct cell *hosts = NULL;
 
     for (size_t i = 0; i < labels->count && !hosts; i++)
-        if (row->cells[labels->items[i].column].kind == CELL_HOSTS)
-            hosts = &row->cells[labels->items[i].column];
+        if (row_cell(row, labels->items[i].column)->kind == CELL_HOSTS)
+            hosts = row_cell(row, labels->items[i].column);
     for (uint32_t host = 0; host < (hosts ? hosts->count : 1); host++) {
         for (size_t i = 0; i < labels->count; i++) {
-            struct cell cell = row->cells[labels->items[i].column];
+            struct cell cell = *row_cell(row, labels->items[i].column);
             cell.display = NULL;
             buffer_clear(&page->value);
-            if (hosts == &row->cells[labels->items[i].column])
+            if (hosts == row_cell(row, labels->items[i].column))
                 buffer_add_string(&page->value, hosts->items[host]);
             else if (cell.kind != CELL_UNKNOWN)
                 cell_write_display(&page->value, &cell);
@@ -230,7 +230,7 @@ static void write_part(struct exposition *page, const struct part *part, struct 
         if (figure_of(&column->value, factor, &figure))
             write_sample(page, figure);
         for (size_t j = 0; labels.count && j < part->rows.count; j++)
-            if (figure_of(&part->rows.items[j]->cells[i], factor, &figure))
+            if (figure_of(row_cell(part->rows.items[j], i), factor, &figure))
                 write_row(page, &labels, part->rows.items[j], figure);
     }
     for (size_t i = 0; i < part->children.count; i++) {

@@ -31,7 +31,7 @@ static struct column measure(struct terminal *terminal, const struct part *table
     const struct part *heading = table->columns.items[index];
     struct column column = {.index = index};
     for (size_t i = 0; i < table->rows.count; i++) {
-        const struct cell *cell = &table->rows.items[i]->cells[index];
+        const struct cell *cell = row_cell(table->rows.items[i], index);
         column.cells_width = widen(column.cells_width, terminal_cell(terminal, cell));
         column.right |= cell->kind == CELL_NUMBER;
     }
@@ -72,7 +72,7 @@ static void write_row(const struct layout *layout, const struct row *row, const 
     for (size_t i = 0; i < layout->columns.count; i++) {
         const struct column *column = &layout->columns.items[i];
         add_aligned(&terminal->line,
-                    row ? terminal_cell(terminal, &row->cells[column->index])
+                    row ? terminal_cell(terminal, row_cell(row, column->index))
                         : text_of(layout->table->columns.items[column->index]->title),
                     column);
         buffer_add_string(&terminal->line, after_cell);
@@ -185,19 +185,22 @@ static void write_bars(struct terminal *terminal, const struct part *table)
     /* Small counts get a mark each, so that equal counts look equal from one table to the next. */
     double largest = LONGEST_BAR;
     for (size_t i = 0; i < table->rows.count; i++)
-        largest = fmax(largest, bar_value(&table->rows.items[i]->cells[value]));
+        largest = fmax(largest, bar_value(row_cell(table->rows.items[i], (size_t)value)));
 
     struct buffer heading = {.arena = terminal->output->scratch};
     for (size_t i = 0; i < table->rows.count; i++) {
         const struct row *row = table->rows.items[i];
         if (series >= 0)
-            write_series_heading(terminal, &row->cells[series], &heading);
+            write_series_heading(terminal, row_cell(row, (size_t)series), &heading);
         buffer_repeat(&terminal->line, ' ', series >= 0 ? 4 : 2);
-        add_aligned(&terminal->line, terminal_cell(terminal, &row->cells[label]), &labels);
+        add_aligned(&terminal->line, terminal_cell(terminal, row_cell(row, (size_t)label)),
+                    &labels);
         buffer_add(&terminal->line, TEXT("  "));
-        add_aligned(&terminal->line, terminal_cell(terminal, &row->cells[value]), &values);
+        add_aligned(&terminal->line, terminal_cell(terminal, row_cell(row, (size_t)value)),
+                    &values);
         buffer_add_byte(&terminal->line, ' ');
-        for (int marks = (int)ceil(bar_value(&row->cells[value]) / largest * LONGEST_BAR - 1e-9);
+        for (int marks =
+                 (int)ceil(bar_value(row_cell(row, (size_t)value)) / largest * LONGEST_BAR - 1e-9);
              marks > 0; marks--)
             buffer_add(&terminal->line, TEXT("█"));
         terminal_end_line(terminal, ink_of(&row->block));

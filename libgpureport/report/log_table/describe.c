@@ -40,9 +40,9 @@ static struct time_span collection_times(struct context *context, const struct f
     const char *first = NULL;
     for (size_t i = 0; i < facts->nodes.count; i++) {
         const struct node *node = facts->nodes.items[i];
-        if (!node->collected_at_s.known)
+        if (!node->collected_s)
             continue;
-        const int64_t time_us = (int64_t)node->collected_at_s.value * MICROSECONDS_PER_SECOND;
+        const int64_t time_us = (int64_t)node->collected_s * MICROSECONDS_PER_SECOND;
         time_span_add(&times, time_us);
         first = time_us == times.first_us ? node->name : first;
     }

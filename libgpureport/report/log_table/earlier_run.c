@@ -6,7 +6,7 @@
 int earlier_run_start(struct earlier_run *run)
 {
     *run = (struct earlier_run){.facts.context = &run->context};
-    run->sink = (struct sink){.event = dispatch_event, .user = dispatch_new(&run->facts)};
+    run->sink = (struct sink){.entry = dispatch_entry, .user = dispatch_new(&run->facts)};
     return context_status(&run->context);
 }
 
@@ -34,5 +34,6 @@ void earlier_run_free(struct earlier_run *run)
 {
     engine_rows_free(run->rows);
     run->rows = NULL;
+    dispatch_free(run->sink.user);
     arena_free(&run->context.arena);
 }

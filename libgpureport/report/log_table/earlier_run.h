@@ -2,8 +2,8 @@
 #ifndef REPORT_LOG_TABLE_EARLIER_RUN_H
 #define REPORT_LOG_TABLE_EARLIER_RUN_H
 
+#include "base/entry.h"
 #include "facts/facts.h"
-#include "frame/event.h"
 
 struct earlier_run {
     struct context context;

@@ -76,7 +76,7 @@ static void read_run(struct history *history, const struct store_session *sessio
     if (run.facts.telemetry)
         telemetry_date_scrapes(run.facts.telemetry, store_name(history->store), start_of(session));
     if (!error && !context_status(&run.context))
-        facts_settle(&run.facts);
+        facts_merge(&run.facts);
     if (!error && !context_status(&run.context))
         keep_samples(history, &run);
     if (reader.missing_rows)
@@ -101,8 +101,8 @@ static void read_runs(struct history *history, const store_sessions *sessions)
     const struct facts *facts = &history->report->facts;
     uint32_t *unread_since_s = &history->telemetry->unread_since_s;
     for (size_t i = 0; i < facts->nodes.count; i++)
-        if (telemetry_time(facts->nodes.items[i]->collected_at_s.value) > history->newest_s)
-            history->newest_s = telemetry_time(facts->nodes.items[i]->collected_at_s.value);
+        if (facts->nodes.items[i]->collected_s > history->newest_s)
+            history->newest_s = facts->nodes.items[i]->collected_s;
     bool is_earlier = false; /* than the session that the report is of */
     for (size_t i = 0; i < sessions->count && !context_status(facts->context); i++) {
         const struct store_session *session = &sessions->items[i];

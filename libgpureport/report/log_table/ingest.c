@@ -78,14 +78,14 @@ static int take_row(void *user, const struct log_row *row)
     return ingest->rows ? engine_rows_read(ingest->rows, row) : context_status(context);
 }
 
-static int take_event(void *user, const struct event *event)
+static int take_entry(void *user, const struct entry *entry)
 {
     struct ingest *ingest = user;
     struct log_row row;
-    engine_row_of_event(event, &ingest->scratch, &row);
-    ingest->has_output |= event->kind != EVENT_GAP;
+    engine_row_of_entry(entry, &ingest->scratch, &row);
+    ingest->has_output |= entry->kind != ENTRY_GAP;
     const int error = keep_row(ingest, &row);
-    return error ? error : ingest->parsers.event(ingest->parsers.user, event);
+    return error ? error : ingest->parsers.entry(ingest->parsers.user, entry);
 }
 
 static void keep_earlier_session(struct ingest *ingest, int64_t id, struct earlier_run *run)
@@ -94,7 +94,7 @@ static void keep_earlier_session(struct ingest *ingest, int64_t id, struct earli
     struct store_batch batch = {0};
     earlier_run_end_input(run);
     if (!context_status(&run->context))
-        facts_settle(&run->facts);
+        facts_merge(&run->facts);
     if (!context_status(&run->context) && spool_end_input(ingest->spool, &batch.inputs) == 0)
         batch_describe(context, &batch, &run->facts);
     if (context_status(&run->context))
@@ -148,7 +148,7 @@ static void begin(gpureport *report, const char *database)
                               .scratch = {.arena = &context->arena}};
     batch_read_options(context, &ingest->batch);
     report->ingest = ingest;
-    report->sink = (struct sink){.event = take_event,
+    report->sink = (struct sink){.entry = take_entry,
                                  .row = take_row,
                                  .earlier_session = take_earlier_session,
                                  .user = ingest};
@@ -197,7 +197,7 @@ static int commit(gpureport *report)
     if (!ingest->recognised)
         context_warn(context, (struct place){.source = ingest->source},
                      "nothing in it was recognised; a report on it will need a plugin");
-    facts_settle(&report->facts);
+    facts_merge(&report->facts);
     batch_describe(context, &ingest->batch, &report->facts);
     VECTOR_PUSH(&context->arena, &ingest->batches, ingest->batch);
     batches_fill_times(context, ingest->batches.items, ingest->batches.count);

@@ -7,28 +7,31 @@
 #include "parse/dispatch.h"
 #include "report/log_table/ingest.h"
 #include "report/log_table/select.h"
+#include "report/parser_thread.h"
 #include "report/report.h"
 
 struct session_read {
     gpureport *report;
     struct place place;
     struct store_session session;
+    struct context *context; /* with the sink, of the rows */
+    const struct sink *sink;
     struct engine_rows *rows;
 };
 
-static int send(const struct session_read *read, enum event_kind kind, struct text node,
+static int send(const struct session_read *read, enum entry_kind kind, struct text node,
                 const char *text)
 {
     const struct sink *sink = &read->report->sink;
-    const struct event event = {
+    const struct entry entry = {
         .kind = kind, .place = read->place, .node = node, .text = text_of(text)};
-    return sink->event(sink->user, &event);
+    return sink->entry(sink->user, &entry);
 }
 
-/* As an event, a gap also outlives being ingested into another table. */
+/* As an entry, a gap also outlives being ingested into another table. */
 static void send_gap(const struct session_read *read, const char *what)
 {
-    send(read, EVENT_GAP, (struct text){0},
+    send(read, ENTRY_GAP, (struct text){0},
          arena_printf(&read->report->context.arena, "session %" PRId64 " %s", read->session.id,
                       what));
 }
@@ -36,18 +39,16 @@ static void send_gap(const struct session_read *read, const char *what)
 static int take_row(void *user, const struct log_row *row)
 {
     struct session_read *read = user;
-    struct context *context = &read->report->context;
-
     if (!read->rows)
-        read->rows = engine_rows_new(context, &read->report->sink);
-    return read->rows ? engine_rows_read(read->rows, row) : context_status(context);
+        read->rows = engine_rows_new(read->context, read->sink);
+    return read->rows ? engine_rows_read(read->rows, row) : context_status(read->context);
 }
 
 /* A row of node_results says what the group's logger does, and is read as its row. */
 static int take_failure(void *user, struct text node_id, struct text reason)
 {
     struct session_read *read = user;
-    struct buffer message = {.arena = &read->report->context.arena};
+    struct buffer message = {.arena = &read->context->arena};
 
     buffer_printf(&message, "Failed on %.*s: %.*s", TEXT_ARGS(node_id), TEXT_ARGS(reason));
     const int error = take_row(read, &(struct log_row){.place = read->place,
@@ -65,6 +66,8 @@ static int end_input(void *user)
     struct session_read *read = user;
     gpureport *report = read->report;
     if (read->rows && engine_rows_end(read->rows) == 0) {
+        if (report->parser_thread)
+            parser_thread_catch_up(report->parser_thread);
         if (report->ingest)
             ingest_end_input(report->ingest);
         else
@@ -72,7 +75,7 @@ static int end_input(void *user)
     }
     engine_rows_free(read->rows);
     read->rows = NULL;
-    return context_status(&report->context);
+    return context_status(read->context);
 }
 
 static void judge_status(const struct session_read *read)
@@ -121,7 +124,7 @@ static void describe_run(const struct session_read *read)
     run->started_at = read->session.started_at;
     /* The log's own word comes first, so that a table and its export agree. */
     if (!run->workflow_file && !read->session.ingested && read->session.workflow)
-        send(read, EVENT_WORKFLOW, (struct text){0}, read->session.workflow);
+        send(read, ENTRY_WORKFLOW, (struct text){0}, read->session.workflow);
 }
 
 /* An ingest takes one session of a log table, and must not seem to have copied all of them. */
@@ -138,16 +141,30 @@ static void warn_of_other_sessions(const struct session_read *read, struct store
     VECTOR_RELEASE(&context->arena, &all);
 }
 
+static int read_rows(struct session_read *read, struct store *store, struct store_reader *reader)
+{
+    struct parser_thread parsers;
+    const bool is_threaded = report_start_parser_thread(read->report, &parsers, read->place.source);
+    reader->context = read->context = is_threaded ? &parsers.context : &read->report->context;
+    read->sink = is_threaded ? &parsers.sink : &read->report->sink;
+    if (store_read(store, &read->session, reader) == 0)
+        end_input(read);
+    engine_rows_free(read->rows);
+    if (is_threaded)
+        report_end_parser_thread(read->report);
+    return context_status(&read->report->context);
+}
+
 static void read_session(struct session_read *read, struct store *store)
 {
     gpureport *report = read->report;
     struct store_reader reader = {.row = take_row,
                                   .input_end = end_input,
+                                  .failure = take_failure,
                                   .user = read,
                                   .all_columns = report->sink.row != NULL};
     if (log_table_choose(&report->context, store, &read->session) ||
-        store_read(store, &read->session, &reader) ||
-        store_read_failures(store, &read->session, take_failure, read) || end_input(read))
+        read_rows(read, store, &reader))
         return;
     describe_run(read);
     judge_status(read);
@@ -163,7 +180,7 @@ int report_read_log_table(gpureport *report, const char *source)
     struct session_read read = {.report = report, .place = {.source = store_name(store)}};
     VECTOR_PUSH(&report->context.arena, &report->inputs, store_name(store));
     read_session(&read, store);
-    engine_rows_free(read.rows);
+
     store_close(store);
     return context_status(&report->context);
 }

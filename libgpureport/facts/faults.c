@@ -1,0 +1,85 @@
+#include "facts/faults.h"
+
+#include "facts/gpu_use.h"
+#include "facts/xid.h"
+
+#define UNUSABLE                                                                                   \
+    "reset-required", GPUREPORT_FAIL, ACTION_RESET_GPU, "unusable until it is recovered",          \
+        "needs a reset"
+#define SLOWDOWN "slowdown", GPUREPORT_WARN, ACTION_INSPECT, "the clocks are held down"
+
+static const struct fault faults[ATTR_COUNT] = {
+    [ATTR_ECC_UNCORRECTED] = {"ecc", GPUREPORT_FAIL, ACTION_RESET_GPU,
+                              "uncorrected ECC errors since the driver was loaded",
+                              "has uncorrected ECC errors"},
+    [ATTR_REMAP_FAILED] = {"row-remap", GPUREPORT_FAIL, ACTION_REPLACE, "a row remap has failed",
+                           "failed to remap a memory row",
+                           "Drain the node and have the GPU replaced."},
+    [ATTR_REMAP_PENDING] = {"row-remap", GPUREPORT_FAIL, ACTION_RESET_GPU, "a row remap is pending",
+                            "needs a reset to retire bad memory"},
+    [ATTR_RETIREMENT_PENDING] = {"row-remap", GPUREPORT_FAIL, ACTION_RESET_GPU,
+                                 "a page retirement is pending",
+                                 "needs a reset to retire bad memory"},
+    [ATTR_RECOVERY_ACTION] = {UNUSABLE, .healthy = "None"},
+    [ATTR_RESET_REQUIRED] = {UNUSABLE},
+    [ATTR_UNHEALTHY] = {"gpu-fault", GPUREPORT_FAIL, ACTION_INSPECT,
+                        "a GPU is unhealthy, by its exporter", "is unhealthy, by its exporter"},
+    [ATTR_HW_SLOWDOWN] = {SLOWDOWN, .word = "hardware"},
+    [ATTR_HW_THERMAL_SLOWDOWN] = {SLOWDOWN, .word = "hardware thermal"},
+    [ATTR_SW_THERMAL_SLOWDOWN] = {SLOWDOWN, .word = "software thermal"},
+    [ATTR_POWER_BRAKE_SLOWDOWN] = {SLOWDOWN, .word = "power brake"},
+};
+
+const struct fault *fault_of(const struct observation *observation)
+{
+    const struct fault *fault = &faults[observation->attribute];
+    if (!fault->rule)
+        return NULL;
+    const bool is_fault = attributes[observation->attribute].type == TYPE_TEXT
+                              ? !text_is_nocase(text_of(observation->text), fault->healthy)
+                              : observation->number > 0;
+    return is_fault ? fault : NULL;
+}
+
+const struct fault *gpu_failure(const struct device *gpu)
+{
+    const struct fault *gravest = NULL;
+    for (uint32_t i = 0; i < gpu->observed.count; i++) {
+        const struct fault *fault = fault_of(&gpu->observed.items[i]);
+        if (fault && fault->severity == GPUREPORT_FAIL &&
+            (!gravest || fault->action > gravest->action ||
+             (fault->action == gravest->action && fault < gravest)))
+            gravest = fault;
+    }
+    return gravest;
+}
+
+static bool is_on_a_gpu_too(const struct node *node, const struct event *event)
+{
+    for (size_t i = 0; i < node->events.count; i++)
+        if (node->events.items[i]->device && node->events.items[i]->code == event->code)
+            return true;
+    return false;
+}
+
+void node_mark_faults(struct facts *facts, struct node *node)
+{
+    node_link_events(node);
+    for (size_t i = 0; i < node->all_gpus.count; i++) {
+        struct device *gpu = node->all_gpus.items[i];
+        const struct fault *fault = gpu_failure(gpu);
+        const char *error = device_text(gpu, ATTR_READ_ERROR);
+        if (!gpu->use->fault && (error || fault))
+            gpu_use_of(facts, gpu)->fault = error ? error : fault->brief;
+    }
+    for (size_t i = 0; i < node->events.count; i++) {
+        const struct event *event = node->events.items[i];
+        if (event->kind != EVENT_XID || xid_severity(event->code) != GPUREPORT_FAIL)
+            continue;
+        if (event->device && !event->device->use->fault)
+            gpu_use_of(facts, event->device)->fault =
+                arena_printf(&facts->context->arena, "Xid %d", event->code);
+        else if (!node->unhealthy_gpus && !is_on_a_gpu_too(node, event))
+            node->unhealthy_gpus = 1;
+    }
+}

@@ -1,0 +1,26 @@
+/* The values that make a GPU faulty, whichever source gave them. */
+#ifndef FACTS_FAULTS_H
+#define FACTS_FAULTS_H
+
+#include "facts/facts.h"
+
+/* A flag that is set, a count above zero, or a text other than `healthy`. */
+struct fault {
+    const char *rule;
+    enum gpureport_status severity;
+    enum action action;
+    const char
+        *summary;      /* faults with the same one share a finding, where `word` tells them apart */
+    const char *brief; /* what the inventory says of a GPU that fails so */
+    const char *advice; /* if it is not the rule's */
+    const char *word, *healthy;
+};
+
+/* NULL if the value is no fault. */
+const struct fault *fault_of(const struct observation *observation);
+/* The gravest fault that makes the GPU unusable, or NULL. */
+const struct fault *gpu_failure(const struct device *gpu);
+/* Links the node's events to its GPUs, and notes on each GPU why it cannot be used. */
+void node_mark_faults(struct facts *facts, struct node *node);
+
+#endif

@@ -1,0 +1,144 @@
+#include "facts/node.h"
+
+#include <errno.h>
+
+#include "base/limits.h"
+#include "facts/facts.h"
+#include "facts/gpu_use.h"
+
+static struct node *new_node(struct facts *facts, struct text name, const char *cluster)
+{
+    struct context *context = facts->context;
+
+    if (name.size > LIMIT_NODE_NAME_BYTES + sizeof "node-")
+        context_fail(context, -E2BIG, "the name '%.40s...' is longer than the limit of %d bytes",
+                     name.data, LIMIT_NODE_NAME_BYTES);
+    else if (facts->machine_count++ > LIMIT_NODES)
+        context_fail(context, -E2BIG, "the input names more than the limit of %d nodes",
+                     LIMIT_NODES);
+
+    struct node *node = context->error ? NULL : ARENA_NEW(&context->arena, struct node);
+    struct map_entry *entry = node ? map_add(&context->arena, &facts->nodes_by_name, name) : NULL;
+    if (!entry)
+        return NULL;
+    *node = (struct node){.name = entry->key.data, .cluster = cluster};
+    struct node *first = entry->value;
+    if (first) {
+        node->namesake = first->namesake;
+        return first->namesake = node;
+    }
+    return entry->value = node;
+}
+
+struct node *facts_machine(struct facts *facts, struct text name, struct text cluster)
+{
+    const char *wanted = cluster.size ? context_intern(facts->context, cluster) : NULL;
+
+    for (struct node *node = map_get(&facts->nodes_by_name, name); node; node = node->namesake) {
+        if (!node->cluster)
+            node->cluster = wanted;
+        if (!wanted || node->cluster == wanted)
+            return node;
+    }
+    return new_node(facts, name, wanted);
+}
+
+struct node *facts_node(struct facts *facts, struct text name)
+{
+    struct node *node = facts_machine(facts, name, (struct text){0});
+
+    if (node && !node->in_fleet) {
+        node->in_fleet = true;
+        VECTOR_PUSH(&facts->context->arena, &facts->nodes, node);
+    }
+    return node;
+}
+
+struct node *facts_find_node(const struct facts *facts, struct text name)
+{
+    struct node *node = map_get(&facts->nodes_by_name, name);
+    return node && node->in_fleet ? node : NULL;
+}
+
+struct device *node_new_device(struct facts *facts, struct node *node, enum vendor vendor)
+{
+    device_vector *spare = &facts->spare_devices;
+    struct device *device = spare->count ? spare->items[--spare->count]
+                                         : ARENA_NEW(&facts->context->arena, struct device);
+
+    if (device)
+        *device = (struct device){
+            .node = node, .observed = device->observed, .use = &gpu_unused, .vendor = vendor};
+    return device;
+}
+
+void facts_drop_device(struct facts *facts, struct device *device)
+{
+    device->observed.count = 0; /* its room is used again too */
+    VECTOR_PUSH(&facts->context->arena, &facts->spare_devices, device);
+}
+
+struct device *node_port(struct facts *facts, struct node *node, struct text name)
+{
+    for (size_t i = 0; i < node->ports.count; i++)
+        if (text_equal(text_of(node->ports.items[i]->port), name))
+            return node->ports.items[i];
+
+    const char *kept = context_intern(facts->context, name);
+    struct device *port = kept ? node_new_device(facts, node, VENDOR_OTHER) : NULL;
+    if (port) {
+        port->port = kept;
+        VECTOR_PUSH(&facts->context->arena, &node->ports, port);
+    }
+    return port;
+}
+
+void node_note_checked(struct node *node, enum area area, struct origin origin)
+{
+    (void)origin;
+    node->checked_areas |= (uint16_t)(1U << area);
+}
+
+void node_note_unread(struct facts *facts, struct node *node, struct unread unread)
+{
+    VECTOR_PUSH(&facts->context->arena, &node->unread, unread);
+}
+
+void node_add_problem(struct node *node, struct problem problem)
+{
+    const struct problem *known = &node->problem;
+
+    if (problem.severity > known->severity ||
+        (problem.severity == known->severity && known->kind == PROBLEM_PROBE &&
+         problem.kind != PROBLEM_PROBE))
+        node->problem = problem;
+}
+
+size_t node_count_gpus(const struct node *node, enum vendor vendor)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < node->gpus.count; i++)
+        count += vendor == VENDOR_COUNT || node->gpus.items[i]->vendor == vendor;
+    return count;
+}
+
+bool node_count_is_whole(const struct node *node, enum vendor vendor)
+{
+    for (size_t i = 0; i < node->gpus.count; i++) {
+        const struct device *gpu = node->gpus.items[i];
+        if (gpu->maybe_more && (vendor == VENDOR_COUNT || gpu->vendor == vendor))
+            return false;
+    }
+    if (node->problem.severity)
+        return node->gpus.count && node->problem.kind == PROBLEM_PROBE;
+    return node->probed;
+}
+
+const char *problem_kind_name(enum problem_kind kind)
+{
+    static const char *const names[] = {[PROBLEM_PROBE] = "probe",
+                                        [PROBLEM_UNREACHABLE] = "unreachable",
+                                        [PROBLEM_TIMEOUT] = "timeout"};
+    return names[kind];
+}

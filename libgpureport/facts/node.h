@@ -1,0 +1,99 @@
+/* One machine, whichever sources speak of it. */
+#ifndef FACTS_NODE_H
+#define FACTS_NODE_H
+
+#include <gpureport/gpureport.h>
+
+#include "facts/event.h"
+
+enum problem_kind { PROBLEM_PROBE, PROBLEM_UNREACHABLE, PROBLEM_TIMEOUT };
+
+/* Why a node's GPUs are not, or not all, known. */
+struct problem {
+    enum problem_kind kind;
+    enum gpureport_status severity; /* 0 when there is no problem */
+    const char *message;
+    struct origin origin;
+};
+
+/* Words from the log. With no text, nothing was said. */
+struct remark {
+    const char *text;
+    struct origin origin;
+};
+
+/* Output that could hide a fault of its area. */
+struct unread {
+    enum area area;
+    const char *reason, *remedy;
+    struct origin origin;
+};
+
+struct node {
+    const char *name, *cluster, *pool;
+    struct node *namesake; /* in another cluster */
+    size_t rank;           /* its index in the facts' nodes, once they are merged */
+
+    struct observations observed;
+    device_vector gpus;     /* those that its own tools list, in their order */
+    device_vector all_gpus; /* with those that only exporters and schedulers know, by index */
+    device_vector ports;
+    VECTOR(struct event *) events;
+    VECTOR(struct unread) unread;
+    struct probing *probing; /* what its tools have said, until the facts are merged */
+
+    struct problem problem;        /* the worst one */
+    struct remark bad_exit;        /* the fan-out tool's word that its command ended badly */
+    struct remark silence;         /* one of its files is empty */
+    struct remark failure;         /* the workflow's word that it failed here */
+    uint32_t collected_s;          /* since 1970, from the collector */
+    uint32_t unhealthy_gpus;       /* at least so many, though no source may say which */
+    uint16_t on_bus[VENDOR_COUNT]; /* the GPUs that lspci shows, if `bus_scanned` */
+    uint16_t checked_areas;        /* bits, for areas that were read and gave no observation */
+    enum gpureport_status status;  /* set by the rules */
+
+    bool in_fleet;     /* the run is about it; a scheduler's word alone does not make it so */
+    bool in_inventory; /* some source gives it GPUs or jobs */
+    bool answered;     /* it printed something, or an exporter spoke for it */
+    bool probed;       /* a GPU probe ran on it, so no GPUs and no problem means that it has none */
+    bool bus_scanned;
+    bool counted;          /* some source lists all its GPUs, and not only those of jobs */
+    bool owners_listed;    /* by the collector: a GPU with no process is known to have none */
+    bool processes_listed; /* the same, by nvidia-smi --query-compute-apps */
+    bool owner_labels;     /* its exporter has the labels for owners */
+    bool in_kubernetes;
+    bool is_down; /* by Slurm */
+};
+
+/* Every function that returns a pointer gives NULL after failing the context. */
+
+/* The machine of this name, added if it is new. An empty `cluster` matches any. */
+struct node *facts_machine(struct facts *facts, struct text name, struct text cluster);
+/* The same, as a node of the fleet. */
+struct node *facts_node(struct facts *facts, struct text name);
+/* A node of the fleet, or NULL. */
+struct node *facts_find_node(const struct facts *facts, struct text name);
+
+/* A device that is in none of the node's lists yet, and the way to give one back. */
+struct device *node_new_device(struct facts *facts, struct node *node, enum vendor vendor);
+void facts_drop_device(struct facts *facts, struct device *device);
+
+/* The port of this name, added if it is new. */
+struct device *node_port(struct facts *facts, struct node *node, struct text name);
+
+/* An observation shows that its area was checked. This says so of one like a clean kernel log. */
+void node_note_checked(struct node *node, enum area area, struct origin origin);
+/* The area's output was denied, cut or garbled. Its strings must last. */
+void node_note_unread(struct facts *facts, struct node *node, struct unread unread);
+
+/* Keeps the worse problem; of two as bad, not answering comes before a probe, then the first. */
+void node_add_problem(struct node *node, struct problem problem);
+
+/* How many GPUs of a vendor, or with VENDOR_COUNT of all, its own tools list. */
+size_t node_count_gpus(const struct node *node, enum vendor vendor);
+/* Whether those are all that it could see, or only a lower bound. */
+bool node_count_is_whole(const struct node *node, enum vendor vendor);
+
+const char *problem_kind_name(enum problem_kind kind);
+
+#endif

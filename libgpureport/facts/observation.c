@@ -1,0 +1,62 @@
+#include "facts/observation.h"
+
+bool origin_is_later(struct origin a, struct origin b)
+{
+    if (a.time_s && b.time_s && a.time_s != b.time_s)
+        return a.time_s > b.time_s;
+    return a.source != b.source ? a.source > b.source : a.line > b.line;
+}
+
+/* Room for a few lies in the arena next to its device, and is never given back. */
+static bool make_room(struct arena *arena, struct observations *observed, uint32_t count)
+{
+    if (count <= observed->capacity)
+        return true;
+    const bool can_resize = observed->capacity > FEW_OBSERVATIONS;
+    const uint32_t capacity = count <= FEW_OBSERVATIONS ? FEW_OBSERVATIONS : count + 11;
+    struct observation *items =
+        capacity == FEW_OBSERVATIONS
+            ? arena_array(arena, capacity, sizeof *items)
+            : arena_resize(arena, can_resize ? observed->items : NULL, capacity * sizeof *items);
+    if (!items)
+        return false;
+    if (!can_resize && observed->count)
+        memcpy(items, observed->items, observed->count * sizeof *items);
+    observed->items = items;
+    observed->capacity = capacity;
+    return true;
+}
+
+void observe(struct arena *arena, struct observations *observed, struct observation observation)
+{
+    const struct observation *known = observed_at(observed, observation.attribute);
+    const uint32_t at = known ? (uint32_t)(known - observed->items) : observed->count;
+    const uint32_t count = observed->count + !known;
+
+    if ((known && origin_is_later(known->origin, observation.origin)) ||
+        !make_room(arena, observed, count))
+        return;
+    observed->items[at] = observation;
+    observed->count = count;
+}
+
+void observations_forget(struct observations *observed, enum attribute_id attribute)
+{
+    const struct observation *known = observed->capacity ? observed_at(observed, attribute) : NULL;
+    if (known)
+        observed->items[known - observed->items] = observed->items[--observed->count];
+}
+
+void observation_write(struct buffer *out, const struct observation *observation)
+{
+    const struct attribute *attribute = &attributes[observation->attribute];
+
+    if (attribute->type == TYPE_NUMBER)
+        number_write(out, observation->number);
+    else if (attribute->type == TYPE_FLAG)
+        buffer_add_string(out, observation->number > 0 ? "yes" : "no");
+    else
+        buffer_add_string(out, observation->text);
+    if (attribute->unit)
+        buffer_printf(out, " %s", attribute->unit);
+}

@@ -1,0 +1,68 @@
+/* An attribute's value on a node or a device. One that is absent is unknown, never zero or false.
+ */
+#ifndef FACTS_OBSERVATION_H
+#define FACTS_OBSERVATION_H
+
+#include "base/number.h"
+#include "facts/attribute.h"
+
+/* When and where something was said. Zero is unknown. */
+struct origin {
+    uint32_t time_s; /* since 1970 */
+    uint32_t source; /* for facts_source(); inputs are numbered as they are read */
+    uint32_t line;
+};
+
+struct observation {
+    union {
+        double number;    /* 0 or 1 for a flag */
+        const char *text; /* interned */
+    };
+    struct origin origin;
+    enum attribute_id attribute;
+};
+
+/* A plain listing gives a GPU so many values, and a full query about thirty. */
+enum { FEW_OBSERVATIONS = 4 };
+
+/* Zero is none. With no capacity the items are borrowed, and are copied before a change. */
+struct observations {
+    struct observation *items;
+    uint32_t count, capacity;
+};
+
+/* The one order of merging: the later time wins, then the later place. */
+bool origin_is_later(struct origin a, struct origin b);
+
+/* Keeps it, unless a later one of its attribute is known. */
+void observe(struct arena *arena, struct observations *observed, struct observation observation);
+void observations_forget(struct observations *observed, enum attribute_id attribute);
+
+/* NULL if it is unknown. */
+static inline const struct observation *observed_at(const struct observations *observed,
+                                                    enum attribute_id attribute)
+{
+    for (uint32_t i = 0; i < observed->count; i++)
+        if (observed->items[i].attribute == attribute)
+            return &observed->items[i];
+    return NULL;
+}
+
+static inline const char *observed_text(const struct observations *observed,
+                                        enum attribute_id attribute)
+{
+    const struct observation *found = observed_at(observed, attribute);
+    return found ? found->text : NULL;
+}
+
+static inline struct reading observed_number(const struct observations *observed,
+                                             enum attribute_id attribute)
+{
+    const struct observation *found = observed_at(observed, attribute);
+    return found ? reading_of(found->number) : (struct reading){0};
+}
+
+/* As people read it: "700 W", "yes". */
+void observation_write(struct buffer *out, const struct observation *observation);
+
+#endif

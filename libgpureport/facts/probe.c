@@ -1,0 +1,107 @@
+#include "facts/probe.h"
+
+#include <errno.h>
+
+#include "base/limits.h"
+
+struct probing *probing_of(struct facts *facts, struct node *node)
+{
+    if (!node->probing && (node->probing = ARENA_NEW(&facts->context->arena, struct probing)))
+        node->probing->listing = 1;
+    return node->probing;
+}
+
+void probing_next_listing(struct probing *probing, const void *tool)
+{
+    probing->tool = tool;
+    probing->listing++;
+}
+
+const device_vector *probing_listed(const struct probing *probing, enum vendor vendor)
+{
+    const struct probe *open = probing->open[vendor], *merged = probing->merged[vendor];
+
+    if (open && open->listed.count)
+        return &open->listed;
+    return merged && merged->listed.count ? &merged->listed : NULL;
+}
+
+static struct probe *open_probe(struct facts *facts, struct node *node, enum vendor vendor,
+                                struct origin origin)
+{
+    struct probe **probe = probing_of(facts, node) ? &node->probing->open[vendor] : NULL;
+
+    if (probe && !*probe && (*probe = arena_resize(&facts->context->arena, NULL, sizeof **probe)))
+        **probe = (struct probe){0};
+    if (probe && *probe)
+        (*probe)->origin = origin;
+    return probe ? *probe : NULL;
+}
+
+static bool has_room(struct facts *facts, const struct node *node, size_t gpus)
+{
+    if (gpus < LIMIT_GPUS_PER_NODE)
+        return true;
+    context_fail(facts->context, -E2BIG,
+                 "%s lists more than %d GPUs; if its query ran in a loop, add the uuid column",
+                 node->name, LIMIT_GPUS_PER_NODE);
+    return false;
+}
+
+struct device *probe_gpu(struct facts *facts, struct node *node, struct identity identity,
+                         struct origin origin, bool known_only)
+{
+    struct probe *probe = open_probe(facts, node, identity.vendor, origin);
+    if (!probe)
+        return NULL;
+
+    const device_vector *listed =
+        known_only ? probing_listed(node->probing, identity.vendor) : &probe->listed;
+    identity.listing = node->probing->listing;
+    struct device *gpu = listed ? device_match(listed, &identity) : NULL;
+    if (!gpu && !known_only && has_room(facts, node, probe->listed.count) &&
+        (gpu = node_new_device(facts, node, identity.vendor)))
+        VECTOR_PUSH(&facts->context->arena, &probe->listed, gpu);
+    if (!gpu || facts->context->arena.failed)
+        return NULL;
+    probe->remarks[REMARK_BAD_QUERY].text = NULL; /* it was tried again, and worked */
+    gpu->maybe_more = false;
+    device_identify(&facts->context->arena, gpu, &identity, origin);
+    return gpu;
+}
+
+void probe_remark(struct facts *facts, struct node *node, enum vendor vendor, enum remark_kind kind,
+                  struct remark remark)
+{
+    struct probe *probe = open_probe(facts, node, vendor, remark.origin);
+
+    if (probe && (kind == REMARK_DRIVER || !probe->remarks[kind].text))
+        probe->remarks[kind] = remark;
+}
+
+/* SR-IOV shows one card as many functions, which overflow into the next devices of its bus. */
+static bool is_known_card(struct probe *probe, uint64_t slot, bool is_first_function)
+{
+    const bool on_root_bus = (slot & 0xff00) == 0; /* where a hypervisor puts whole cards */
+
+    for (size_t i = 0; i < probe->on_bus.count; i++) {
+        struct pci_gpu *card = &probe->on_bus.items[i];
+        if (card->slot == slot) {
+            card->has_virtual_functions |= !is_first_function;
+            return true;
+        }
+        if (card->has_virtual_functions && !on_root_bus && card->slot >> 8 == slot >> 8)
+            return true;
+    }
+    return false;
+}
+
+void probe_pci_gpu(struct facts *facts, struct node *node, enum vendor vendor, struct pci_gpu card,
+                   bool is_first_function)
+{
+    struct probe *probe = open_probe(facts, node, vendor, card.origin);
+
+    if (probe && !is_known_card(probe, card.slot, is_first_function) &&
+        has_room(facts, node, probe->on_bus.count))
+        VECTOR_PUSH(&facts->context->arena, &probe->on_bus, card);
+}

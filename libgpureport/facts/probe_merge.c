@@ -1,0 +1,285 @@
+/* Merges a node's probes, and judges them: which GPUs it has, and whether they can be trusted. */
+#include "facts/probe.h"
+
+#define LARGEST_USUAL_GIB 96
+#define SECONDS_PER_RUN (24 * 3600)
+
+/* An AMD card is listed once per partition, and an Intel card once per virtual function. */
+static bool fold_partition(struct facts *facts, const device_vector *cards,
+                           const struct device *gpu)
+{
+    for (size_t i = 0; gpu->vendor != VENDOR_NVIDIA && gpu->pci_slot && i < cards->count; i++) {
+        struct device *card = cards->items[i];
+        if (card->pci_slot != gpu->pci_slot)
+            continue;
+        card->mode = MODE_PARTITIONED;
+        for (size_t j = 0; j < gpu->use->processes.count; j++) {
+            struct gpu_use *use = gpu_use_of(facts, card);
+            VECTOR_PUSH(&facts->context->arena, &use->processes, gpu->use->processes.items[j]);
+        }
+        return true;
+    }
+    return device_number(gpu, ATTR_PARTITION_ID).value > 0;
+}
+
+/* ECC and firmware hold back some of the memory on the box. */
+static bool is_most_of(double mib, double whole_mib)
+{
+    return mib <= whole_mib && mib >= whole_mib * 0.91;
+}
+
+static bool is_size_of_a_card(double mib)
+{
+    static const uint8_t sizes_gib[] = {
+        1, 2, 3, 4, 5, 6, 8, 10, 11, 12, 16, 20, 24, 32, 40, 48, 64, 72, 80, 84, LARGEST_USUAL_GIB};
+    for (size_t i = 0; i < COUNT_OF(sizes_gib); i++)
+        if (is_most_of(mib, sizes_gib[i] * 1024.0))
+            return true;
+    /* Larger cards follow no pattern, and a vGPU can have any number of GiB. */
+    return mib > LARGEST_USUAL_GIB * 1024.0 || (mib > 0 && (int)mib % 1024 == 0);
+}
+
+/* A guess holds only if cards come in that size, and the node's like cards agree. */
+static bool is_guess_believed(const device_vector *gpus, const struct device *gpu)
+{
+    const double mib = gpu->guessed_mib;
+
+    for (size_t i = 0; mib > 0 && i < gpus->count; i++) {
+        const double other = gpus->items[i]->guessed_mib;
+        if (other > 0 && device_text(gpus->items[i], ATTR_NAME) == device_text(gpu, ATTR_NAME) &&
+            !(is_size_of_a_card(other) && (is_most_of(mib, other) || is_most_of(other, mib))))
+            return false;
+    }
+    return mib > 0;
+}
+
+/* Folds partitions into their cards, and gives each card what was said of them all. */
+static void complete_gpus(struct facts *facts, struct probe *probe)
+{
+    struct arena *arena = &facts->context->arena;
+    const struct remark *driver = &probe->remarks[REMARK_DRIVER];
+    device_vector cards = {.items = probe->listed.items};
+
+    for (size_t i = 0; i < probe->listed.count; i++) {
+        struct device *gpu = probe->listed.items[i];
+        if (fold_partition(facts, &cards, gpu))
+            facts_drop_device(facts, gpu);
+        else
+            cards.items[cards.count++] = gpu;
+    }
+    probe->listed.count = cards.count;
+    for (size_t i = 0; i < cards.count; i++) {
+        struct device *gpu = cards.items[i];
+        if (is_guess_believed(&cards, gpu) && !device_number(gpu, ATTR_VRAM).known)
+            observe(arena, &gpu->observed,
+                    (struct observation){.number = gpu->guessed_mib,
+                                         gpu->observed.count ? gpu->observed.items->origin
+                                                             : probe->origin,
+                                         ATTR_VRAM});
+        if (driver->text && !device_text(gpu, ATTR_DRIVER))
+            observe(arena, &gpu->observed,
+                    (struct observation){.text = driver->text, driver->origin, ATTR_DRIVER});
+    }
+}
+
+/* A probe that lacks a value does not erase it, where it is plain which GPU it was about. */
+static void carry_over(struct facts *facts, const struct probe *older, struct probe *newer,
+                       uint32_t listing)
+{
+    if (older->origin.time_s &&
+        newer->origin.time_s > (uint64_t)older->origin.time_s + SECONDS_PER_RUN)
+        return;
+    for (size_t i = 0; i < older->listed.count; i++) {
+        const struct device *old = older->listed.items[i];
+        struct identity identity = device_identity(old);
+        identity.listing = older->listed.count == newer->listed.count ? listing : 0;
+        struct device *gpu = device_match(&newer->listed, &identity);
+        if (!gpu || (gpu->uuid ? old->uuid && gpu->uuid != old->uuid : !identity.listing) ||
+            (identity.name && device_text(gpu, ATTR_NAME) &&
+             !text_equal(gpu_model(gpu), gpu_model(old))))
+            continue;
+        if (gpu->index.known)
+            identity.index = gpu->index;
+        device_identify(&facts->context->arena, gpu, &identity,
+                        old->observed.count ? old->observed.items->origin : older->origin);
+        for (size_t j = 0; j < old->observed.count; j++) {
+            const struct observation *observation = &old->observed.items[j];
+            if (!(attributes[observation->attribute].traits & MOMENTARY) &&
+                !observed_at(&gpu->observed, observation->attribute))
+                observe(&facts->context->arena, &gpu->observed, *observation);
+        }
+    }
+}
+
+static void release_probe(struct arena *arena, struct probe *probe)
+{
+    VECTOR_RELEASE(arena, &probe->listed);
+    VECTOR_RELEASE(arena, &probe->on_bus);
+    arena_release(arena, probe);
+}
+
+/* Returns the one that holds both, and frees the other. */
+static struct probe *merge_probes(struct facts *facts, struct probing *probing, struct probe *older,
+                                  struct probe *newer)
+{
+    const bool relisted = newer->listed.count > 0;
+
+    probing_next_listing(probing, NULL);
+    if (relisted) {
+        carry_over(facts, older, newer, probing->listing);
+        for (size_t i = 0; i < older->listed.count; i++)
+            facts_drop_device(facts, older->listed.items[i]);
+    } else {
+        newer->absent_since =
+            older->absent_since || (older->listed.count && newer->remarks[REMARK_ABSENCE].text);
+        const device_vector none = newer->listed;
+        newer->listed = older->listed;
+        older->listed = none;
+    }
+    for (size_t i = 0, scanned = newer->on_bus.count; !scanned && i < older->on_bus.count; i++)
+        VECTOR_PUSH(&facts->context->arena, &newer->on_bus, older->on_bus.items[i]);
+    /* A new listing ends the complaints. A driver that was printed ahead of the first is its own.
+     */
+    for (size_t kind = 0; kind < REMARK_COUNT; kind++)
+        if (!newer->remarks[kind].text &&
+            (!relisted || (kind == REMARK_DRIVER && !older->listed.count)))
+            newer->remarks[kind] = older->remarks[kind];
+    release_probe(&facts->context->arena, older);
+    return newer;
+}
+
+void probing_next_probe(struct facts *facts, struct node *node)
+{
+    struct probing *probing = node->probing;
+
+    for (enum vendor vendor = 0; vendor < VENDOR_COUNT; vendor++) {
+        struct probe *open = probing->open[vendor], *merged = probing->merged[vendor];
+        if (!open)
+            continue;
+        complete_gpus(facts, open);
+        if (merged && origin_is_later(merged->origin, open->origin))
+            open = merge_probes(facts, probing, open, merged);
+        else if (merged)
+            open = merge_probes(facts, probing, merged, open);
+        if (merged)
+            complete_gpus(facts, open);
+        probing->merged[vendor] = open;
+        probing->open[vendor] = NULL;
+    }
+    probing->probe_count++;
+    probing_next_listing(probing, NULL);
+}
+
+static void adopt_gpus(struct facts *facts, struct node *node, const struct probe *probe,
+                       enum vendor vendor)
+{
+    struct arena *arena = &facts->context->arena;
+
+    node->on_bus[vendor] = (uint16_t)probe->on_bus.count;
+    for (size_t i = 0; i < probe->listed.count; i++) {
+        struct device *gpu = probe->listed.items[i];
+        if (gpu->maybe_more) { /* the probe printed no index */
+            gpu->index.known = false;
+            observations_forget(&gpu->observed, ATTR_INDEX);
+        }
+        gpu->maybe_more = gpu->maybe_more && probe->on_bus.count != 1;
+        VECTOR_PUSH(arena, &node->gpus, gpu);
+    }
+    for (size_t i = 0; !probe->listed.count && i < probe->on_bus.count; i++) {
+        const struct pci_gpu *card = &probe->on_bus.items[i];
+        struct device *gpu = node_new_device(facts, node, vendor);
+        if (!gpu)
+            return;
+        gpu->from_lspci = true;
+        gpu->pci_slot = card->slot;
+        if (card->name)
+            observe(arena, &gpu->observed,
+                    (struct observation){.text = card->name, card->origin, ATTR_NAME});
+        VECTOR_PUSH(arena, &node->gpus, gpu);
+    }
+}
+
+static void add_problem(struct node *node, enum gpureport_status severity, struct remark remark)
+{
+    if (remark.text)
+        node_add_problem(node,
+                         (struct problem){PROBLEM_PROBE, severity, remark.text, remark.origin});
+}
+
+/* Every vendor's probe runs on every node of a mixed fleet, and most of them find nothing. */
+static bool absence_matters(const struct node *node, const struct probe *probe, enum vendor vendor)
+{
+    /* The others have several tools, so that one being missing says nothing about the GPUs. */
+    if (probe->listed.count)
+        return vendor == VENDOR_NVIDIA && probe->absent_since;
+    return probe->on_bus.count || (!node->gpus.count && !node->bus_scanned);
+}
+
+static void judge_complaints(struct node *node, const struct probe *probe, enum vendor vendor)
+{
+    const struct remark *remarks = probe->remarks;
+
+    add_problem(node, GPUREPORT_FAIL, remarks[REMARK_FAILURE]);
+    add_problem(node, probe->listed.count ? GPUREPORT_WARN : GPUREPORT_FAIL,
+                remarks[REMARK_BAD_QUERY]);
+    add_problem(node, GPUREPORT_WARN, remarks[REMARK_WARNING]);
+    if (absence_matters(node, probe, vendor))
+        add_problem(node, GPUREPORT_WARN, remarks[REMARK_ABSENCE]);
+    else if (remarks[REMARK_ABSENCE].text && node->gpus.count &&
+             text_ends(text_of(node->bad_exit.text), "127"))
+        node->bad_exit.text = NULL; /* the shell's code for that missing tool */
+}
+
+static void judge_probes(struct facts *facts, struct node *node)
+{
+    struct probing *probing = node->probing;
+    struct arena *arena = &facts->context->arena;
+
+    probing_next_probe(facts, node);
+    for (enum vendor vendor = 0; vendor < VENDOR_COUNT; vendor++)
+        if (probing->merged[vendor])
+            adopt_gpus(facts, node, probing->merged[vendor], vendor);
+    for (enum vendor vendor = 0; vendor < VENDOR_COUNT; vendor++) {
+        if (probing->merged[vendor]) {
+            judge_complaints(node, probing->merged[vendor], vendor);
+            release_probe(arena, probing->merged[vendor]);
+        }
+    }
+    for (size_t i = 0; i < node->gpus.count; i++) {
+        struct device *gpu = node->gpus.items[i];
+        const struct observation *error = observed_at(&gpu->observed, ATTR_READ_ERROR);
+        gpu->probed = gpu->listed = true;
+        if (error)
+            add_problem(
+                node, GPUREPORT_FAIL,
+                (struct remark){arena_printf(arena, "GPU %.0f reads %s",
+                                             gpu->index.known ? gpu->index.value : (double)i,
+                                             error->text),
+                                error->origin});
+    }
+    if (probing->collector_open)
+        node_add_problem(
+            node, (struct problem){PROBLEM_TIMEOUT, GPUREPORT_FAIL,
+                                   .message =
+                                       "the collector's output was cut off before its end marker"});
+    node->probed |= node->bus_scanned || node->gpus.count ||
+                    (node->problem.severity && node->problem.kind == PROBLEM_PROBE);
+    node->probing = NULL;
+}
+
+void probing_conclude(struct facts *facts, struct node *node)
+{
+    if (node->probing)
+        judge_probes(facts, node);
+
+    /* Silence is not "no GPU": only lspci can say that. */
+    if (node->gpus.count || node->problem.severity || node->bus_scanned)
+        return;
+    add_problem(node, GPUREPORT_FAIL, node->failure);
+    add_problem(node, GPUREPORT_FAIL, node->bad_exit);
+    add_problem(node, GPUREPORT_FAIL, node->silence);
+    if (node->probed)
+        add_problem(
+            node, GPUREPORT_WARN,
+            (struct remark){.text = "the GPU probe printed no GPU, no error and no lspci line"});
+}

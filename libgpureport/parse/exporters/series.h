@@ -1,0 +1,67 @@
+/* The names and labels of dcgm-exporter and AMD's exporter, as text or from Prometheus. */
+#ifndef PARSE_EXPORTERS_SERIES_H
+#define PARSE_EXPORTERS_SERIES_H
+
+#include "facts/telemetry.h"
+#include "parse/parsers.h"
+
+enum label {
+    LABEL_NAME,
+    LABEL_UUID,
+    LABEL_INDEX,
+    LABEL_BUS_ID,
+    LABEL_MODEL,
+    LABEL_PART_NUMBER,
+    LABEL_SERIAL,
+    LABEL_INTERCONNECT,
+    LABEL_HOSTNAME,
+    LABEL_OLD_HOSTNAME,
+    LABEL_NODE,
+    LABEL_INSTANCE,
+    LABEL_CLUSTER,
+    LABEL_MIG_PROFILE,
+    LABEL_PART,
+    LABEL_PARTITION_TYPE,
+    LABEL_DIE,
+    LABEL_NAMESPACE,
+    LABEL_POD,
+    LABEL_EXPORTED_NAMESPACE,
+    LABEL_EXPORTED_POD,
+    LABEL_VIRTUAL_GPU,
+    LABEL_JOB,
+    LABEL_JOB_USER,
+    LABEL_JOB_PARTITION,
+    LABEL_OTHER_DEVICE, /* a switch, link or CPU */
+    LABEL_COUNT
+};
+
+/* Start one as zero. A label that is absent has a NULL `data`. */
+struct series {
+    struct text labels[LABEL_COUNT];
+
+    /* series_identify() sets these. */
+    const char *field; /* one pointer for each name that is ours, else NULL */
+    enum metric metric;
+    enum attribute_id
+        attribute; /* for a series of health, of which only the newest value matters */
+    enum vendor vendor;
+    double unit; /* a value times this is in the metric's unit; -1 for a flag that is inverted */
+};
+
+/* Keeps the label if it is one of ours. */
+void series_add_label(struct series *series, struct text name, struct text value);
+/* Whether LABEL_NAME is an exporter's metric. */
+bool series_identify(struct series *series);
+/* The track of an identified series. NULL if it is about no GPU, or after a failure. */
+struct track *series_track(struct parse *parse, const struct series *series);
+/* After its values: a GPU can change index or node, and is where its newest series says. */
+void series_locate_card(struct parse *parse, const struct series *series,
+                        const struct track *track);
+/* Adds a value as printed, which may be garbage. */
+void series_add_value(struct parse *parse, const struct series *series, struct track *track,
+                      uint32_t time_s, struct text value);
+
+/* Takes a quoted string off the text, leaving its escapes as they are. */
+bool take_quoted(struct text *text, struct text *content);
+
+#endif

@@ -1,0 +1,180 @@
+/* What the exporters call their metrics and labels. The unit follows the name, never the size. */
+#include "parse/exporters/series.h"
+
+#define PER_MIB (1.0 / (1024 * 1024))
+
+struct metric_name {
+    const char *name;
+    enum metric metric;
+    double unit;
+    enum attribute_id attribute;
+};
+
+#define SERIES(name, metric, unit)                                                                 \
+    {                                                                                              \
+        name, metric, unit, ATTR_NONE                                                              \
+    }
+#define HEALTH(name, attribute, unit)                                                              \
+    {                                                                                              \
+        name, METRIC_OTHER, unit, attribute                                                        \
+    }
+
+/* After "DCGM_FI_": the names up to release 4.8, each with its successor. */
+static const struct metric_name dcgm_fields[] = {
+    SERIES("DEV_GPU_UTIL", METRIC_UTILIZATION, 1),
+    SERIES("DEV_GPU_UTIL_RATIO", METRIC_UTILIZATION, 100),
+    SERIES("PROF_GR_ENGINE_ACTIVE", METRIC_ENGINE, 100),
+    SERIES("PROF_GR_ENGINE_UTIL_RATIO", METRIC_ENGINE, 100),
+    SERIES("DEV_FB_USED", METRIC_MEMORY_USED, 1),
+    SERIES("DEV_FB_USED_BYTES", METRIC_MEMORY_USED, PER_MIB),
+    SERIES("DEV_FB_FREE", METRIC_MEMORY_FREE, 1),
+    SERIES("DEV_FB_FREE_BYTES", METRIC_MEMORY_FREE, PER_MIB),
+    SERIES("DEV_FB_RESERVED", METRIC_MEMORY_RESERVED, 1),
+    SERIES("DEV_FB_RESERVED_BYTES", METRIC_MEMORY_RESERVED, PER_MIB),
+    SERIES("DEV_FB_TOTAL", METRIC_MEMORY_TOTAL, 1),
+    SERIES("DEV_FB_CAPACITY_BYTES", METRIC_MEMORY_TOTAL, PER_MIB),
+    SERIES("DEV_GPU_TEMP", METRIC_TEMPERATURE, 1),
+    SERIES("DEV_GPU_TEMP_CELSIUS", METRIC_TEMPERATURE, 1),
+    SERIES("DEV_POWER_USAGE", METRIC_POWER, 1),
+    SERIES("DEV_BOARD_POWER_WATTS", METRIC_POWER, 1),
+    SERIES("DEV_XID_ERRORS", METRIC_XID, 1),
+    SERIES("DEV_XID_ERROR", METRIC_XID, 1),
+    HEALTH("DEV_ECC_DBE_VOL_TOTAL", ATTR_ECC_UNCORRECTED, 1),
+    HEALTH("DEV_ROW_REMAP_FAILURE", ATTR_REMAP_FAILED, 1),
+    HEALTH("DEV_ROW_REMAP_PENDING", ATTR_REMAP_PENDING, 1),
+    SERIES(NULL, METRIC_OTHER, 1),
+};
+
+/* After "dcgm_", in release 1. */
+static const struct metric_name old_dcgm_fields[] = {
+    SERIES("gpu_utilization", METRIC_UTILIZATION, 1),
+    SERIES("fb_used", METRIC_MEMORY_USED, 1),
+    SERIES("fb_free", METRIC_MEMORY_FREE, 1),
+    SERIES("gpu_temp", METRIC_TEMPERATURE, 1),
+    SERIES("power_usage", METRIC_POWER, 1),
+    SERIES("xid_errors", METRIC_XID, 1),
+    SERIES(NULL, METRIC_OTHER, 1),
+};
+
+/* After any prefix and "gpu_". */
+static const struct metric_name amd_fields[] = {
+    SERIES("gfx_activity", METRIC_UTILIZATION, 1),
+    SERIES("gfx_busy_instantaneous", METRIC_ENGINE, 1),
+    SERIES("used_vram", METRIC_MEMORY_USED, 1),
+    SERIES("total_vram", METRIC_MEMORY_TOTAL, 1),
+    SERIES("power_usage", METRIC_POWER, 1),
+    SERIES("package_power", METRIC_POWER, 1),
+    SERIES("average_package_power", METRIC_POWER, 1),
+    SERIES("junction_temperature", METRIC_TEMPERATURE, 1),
+    SERIES("edge_temperature", METRIC_EDGE_TEMPERATURE, 1),
+    HEALTH("health", ATTR_UNHEALTHY, -1),
+    SERIES(NULL, METRIC_OTHER, 1),
+};
+
+#define NAMED(name, label)                                                                         \
+    {                                                                                              \
+        name, sizeof(name) - 1, label                                                              \
+    }
+
+static const struct {
+    const char *name;
+    size_t size;
+    enum label label;
+} label_names[] = {
+    NAMED("__name__", LABEL_NAME),
+    NAMED("uuid", LABEL_UUID),
+    NAMED("gpu_uuid", LABEL_UUID),
+    NAMED("gpu", LABEL_INDEX),
+    NAMED("gpu_id", LABEL_INDEX),
+    NAMED("pci_bus_id", LABEL_BUS_ID),
+    NAMED("modelName", LABEL_MODEL),
+    NAMED("card_series", LABEL_MODEL),
+    NAMED("card_model", LABEL_PART_NUMBER),
+    NAMED("serial_number", LABEL_SERIAL),
+    NAMED("interconnect", LABEL_INTERCONNECT),
+    NAMED("hostname", LABEL_HOSTNAME),
+    NAMED("node", LABEL_NODE),
+    NAMED("kubernetes_node", LABEL_NODE),
+    NAMED("instance", LABEL_INSTANCE),
+    NAMED("cluster", LABEL_CLUSTER),
+    NAMED("cluster_name", LABEL_CLUSTER),
+    NAMED("k8s_cluster_name", LABEL_CLUSTER),
+    NAMED("GPU_I_PROFILE", LABEL_MIG_PROFILE),
+    NAMED("GPU_I_ID", LABEL_PART),
+    NAMED("gpu_partition_id", LABEL_PART),
+    NAMED("gpu_compute_partition_type", LABEL_PARTITION_TYPE),
+    NAMED("xcc_index", LABEL_DIE),
+    NAMED("namespace", LABEL_NAMESPACE),
+    NAMED("pod_namespace", LABEL_NAMESPACE),
+    NAMED("pod", LABEL_POD),
+    NAMED("pod_name", LABEL_POD),
+    NAMED("exported_namespace", LABEL_EXPORTED_NAMESPACE),
+    NAMED("exported_pod", LABEL_EXPORTED_POD),
+    NAMED("vgpu", LABEL_VIRTUAL_GPU),
+    NAMED("hpc_job", LABEL_JOB),
+    NAMED("job_id", LABEL_JOB),
+    NAMED("job_user", LABEL_JOB_USER),
+    NAMED("job_partition", LABEL_JOB_PARTITION),
+    NAMED("nvswitch", LABEL_OTHER_DEVICE),
+    NAMED("nvlink", LABEL_OTHER_DEVICE),
+    NAMED("cpu", LABEL_OTHER_DEVICE),
+};
+
+void series_add_label(struct series *series, struct text name, struct text value)
+{
+    for (size_t i = 0; i < COUNT_OF(label_names); i++) {
+        if (name.size != label_names[i].size || !text_is_nocase(name, label_names[i].name))
+            continue;
+        const enum label label = label_names[i].label;
+        const bool is_old = label == LABEL_HOSTNAME && name.data[0] == 'H';
+        /* Of two spellings the later wins, unless it is empty: pod_name sorts after pod. */
+        struct text *kept = &series->labels[is_old ? LABEL_OLD_HOSTNAME : label];
+        if (value.size || !kept->data)
+            *kept = value;
+        return;
+    }
+}
+
+static bool find_metric(struct series *series, const struct metric_name *names, struct text name)
+{
+    while (names->name && !text_is_nocase(name, names->name))
+        names++;
+    series->field = names->name;
+    series->metric = names->metric;
+    series->unit = names->unit;
+    series->attribute = names->attribute;
+    return names->name != NULL;
+}
+
+bool series_identify(struct series *series)
+{
+    const struct text name = series->labels[LABEL_NAME];
+    series->vendor = VENDOR_NVIDIA;
+    if (text_starts_nocase(name, "DCGM_FI_")) {
+        find_metric(series, dcgm_fields, text_from(name, strlen("DCGM_FI_")));
+        return true;
+    }
+    if (text_starts_nocase(name, "dcgm_"))
+        return find_metric(series, old_dcgm_fields, text_from(name, strlen("dcgm_")));
+    series->vendor = VENDOR_AMD;
+    for (struct text rest = name, prefix; text_split(rest, "gpu_", &prefix, &rest);)
+        if (find_metric(series, amd_fields, rest))
+            return true;
+    return false;
+}
+
+bool take_quoted(struct text *text, struct text *content)
+{
+    if (!text_starts(*text, "\""))
+        return false;
+    for (size_t i = 1; i < text->size; i++) {
+        if (text->data[i] == '\\') {
+            i++;
+        } else if (text->data[i] == '"') {
+            *content = (struct text){text->data + 1, i - 1};
+            *text = text_from(*text, i + 1);
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,331 @@
+/* Finds the headers and rows of `nvidia-smi --format=csv`, and of hl-smi, which imitates it. */
+
+#include "parse/nvidia/query.h"
+#include "parse/nvidia/names.h"
+#include "parse/parsers.h"
+#include "parse/probe/tool.h"
+
+static bool skip_garbled_at(struct parse *parse, struct place place)
+{
+    context_warn(parse->context, place,
+                 "skipped a cut or garbled nvidia-smi row of %.*s, so a GPU may be missing",
+                 TEXT_ARGS(parse->node_name));
+    return true;
+}
+
+static bool skip_garbled(struct parse *parse)
+{
+    return skip_garbled_at(parse, parse->place);
+}
+
+/* A narrower query would have had a row for every GPU. */
+static void judge_short_rows(struct parse *parse, struct query *query)
+{
+    if (query->short_rows && query->short_rows % query->rows)
+        skip_garbled_at(parse, query->short_place);
+    else if (query->short_rows && tool_is_listing(parse, &nvidia_query_parser))
+        tool_begin_listing(parse, &nvidia_query_parser);
+    query->short_rows = 0;
+}
+
+static void end_query(struct parse *parse)
+{
+    struct query *query = parse_find_state(parse, &nvidia_query_parser);
+
+    if (query)
+        judge_short_rows(parse, query);
+    parse_release(parse, &nvidia_query_parser);
+    parse_drop_state(parse, &nvidia_query_parser);
+}
+
+/* NULL fails the context. */
+static struct query *begin_query(struct parse *parse, const struct columns *columns, char separator)
+{
+    const size_t size = offsetof(struct columns, items) + columns->count * sizeof *columns->items;
+
+    end_query(parse);
+    struct query *query = tool_probing(parse) ? parse_state(parse, &nvidia_query_parser,
+                                                            offsetof(struct query, columns) + size)
+                                              : NULL;
+    if (!query)
+        return NULL;
+    query->separator = separator;
+    memcpy(&query->columns, columns, size);
+    tool_begin_listing(parse, &nvidia_query_parser);
+    parse_node(parse)->probed |= nvidia_is_about_gpus(columns) && !query_is_only_usage(columns);
+    /* Another parser might take a lone cell. */
+    if (columns->count == 1)
+        parse_hold(parse, &nvidia_query_parser);
+    return query;
+}
+
+static bool take_row(struct parse *parse, struct query *query, const struct cells *row,
+                     struct text line)
+{
+    judge_short_rows(parse, query);
+    query->rows++;
+    line = text_head(line, sizeof query->last_row);
+    memcpy(query->last_row, line.data, line.size);
+    query->last_size = line.size;
+    query_read_row(parse, query, row);
+    return true;
+}
+
+static bool is_believable(struct parse *parse, enum certainty certainty)
+{
+    return certainty == CERTAIN || (certainty != CERTAINLY_NOT && tool_in_block(parse));
+}
+
+static bool starts_last_row(const struct query *query, struct text line)
+{
+    return line.size < query->last_size && memcmp(query->last_row, line.data, line.size) == 0;
+}
+
+/* The last row again, but ending in the middle of a cell. */
+static bool is_cut_short(const struct query *query, struct text line)
+{
+    return starts_last_row(query, line) && query->last_row[line.size] != query->separator;
+}
+
+/* The same, but ending with a cell. It says nothing new either way, so it is only counted. */
+static bool take_short_row(struct parse *parse, struct query *query, struct text line)
+{
+    if (!starts_last_row(query, line) || is_cut_short(query, line))
+        return false;
+    if (query->short_rows++ == 0)
+        query->short_place = parse->place;
+    return true;
+}
+
+/* Another query would start again from 0. */
+static bool has_next_index(const struct query *query, const struct cells *row)
+{
+    return query->columns.items[0].attribute == ATTR_INDEX && query->last_index.known &&
+           gpu_index_of(row->items[0]).value == query->last_index.value + 1;
+}
+
+/* A shorter last cell may just be a smaller number, unless the unit has gone too. */
+static bool lacks_its_unit(const struct query *query, struct text line)
+{
+    return is_cut_short(query, line) && query->last_size < sizeof query->last_row &&
+           !is_digit(query->last_row[query->last_size - 1]);
+}
+
+/* Placeholders hide what a column is, so only columns that both rows show can disagree. */
+static bool same_guess(const struct columns *a, const struct columns *b)
+{
+    if (a->count != b->count)
+        return false;
+    for (size_t i = 0; i < a->count; i++)
+        if (a->items[i].attribute != b->items[i].attribute && a->items[i].attribute &&
+            b->items[i].attribute)
+            return false;
+    return true;
+}
+
+/* Whether it starts or ends as the last row did. */
+static bool resembles_last_row(const struct query *query, struct text line)
+{
+    const size_t size = 6;
+    const struct text last = {query->last_row, query->last_size};
+    return last.size >= size && line.size >= size &&
+           (text_equal(text_head(line, size), text_head(last, size)) ||
+            text_equal(text_from(line, line.size - size), text_from(last, last.size - size)));
+}
+
+/* Whether a line that looks like one of the query's rows is a damaged one, not another query's. */
+static bool is_damaged(const struct query *query, const struct cells *row, struct text line,
+                       enum certainty certainty, bool continues)
+{
+    if (!query->guessed && nvidia_row_nearly_fits(row, &query->columns))
+        return true;
+    if (row->count < query->columns.count && has_next_index(query, row))
+        return true;
+    if (!resembles_last_row(query, line))
+        return false;
+    if (certainty == CERTAINLY_NOT ||
+        (!query->guessed && columns_have(&query->columns, COLUMN_AS(NONE, TIME))))
+        return true;
+    /* A last column of readings may well have fewer digits in the next row. */
+    if (continues)
+        return column_is_kept(query->columns.items[row->count - 1]) && is_cut_short(query, line);
+    return certainty == DOUBTFUL || is_cut_short(query, line);
+}
+
+/* A size that is too small to be taken for one shows that the others are no totals. */
+static void update_guess(struct query *query, const struct columns *guess)
+{
+    const bool has_size =
+        columns_have(guess, COLUMN(VRAM)) || columns_have(guess, COLUMN_AS(VRAM, FALLBACK));
+
+    for (size_t i = 0; i < guess->count; i++) {
+        struct column *column = &query->columns.items[i];
+        *column = column->attribute == ATTR_VRAM && !has_size ? COLUMN_AS(VRAM, FALLBACK)
+                                                              : guess->items[i];
+    }
+}
+
+static bool read_unheaded(struct parse *parse, struct query *query, const struct cells *row,
+                          struct text line, char separator)
+{
+    struct columns columns;
+    const enum certainty certainty = nvidia_guess_columns(row, &columns);
+    const bool continues = query && query->guessed && same_guess(&query->columns, &columns);
+
+    if (query && is_damaged(query, row, line, certainty, continues))
+        return skip_garbled(parse);
+    if (continues ? certainty == CERTAINLY_NOT : !is_believable(parse, certainty))
+        return nvidia_has_brand(line) && tool_in_block(parse) && skip_garbled(parse);
+    if (continues) {
+        update_guess(query, &columns);
+    } else if ((query = begin_query(parse, &columns, separator))) {
+        query->guessed = true;
+        query->counts_from_zero = text_is(query_value(query, row, COLUMN(INDEX)), "0");
+    }
+    return !query || take_row(parse, query, row, line);
+}
+
+static bool is_header(struct parse *parse, const struct cells *row, struct text line,
+                      char separator, struct columns *columns)
+{
+    const enum certainty certainty = nvidia_read_header(row, columns);
+
+    /* "index, name, uuid" is nvidia-smi's by its spaces. */
+    return is_believable(parse, certainty) ||
+           (certainty == PLAUSIBLE && (separator != ',' || text_has(line, ", ")) &&
+            !columns_have(columns, COLUMN(NONE)) && !columns_have(columns, COLUMN_AS(NONE, HOST)) &&
+            columns_have(columns, COLUMN(NAME)));
+}
+
+static bool read_cells(struct parse *parse, struct query *query, struct text line, char separator)
+{
+    struct columns columns, asked;
+    struct cells row;
+    const bool is_asked = !query && nvidia_read_command(parse, &asked);
+
+    if (!table_split(parse, line, separator, &row))
+        return false;
+    if (query && row.count == query->columns.count && line.size < sizeof query->last_row &&
+        text_equal(line, (struct text){query->last_row, query->last_size}))
+        return take_row(parse, query, &row, line);
+    if (query && take_short_row(parse, query, line))
+        return true;
+    if (query && row.count == 1 && is_cut_short(query, line) &&
+        line.data[line.size - 1] == separator)
+        return skip_garbled(parse);
+    if (is_header(parse, &row, line, separator, &columns)) {
+        begin_query(parse, &columns, separator);
+        return true;
+    }
+    if (is_asked)
+        query = begin_query(parse, &asked, separator);
+    if (query && !query->guessed) {
+        /* A process's name may hold commas. */
+        if (!nvidia_is_about_gpus(&query->columns) && row.count >= query->columns.count)
+            return true;
+        if (nvidia_row_fits(&row, &query->columns) && !lacks_its_unit(query, line))
+            return take_row(parse, query, &row, line);
+    }
+    return row.count > 1 && read_unheaded(parse, query, &row, line, separator);
+}
+
+/* One column has no shape to go by, so its rows end at the first line that is not plainly one. */
+static bool is_lone_cell(const struct query *query, struct text line)
+{
+    const struct column column = query->columns.items[0];
+
+    if (line.size == 0 || text_find_byte(line, ',') != TEXT_NOT_FOUND)
+        return false;
+    if (placeholder_of(line) != PLACEHOLDER_NONE)
+        return true;
+    if (column.attribute == ATTR_NAME)
+        return nvidia_is_name(line) ||
+               (!query->guessed && line.data[0] <= 'Z' &&
+                text_find(line, " ") >= text_find_last(line, ' ') && !text_has(line, "INFO"));
+    if (column.attribute == ATTR_RECOVERY_ACTION)
+        return text_is(line, "None") || text_is(line, "Reset") || text_is(line, "Reboot") ||
+               text_starts(line, "Drain ");
+    return (is_digit(line.data[0]) && !pci_slot_of(text_head(line, 7))) || nvidia_is_uuid(line) ||
+           text_is(line, "Yes") || text_is(line, "No") || text_ends(line, "Active") ||
+           text_ends(line, "abled");
+}
+
+static bool take_lone_cell(struct parse *parse, struct query *query, struct text line)
+{
+    const struct cells row = {&line, 1};
+    return is_lone_cell(query, line) && nvidia_row_fits(&row, &query->columns) &&
+           take_row(parse, query, &row, line);
+}
+
+/* The header of a query of one field, the first row of a query of names alone, or a row's stump. */
+static bool read_one_cell(struct parse *parse, struct query *query, struct text line)
+{
+    if (query && starts_last_row(query, line))
+        return take_short_row(parse, query, line) || skip_garbled(parse);
+    if (line.data[0] >= 'a')
+        return column_is_kept(nvidia_column(line)) && read_cells(parse, query, line, ',');
+    if (!nvidia_is_name(line) || !(nvidia_is_card(line) || tool_in_block(parse) ||
+                                   text_has(parse_command(parse), "--query-gpu")))
+        return false;
+    if ((query = begin_query(parse, &(struct columns){1, {COLUMN(NAME)}}, ',')))
+        query->guessed = true;
+    return !query || take_lone_cell(parse, query, line);
+}
+
+/* Rows have a space after each comma, unless a script or a spreadsheet took it out. */
+static bool is_worth_splitting(struct parse *parse, const struct query *query, struct text line,
+                               char separator)
+{
+    const size_t end = text_find_byte(line, separator);
+    const struct text first = text_head(line, end);
+
+    if (end == TEXT_NOT_FOUND || text_starts(text_from(first, text_find_byte(first, ':')), ": "))
+        return false;
+    return query || separator != ',' || text_starts(text_from(line, end), ", ") ||
+           text_has(line, "memory.") || text_has(line, "utilization.") || text_has(line, "MiB") ||
+           tool_in_block(parse);
+}
+
+static bool read_line(struct parse *parse, const struct line *line)
+{
+    const struct text text = line->text;
+    struct query *query = parse_find_state(parse, &nvidia_query_parser);
+
+    if (query && query->columns.count == 1 && (line->is_stderr || text_starts(text, "Unable to ")))
+        return false;
+    /* A marker or another tool ends a query. */
+    const bool is_open = query && tool_is_listing(parse, &nvidia_query_parser);
+    if (is_open && query->columns.count == 1 && take_lone_cell(parse, query, text))
+        return true;
+    if (query && (!is_open || query->columns.count == 1)) {
+        end_query(parse);
+        query = NULL;
+    }
+    if (!text.size || !(is_letter(text.data[0]) || is_digit(text.data[0]) || text.data[0] == '[' ||
+                        text.data[0] == '"'))
+        return false;
+
+    for (const char *separator = ";\t,"; *separator; separator++) {
+        if (is_worth_splitting(parse, query, text, *separator) &&
+            read_cells(parse, query, text, *separator))
+            return true;
+        query = parse_find_state(parse, &nvidia_query_parser);
+    }
+    return text_find_byte(text, ',') == TEXT_NOT_FOUND && read_one_cell(parse, query, text);
+}
+
+#define ROW "0, NVIDIA A40, 46068 MiB, 550.54.15"
+#define BRAND_OPENER(brand, model) STARTS(brand, brand model, .telling = true)
+
+const struct parser nvidia_query_parser = {
+    .openers = OPENERS(
+        HOLDS(",", ROW), HOLDS(";", "name;memory.total"), HOLDS("\t", "name\tmemory.total"),
+        HOLDS(" MiB, ", ROW, .telling = true), HOLDS(", NVIDIA ", ROW, .telling = true),
+        HOLDS(", Tesla ", "0, Tesla T4", .telling = true),
+        HOLDS("memory.total", "name, memory.total [MiB]", .telling = true),
+        HOLDS("driver_version", "name, driver_version", .telling = true),
+        STARTS("ecc.errors.", "ecc.errors.uncorrected.volatile.dram"), NVIDIA_BRANDS(BRAND_OPENER)),
+    .headings = nvidia_fields,
+    .line = read_line,
+    .end = end_query,
+};

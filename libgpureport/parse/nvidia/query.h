@@ -1,0 +1,32 @@
+/* The CSV query that a node is answering, and the GPUs that its rows describe. */
+#ifndef PARSE_NVIDIA_QUERY_H
+#define PARSE_NVIDIA_QUERY_H
+
+#include "parse/nvidia/columns.h"
+#include "parse/probe/tool.h"
+
+struct query {
+    char separator;
+    bool guessed;          /* no header or command gave the columns */
+    bool counts_from_zero; /* so a guessed index is one, and not a count or a temperature */
+    int64_t last_time_us;
+    struct reading last_index;
+    const char *host; /* from nvidia-smi's own column */
+
+    /* Rows that are the first cells of the last one: cut short, or a narrower query's. */
+    size_t rows, short_rows;
+    struct place short_place;
+
+    size_t last_size;
+    char last_row[120];
+    struct columns columns; /* last, since only those that it has are allocated */
+};
+
+/* Empty if there is no such column, or it holds a placeholder. */
+struct text query_value(const struct query *query, const struct cells *row, struct column column);
+/* Whether rows with these columns are as likely to be one GPU in a loop as to be many. */
+bool query_is_only_usage(const struct columns *columns);
+/* States what a row says of its GPU. */
+void query_read_row(struct parse *parse, struct query *query, const struct cells *row);
+
+#endif

@@ -1,0 +1,131 @@
+/* The GPUs that the rows of a CSV query describe, and their history if it ran in a loop. */
+#include <errno.h>
+
+#include "base/timestamp.h"
+#include "facts/telemetry.h"
+#include "parse/nvidia/query.h"
+
+/* The rows of one round of a loop are milliseconds apart, and rounds a second or more. */
+#define ROUND_GAP_US (MICROSECONDS_PER_SECOND / 2)
+
+struct text query_value(const struct query *query, const struct cells *row, struct column column)
+{
+    const size_t at = columns_find(&query->columns, column);
+    return at < row->count && placeholder_of(row->items[at]) == PLACEHOLDER_NONE ? row->items[at]
+                                                                                 : (struct text){0};
+}
+
+bool query_is_only_usage(const struct columns *columns)
+{
+    bool has_usage = false;
+
+    for (size_t i = 0; i < columns->count; i++) {
+        const struct column column = columns->items[i];
+        if (column.form == AS_TIME ||
+            (column.attribute >= ATTR_INDEX && column.attribute <= ATTR_BUS_ID))
+            return false;
+        has_usage |= column.form == AS_IS && attributes[column.attribute].traits & MOMENTARY;
+    }
+    return has_usage;
+}
+
+static struct identity identity_of(struct parse *parse, const struct query *query,
+                                   const struct cells *row)
+{
+    const struct text name = query_value(query, row, COLUMN(NAME));
+    const bool has_index = !query->guessed || query->counts_from_zero;
+
+    return (struct identity){
+        .vendor = text_starts(name, "HL-") ? VENDOR_INTEL : VENDOR_NVIDIA,
+        .uuid = parse_intern(parse, query_value(query, row, COLUMN(UUID))),
+        .pci_slot = pci_slot_of(query_value(query, row, COLUMN(BUS_ID))),
+        .index = gpu_index_of(has_index ? query_value(query, row, COLUMN(INDEX)) : TEXT("")),
+        .name = parse_intern(parse, name),
+    };
+}
+
+static void add_samples(struct parse *parse, const struct query *query, const struct cells *row,
+                        struct identity identity, uint32_t time_s)
+{
+    static const struct {
+        enum metric metric;
+        struct column column;
+    } sampled[] = {{METRIC_UTILIZATION, {ATTR_UTILIZATION, AS_IS}},
+                   {METRIC_MEMORY_USED, {ATTR_MEMORY_USED, AS_IS}},
+                   {METRIC_MEMORY_TOTAL, {ATTR_VRAM, AS_IS}}};
+    struct telemetry *telemetry = telemetry_of(parse->facts);
+    struct node *node = telemetry ? telemetry_node(telemetry, parse->node_name, TEXT("")) : NULL;
+
+    identity.pci_slot = 0; /* another card may come into the slot */
+    const struct track_key key = {
+        .card = node ? telemetry_card(telemetry, node, &identity, parse->origin) : NULL,
+        .source = TRACK_LOOP,
+        .slices = 1,
+        .of = 1};
+    struct track *track = key.card ? telemetry_track(telemetry, &key) : NULL;
+    for (size_t i = 0; track && i < COUNT_OF(sampled); i++) {
+        const struct text cell = query_value(query, row, sampled[i].column);
+        const struct reading value = i ? mebibytes_of(cell, false) : quantity_of(cell);
+        const struct point point = {
+            time_s, value.known ? point_encode(sampled[i].metric, value.value) : POINT_ABSENT};
+        telemetry_add_point(telemetry, track, sampled[i].metric, point, parse->origin.line);
+    }
+}
+
+/* Returns whether the row has a time, which then is that of all that it says. */
+static bool read_time(struct parse *parse, struct query *query, const struct cells *row,
+                      const struct identity *identity)
+{
+    const struct text cell = query_value(query, row, COLUMN_AS(NONE, TIME));
+    struct timestamp time;
+
+    if (!cell.size)
+        return false;
+    const uint32_t time_s = telemetry_parse_time(cell);
+    if (time_s)
+        parse->origin.time_s = time_s;
+    if (identity->uuid || identity->index.known) {
+        if (time_s && !query->guessed && columns_have(&query->columns, COLUMN(UTILIZATION)))
+            add_samples(parse, query, row, *identity, time_s);
+    } else if (!identity->pci_slot &&
+               timestamp_parse(cell, DATE_ORDER_UNKNOWN, &time) == TIMESTAMP_OK) {
+        if (time.utc_us - query->last_time_us > ROUND_GAP_US || time.utc_us < query->last_time_us)
+            tool_begin_listing(parse, &nvidia_query_parser);
+        query->last_time_us = time.utc_us;
+    }
+    return true;
+}
+
+static void check_host(struct parse *parse, struct query *query, const struct cells *row)
+{
+    const char *host = parse_intern(parse, query_value(query, row, COLUMN_AS(NONE, HOST)));
+
+    if (query->host && host && host != query->host)
+        context_fail_at(
+            parse->context, -EBADMSG, parse->place,
+            "the table has rows of several hosts; give each node's rows a label or a file");
+    query->host = host ? host : query->host;
+}
+
+void query_read_row(struct parse *parse, struct query *query, const struct cells *row)
+{
+    const struct identity identity = identity_of(parse, query, row);
+    const bool is_timed = read_time(parse, query, row, &identity);
+    struct device *gpu = (query_is_only_usage(&query->columns) ? tool_known_gpu : tool_gpu)(
+        parse, &nvidia_query_parser, identity);
+
+    check_host(parse, query, row);
+    query->last_index = identity.index;
+    if (gpu && is_timed)
+        observations_forget(&gpu->observed, ATTR_READ_ERROR); /* a new round starts afresh */
+    for (size_t i = 0; gpu && i < row->count; i++) {
+        struct column column = query->columns.items[i];
+        if (column_equal(column, COLUMN_AS(VRAM, FALLBACK))) {
+            const struct reading mib = mebibytes_of(row->items[i], false);
+            gpu->guessed_mib = fmaxf(gpu->guessed_mib, mib.known ? fmaxf(1, (float)mib.value) : 0);
+            column = COLUMN(NONE);
+        }
+        if (column.attribute != ATTR_UUID || !identity.uuid)
+            nvidia_observe(parse, gpu, column, row->items[i]);
+    }
+}

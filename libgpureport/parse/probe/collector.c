@@ -1,0 +1,146 @@
+/* The "GPUREPORT_KEY: value" lines that the collector puts around its tools' output. */
+#include "base/timestamp.h"
+#include "parse/fields.h"
+#include "parse/parsers.h"
+#include "parse/probe/tool.h"
+
+/* Later formats only add keys, so a report from one is right but may be less than it could be. */
+#define COLLECTOR_FORMAT 1
+
+static void read_node(struct parse *parse, struct node *node, struct text value)
+{
+    (void)parse, (void)value;
+    node->probing->collector_open = true;
+    node->owners_listed = false;
+}
+
+static void read_format(struct parse *parse, struct node *node, struct text value)
+{
+    (void)node;
+    int64_t format;
+    if (number_parse_int(value, &format) && format > COLLECTOR_FORMAT)
+        context_warn(parse->context, parse->place,
+                     "a newer collector wrote this; upgrade gpureport to read all of it");
+}
+
+static void read_time(struct parse *parse, struct node *node, struct text value)
+{
+    const uint32_t time_s = timestamp_seconds(value);
+
+    parse_set_time(parse, time_s);
+    if (time_s > node->collected_s)
+        node->collected_s = time_s;
+}
+
+static void read_driver_cuda(struct parse *parse, struct node *node, struct text value)
+{
+    (void)node;
+    tool_toolkit(parse, ATTR_DRIVER_CUDA, value);
+}
+
+/* The message starts with the tool's name. */
+static void complain(struct parse *parse, enum remark_kind kind, struct text message)
+{
+    enum vendor vendor = VENDOR_OTHER;
+    tool_vendor(text_head(message, text_find_byte(message, ' ')), &vendor);
+    tool_remark(parse, vendor, kind, message);
+}
+
+static void read_failure(struct parse *parse, struct node *node, struct text value)
+{
+    (void)node;
+    complain(parse, REMARK_FAILURE, value);
+}
+
+static void read_warning(struct parse *parse, struct node *node, struct text value)
+{
+    (void)node;
+    complain(parse, REMARK_WARNING, value);
+}
+
+/* The value of "key=value" among the words; empty if it is missing. */
+static struct text value_of(struct text words, const char *key)
+{
+    for (struct text word; text_next_word(&words, &word);)
+        if (text_skip(&word, key))
+            return word;
+    return (struct text){0};
+}
+
+static const char *string_of(struct parse *parse, struct text words, const char *key)
+{
+    return parse_intern(parse, value_of(words, key));
+}
+
+/* NVIDIA's GPUs go by UUID and AMD's by index. */
+static struct device *owned_gpu(const struct node *node, const char *id)
+{
+    const struct reading index = gpu_index_of(text_of(id));
+    const struct identity identity = {.vendor = index.known ? VENDOR_AMD : VENDOR_NVIDIA,
+                                      .uuid = index.known ? NULL : id,
+                                      .index = index};
+    const device_vector *listed = probing_listed(node->probing, identity.vendor);
+    return listed ? device_match(listed, &identity) : NULL;
+}
+
+static void read_process(struct parse *parse, struct node *node, struct text words)
+{
+    struct gpu_process process = {
+        .name = string_of(parse, words, "name="),
+        .user = string_of(parse, words, "user="),
+        .job = string_of(parse, words, "job="),
+        .account = string_of(parse, words, "account="),
+        .partition = string_of(parse, words, "partition="),
+        .pod_uid = string_of(parse, words, "pod="),
+        .memory_mib = quantity_of(value_of(words, "memory_mib=")),
+    };
+    struct device *gpu = owned_gpu(node, string_of(parse, words, "gpu="));
+    if (gpu && number_parse_int(value_of(words, "pid="), &process.pid)) {
+        struct gpu_use *use = gpu_use_of(parse->facts, gpu);
+        VECTOR_PUSH(&parse->context->arena, &use->processes, process);
+        return;
+    }
+    node->owners_listed = false;
+    context_warn(parse->context, parse->place, "skipped a process of %s on no GPU that it listed",
+                 node->name);
+}
+
+static void read_owners(struct parse *parse, struct node *node, struct text value)
+{
+    (void)parse;
+    node->owners_listed = text_is(value, "listed");
+}
+
+static void read_end(struct parse *parse, struct node *node, struct text value)
+{
+    (void)parse, (void)value;
+    node->probing->collector_open = node->probing->in_block = false;
+}
+
+static bool collector_line(struct parse *parse, const struct line *line)
+{
+    static const struct {
+        const char *key;
+        void (*read)(struct parse *parse, struct node *node, struct text value);
+    } readers[] = {
+        {"NODE", read_node},       {"FORMAT", read_format},
+        {"TIME", read_time},       {"DRIVER_CUDA", read_driver_cuda},
+        {"FAILED", read_failure},  {"WARNING", read_warning},
+        {"PROCESS", read_process}, {"OWNERS", read_owners},
+        {"END", read_end},
+    };
+    struct text rest = line->text, key, value;
+    if (!text_skip(&rest, "GPUREPORT_") || !text_split_key(rest, &key, &value))
+        return false;
+    struct node *node = parse_node(parse);
+    if (!node || !probing_of(parse->facts, node))
+        return true;
+    tool_begin_listing(parse, NULL);
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        if (text_is(key, readers[i].key))
+            readers[i].read(parse, node, value);
+    return true;
+}
+
+const struct parser collector_parser = {
+    .openers = OPENERS(STARTS("GPUREPORT_", "GPUREPORT_FORMAT: 1")), .line = collector_line};

@@ -1,0 +1,40 @@
+/* What the parsers of GPU tools share: their way into the probe of the node that is printing. */
+#ifndef PARSE_PROBE_TOOL_H
+#define PARSE_PROBE_TOOL_H
+
+#include "facts/probe.h"
+#include "parse/parsers.h"
+#include "parse/table.h"
+
+/* NULL fails the context. */
+struct probing *tool_probing(struct parse *parse);
+/* NULL if there is none yet. */
+struct probing *tool_find_probing(struct parse *parse);
+/* Whether a GPU INFO marker vouches for this line, so that a looser shape will do. */
+bool tool_in_block(struct parse *parse);
+
+/* A NULL tool only ends the open listing. */
+void tool_begin_listing(struct parse *parse, const struct parser *tool);
+bool tool_is_listing(struct parse *parse, const struct parser *tool);
+
+/* See probe_gpu(). Another tool than the last one starts a listing. */
+struct device *tool_gpu(struct parse *parse, const struct parser *tool, struct identity identity);
+struct device *tool_known_gpu(struct parse *parse, const struct parser *tool,
+                              struct identity identity);
+/* The GPU that `tool` numbers `index`; NULL if that is no index. */
+struct device *tool_gpu_at(struct parse *parse, const struct parser *tool, enum vendor vendor,
+                           struct text index);
+
+void tool_remark(struct parse *parse, enum vendor vendor, enum remark_kind kind, struct text text);
+/* Records "CUDA 12.4" or "ROCm 6.0.0" if `version` starts with a version. */
+void tool_toolkit(struct parse *parse, enum attribute_id attribute, struct text version);
+/* Records the driver of all the vendor's GPUs, unless `version` is a placeholder. */
+void tool_driver(struct parse *parse, enum vendor vendor, struct text version);
+/* The vendor whose GPUs a program such as "rocm-smi" reads. False for any other program. */
+bool tool_vendor(struct text program, enum vendor *vendor);
+
+/* observe_cell() for nvidia-smi, whose placeholder may be a complaint. */
+void nvidia_observe(struct parse *parse, struct device *gpu, struct column column,
+                    struct text cell);
+
+#endif

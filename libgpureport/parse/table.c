@@ -1,0 +1,152 @@
+#include "parse/table.h"
+
+#include "facts/telemetry.h"
+
+#define NO_BREAK_SPACE "\u00a0"
+
+bool table_split(struct parse *parse, struct text line, char separator, struct cells *row)
+{
+    struct csv *csv = &parse->csv;
+    struct buffer plain = {.arena = &parse->context->arena};
+
+    if (text_has(line, NO_BREAK_SPACE)) {
+        for (struct text before; text_split(line, NO_BREAK_SPACE, &before, &line);)
+            buffer_printf(&plain, "%.*s ", TEXT_ARGS(before));
+        buffer_add(&plain, line);
+        line = buffer_text(&plain);
+    }
+    csv->separator = separator;
+    *row = (struct cells){0};
+    if (csv_split(csv, line) && csv->fields.count <= COLUMNS_MAX)
+        row->items = csv->fields.items;
+    buffer_release(&plain);
+
+    for (size_t i = 0; row->items && i < csv->fields.count; i++) {
+        const struct text cell = csv->fields.items[i] = text_trim(csv->fields.items[i]);
+        const size_t comma = separator != ',' && cell.size && is_digit(cell.data[0])
+                                 ? text_find_byte(cell, ',')
+                                 : TEXT_NOT_FOUND;
+        if (comma != TEXT_NOT_FOUND)
+            csv->bytes.data[(size_t)(cell.data - csv->bytes.data) + comma] = '.';
+        if (cell.size)
+            row->count = i + 1;
+    }
+    return row->count > 0;
+}
+
+bool columns_read(struct columns *columns, const struct field *fields, const struct cells *header)
+{
+    bool known = false;
+
+    columns->count = header->count;
+    for (size_t i = 0; i < header->count; i++) {
+        columns->items[i] = field_named(fields, header->items[i]);
+        known |= column_is_kept(columns->items[i]);
+    }
+    return known;
+}
+
+size_t columns_find(const struct columns *columns, struct column wanted)
+{
+    for (size_t i = 0; i < columns->count; i++)
+        if (column_equal(columns->items[i], wanted))
+            return i;
+    return TEXT_NOT_FOUND;
+}
+
+void table_observe_row(struct parse *parse, struct device *device, const struct columns *columns,
+                       const struct cells *row)
+{
+    for (size_t i = 0; i < columns->count && i < row->count; i++)
+        observe_cell(parse, device, columns->items[i], row->items[i]);
+}
+
+static bool is_named(struct text field, const char *spellings)
+{
+    struct text rest = text_of(spellings), spelling;
+    field = text_head(field, text_find_byte(field, '['));
+    while (text_next(&rest, '|', &spelling)) {
+        char name[32] = {0};
+        memcpy(name, spelling.data, text_head(spelling, sizeof name - 1).size);
+        if (spelling.size && csv_name_is(field, name))
+            return true;
+    }
+    return false;
+}
+
+size_t table_row_width(const struct table *table)
+{
+    size_t width = table->csv.fields.count;
+    while (width > table->width && !text_trim(table->csv.fields.items[width - 1]).size)
+        width--;
+    return width;
+}
+
+bool table_read_header(struct table *table, struct arena *arena, struct text line,
+                       const char *const *names)
+{
+    *table = (struct table){.csv = {.bytes.arena = arena, .separator = csv_detect_separator(line)}};
+    const bool is_record = csv_split(&table->csv, line);
+    table->width = is_record ? table_row_width(table) : 0;
+    for (size_t column = 0; names[column]; column++) {
+        table->columns[column] = TEXT_NOT_FOUND;
+        for (size_t i = table->width; i-- > 0;)
+            if (is_named(table->csv.fields.items[i], names[column]))
+                table->columns[column] = i;
+    }
+    return is_record;
+}
+
+struct text table_header_of_command(const struct parse *parse, const char *option)
+{
+    struct text before, after, fields = {0};
+    const struct text command = parse_command(parse);
+    if (command.size && text_split(command, option, &before, &after))
+        text_next_word(&after, &fields);
+    return fields;
+}
+
+const char *table_string(struct context *context, const struct table *table, size_t column)
+{
+    const struct text cell = table_cell(table, column);
+    return cell.size ? context_intern(context, cell) : NULL;
+}
+
+struct csv_number table_number(const struct table *table, size_t column)
+{
+    struct text cell = table_cell(table, column);
+    if (!text_chop(&cell, "%"))
+        text_chop(&cell, "MiB");
+    cell = text_trim_end(cell);
+    if (!text_chop(&cell, "\u00a0"))
+        text_chop(&cell, "\u202f");
+    return csv_parse_number(cell);
+}
+
+uint32_t table_time(const struct table *table, size_t column)
+{
+    return telemetry_parse_time(table_cell(table, column));
+}
+
+void *table_start(struct parse *parse, const struct parser *owner, size_t state_size,
+                  const struct table *header)
+{
+    table_end(parse, owner);
+    struct table *table = telemetry_of(parse->facts) ? parse_state(parse, owner, state_size) : NULL;
+    if (table) {
+        *table = *header;
+        table->csv =
+            (struct csv){.bytes.arena = &parse->context->arena, .separator = header->csv.separator};
+    }
+    return table;
+}
+
+void table_end(struct parse *parse, const struct parser *owner)
+{
+    struct table *table = parse_find_state(parse, owner);
+    if (table) {
+        csv_release(&table->csv);
+        parse_drop_state(parse, owner);
+        parse_release(parse, owner);
+    }
+}

@@ -1,0 +1,141 @@
+/* Which GPUs a node should have, by the policy, by lspci or by its peers. */
+#include "rules/rule.h"
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* A node's GPUs, by whether they are of the policy's model. With none given, all are. */
+struct model_count {
+    size_t matching, unsure;
+    const struct device *other;
+};
+
+static struct model_count count_model(const struct inspection *inspection)
+{
+    struct model_count count = {0};
+
+    for (size_t i = 0; i < inspection->node->gpus.count; i++) {
+        const struct device *gpu = inspection->node->gpus.items[i];
+        if (gpu_is_of_model(gpu, inspection->expected.model))
+            count.matching++;
+        else if (gpu->from_lspci || !gpu_model(gpu).size) /* lspci has names of its own */
+            count.unsure++;
+        else if (!count.other)
+            count.other = gpu;
+    }
+    return count;
+}
+
+static bool has_wrong_model(struct model_count count)
+{
+    return count.other && !count.matching;
+}
+
+/* Where the node's list of GPUs starts. */
+static struct origin list_origin(const struct node *node)
+{
+    const struct observations *first = node->gpus.count ? &node->gpus.items[0]->observed : NULL;
+    return first && first->count ? first->items->origin : (struct origin){0};
+}
+
+static void raise_shortfall(struct inspection *inspection, size_t found, size_t wanted,
+                            const char *authority, const char *model)
+{
+    buffer_format(&inspection->summary, "%zu GPU%s, where %s %zu", found, plural(found), authority,
+                  wanted);
+    inspection_raise(inspection, (struct alert){.severity = GPUREPORT_FAIL,
+                                                .summary = buffer_string(&inspection->summary),
+                                                .detail = model,
+                                                .topic = "",
+                                                .extent = (double)(wanted - found),
+                                                FROM(NULL, list_origin(inspection->node))});
+}
+
+static void count_against_policy(struct inspection *inspection)
+{
+    const struct model_count count = count_model(inspection);
+    const size_t wanted = (size_t)inspection->expected.gpus.value;
+    const size_t found = count.matching + (count.matching ? 0 : count.unsure);
+
+    if (found >= wanted || has_wrong_model(count))
+        return;
+    if (node_count_is_whole(inspection->node, VENDOR_COUNT))
+        raise_shortfall(inspection, found, wanted, "the policy expects",
+                        inspection->expected.model);
+    else
+        inspection_doubt(inspection, "number of GPUs");
+}
+
+static bool count_against_lspci(struct inspection *inspection)
+{
+    const struct node *node = inspection->node;
+    bool short_of_any = false;
+    for (enum vendor vendor = 0; vendor < VENDOR_COUNT; vendor++) {
+        const size_t found = node->on_bus[vendor] ? node_count_gpus(node, vendor) : 0;
+        if (found > 0 && node->on_bus[vendor] > found && node_count_is_whole(node, vendor)) {
+            raise_shortfall(inspection, found, node->on_bus[vendor], "lspci shows", NULL);
+            short_of_any = true;
+        }
+    }
+    return short_of_any;
+}
+
+/* A log that is not the whole run may end in a node's list, before the toolkit that follows it. */
+static bool may_be_cut_short(const struct inspection *inspection, const struct node_model *model)
+{
+    return inspection->rules->facts->run.gaps.count && !gpu_toolkit(model->gpu) &&
+           model->peers->usual[ATTR_CUDA_TOOLKIT];
+}
+
+static void count_against_peers(struct inspection *inspection)
+{
+    for (size_t i = 0; i < inspection->models.count; i++) {
+        const struct node_model *model = &inspection->models.items[i];
+        const struct peers *peers = model->peers;
+        /* 4 of 8 may be a smaller machine, and another model may fill the slot. */
+        if (model->gpus && model->gpus < peers->gpus && peers->gpus % model->gpus != 0 &&
+            model->vendor_gpus < peers->vendor_gpus && !may_be_cut_short(inspection, model))
+            raise_shortfall(inspection, model->gpus, peers->gpus, "most such nodes have",
+                            device_text(model->gpu, ATTR_NAME));
+    }
+}
+
+void rule_gpu_missing(struct inspection *inspection)
+{
+    const struct reading expected = inspection->expected.gpus;
+    /* A policy can own up to fewer than lspci shows, as where cards are passed to a guest. */
+    const bool lspci_counts =
+        !expected.known || (double)inspection->node->gpus.count > expected.value;
+
+    if (lspci_counts && count_against_lspci(inspection))
+        return;
+    if (expected.known)
+        count_against_policy(inspection);
+    else
+        count_against_peers(inspection);
+}
+
+void rule_wrong_model(struct inspection *inspection)
+{
+    const char *model = inspection->expected.model;
+
+    if (!model || expectation_is_no_gpus(&inspection->expected))
+        return;
+    const struct model_count count = count_model(inspection);
+    if (has_wrong_model(count))
+        buffer_format(&inspection->summary, "%s, where the policy expects %s",
+                      device_text(count.other, ATTR_NAME), model);
+    else if (node_count_is_whole(inspection->node, VENDOR_COUNT) &&
+             inspection->node->gpus.count == 0 && !inspection->expected.gpus.known)
+        buffer_format(&inspection->summary, "no GPU, where the policy expects %s", model);
+    else {
+        if (!count.matching && (count.unsure || !inspection->node->probed))
+            inspection_doubt(inspection, "model");
+        return;
+    }
+    inspection_raise(inspection, (struct alert){.severity = GPUREPORT_FAIL,
+                                                .summary = buffer_string(&inspection->summary),
+                                                FROM(NULL, list_origin(inspection->node))});
+}

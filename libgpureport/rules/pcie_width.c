@@ -1,0 +1,39 @@
+/* A link that is narrower than the policy expects or, under load, than it can be. */
+#include "facts/telemetry.h"
+#include "rules/rule.h"
+
+/* An idle GPU may narrow its link to save power. */
+static bool is_busy(const struct device *gpu)
+{
+    const struct reading load = device_number(gpu, ATTR_UTILIZATION),
+                         idle = device_number(gpu, ATTR_CLOCKS_IDLE);
+    return load.known ? load.value >= IDLE_PERCENT : idle.known && idle.value == 0;
+}
+
+void rule_pcie_width(struct inspection *inspection)
+{
+    const struct reading expected = inspection->expected.pcie_width;
+    bool any_known = false;
+    for (size_t i = 0; i < inspection->node->gpus.count; i++) {
+        const struct device *gpu = inspection->node->gpus.items[i];
+        const struct observation *width = observed_at(&gpu->observed, ATTR_PCIE_WIDTH);
+        if (!width)
+            continue;
+        any_known = true;
+        const struct reading full =
+            expected.known ? expected : device_number(gpu, ATTR_PCIE_WIDTH_MAX);
+        if (width->number < full.value && (expected.known || is_busy(gpu)))
+            inspection_cite(
+                inspection, gpu, width->origin,
+                buffer_format(&inspection->summary, "x%.0f of x%.0f", width->number, full.value));
+    }
+    inspection_raise_cited(
+        inspection,
+        (struct alert){.severity = GPUREPORT_WARN,
+                       .area = AREA_PCIE,
+                       .summary = expected.known
+                                      ? "the PCIe link is narrower than the policy expects"
+                                      : "the PCIe link is narrowed under load"});
+    if (expected.known && !any_known && inspection_may_have_gpus(inspection))
+        inspection_doubt(inspection, "width of the PCIe link");
+}

@@ -1,0 +1,57 @@
+#include "sections/cells.h"
+
+#include "base/timestamp.h"
+
+gpureport_block *add_columns(gpureport_block *table, const struct heading *headings)
+{
+    for (; headings->key; headings++) {
+        gpureport_block *column = gpureport_add_column(table, headings->key, headings->title);
+        if (headings->role)
+            gpureport_hint(column, "role", headings->role);
+    }
+    return table;
+}
+
+gpureport_block *add_table(gpureport_block *group, const char *key, const char *title,
+                           const struct heading *headings)
+{
+    return add_columns(gpureport_add_table(group, key, title), headings);
+}
+
+void put_observation(gpureport_block *row, const char *key, const struct observation *observation)
+{
+    const enum value_type type = attributes[observation->attribute].type;
+    if (type == TYPE_NUMBER)
+        gpureport_put_number(row, key, observation->number);
+    else if (type == TYPE_FLAG)
+        gpureport_put_bool(row, key, observation->number > 0);
+    else
+        gpureport_put_text(row, key, observation->text);
+}
+
+void put_time(gpureport_block *row, const char *key, struct buffer *spare, uint32_t time_s)
+{
+    if (!time_s)
+        return;
+    buffer_clear(spare);
+    timestamp_write_utc(spare, time_s * MICROSECONDS_PER_SECOND);
+    gpureport_put_text(row, key, buffer_string(spare));
+}
+
+void put_subject(gpureport_block *row, struct buffer *spare, const struct device *device)
+{
+    if (!device)
+        return;
+    buffer_clear(spare);
+    device_write_subject(spare, device);
+    gpureport_put_text(row, "subject", buffer_string(spare));
+}
+
+void put_origin(gpureport_block *row, struct buffer *spare, const struct facts *facts,
+                struct origin origin)
+{
+    put_time(row, "time", spare, origin.time_s);
+    gpureport_put_text(row, "source", facts_source(facts, origin));
+    if (origin.line)
+        gpureport_put_number(row, "line", origin.line);
+}

@@ -1,0 +1,35 @@
+/* Columns and cells that several sections have. */
+#ifndef SECTIONS_CELLS_H
+#define SECTIONS_CELLS_H
+
+#include "sections/builtin.h"
+
+/* A column with no title is only data. A list of them ends at {0}. */
+struct heading {
+    const char *key, *title;
+    const char *role; /* the hint */
+};
+
+#define HEADINGS(...) ((const struct heading[]){__VA_ARGS__, {0}})
+#define ORIGIN_HEADINGS                                                                            \
+    {"time", "Time", "label"}, {"source", "Source", "label"},                                      \
+    {                                                                                              \
+        "line", "Line", "label"                                                                    \
+    }
+
+/* Both return the table. */
+gpureport_block *add_columns(gpureport_block *table, const struct heading *headings);
+gpureport_block *add_table(gpureport_block *group, const char *key, const char *title,
+                           const struct heading *headings);
+
+/* A number stays a number, and a flag a boolean. */
+void put_observation(gpureport_block *row, const char *key, const struct observation *observation);
+/* In UTC; 0 is unknown. */
+void put_time(gpureport_block *row, const char *key, struct buffer *spare, uint32_t time_s);
+/* "subject": the device's, or unknown for the node. */
+void put_subject(gpureport_block *row, struct buffer *spare, const struct device *device);
+/* The columns of ORIGIN_HEADINGS. */
+void put_origin(gpureport_block *row, struct buffer *spare, const struct facts *facts,
+                struct origin origin);
+
+#endif

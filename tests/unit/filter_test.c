@@ -1,0 +1,85 @@
+/* The filter only saves time: it is derived from the parsers' openers, and must lose no line. */
+#include <glob.h>
+
+#include "unit.h"
+
+#include "parse/stream.h"
+#include "report/report.h"
+
+static int append(void *buffer, const void *bytes, size_t size)
+{
+    buffer_add(buffer, (struct text){bytes, size});
+    return 0;
+}
+
+static gpureport *started_report(void)
+{
+    gpureport *report = gpureport_new();
+    assert_int_equal(
+        gpureport_set(report, "sections",
+                      "findings,facts,gpu-summary,check-results,cluster,topology,inventory"),
+        0);
+    report_enter(report, __func__, STEP_CONFIGURING, STEP_CONFIGURING);
+    report_start(report);
+    assert_int_equal(report_leave(report), 0);
+    return report;
+}
+
+/* The JSON report, or the error. */
+static const char *outcome_of(struct arena *arena, const char *path, bool filters)
+{
+    struct buffer out = {.arena = arena};
+    gpureport *report = started_report();
+    if (!filters)
+        report->dispatch->filter.unfiltered = ~(parser_set)0;
+    if (gpureport_read(report, path) || gpureport_build(report) ||
+        gpureport_render(report, "json", append, &out))
+        buffer_format(&out, "%s", gpureport_error(report));
+    gpureport_free(report);
+    return buffer_string(&out);
+}
+
+static void every_fixture_gives_the_same_report_with_the_filter_off(void **state)
+{
+    (void)state;
+    glob_t paths;
+    assert_int_equal(glob("fixtures/*/*", 0, NULL, &paths), 0);
+    glob("fixtures/*/*/*", GLOB_APPEND, NULL, &paths);
+    assert_true(paths.gl_pathc > 200);
+    for (size_t i = 0; i < paths.gl_pathc; i++) {
+        struct arena arena = {0};
+        const char *path = paths.gl_pathv[i];
+        if (!string_equal(outcome_of(&arena, path, true), outcome_of(&arena, path, false)))
+            fail_msg("the filter changes the report of %s", path);
+        arena_free(&arena);
+    }
+    globfree(&paths);
+}
+
+static void every_openers_sample_passes_the_filter_and_matches(void **state)
+{
+    (void)state;
+    gpureport *report = started_report();
+    struct dispatch *dispatch = report->dispatch;
+    for (size_t i = 0; i < parser_count; i++) {
+        for (const struct opener *opener = parsers[i]->openers; opener && opener->words; opener++) {
+            const struct text sample = text_of(opener->sample);
+            struct match match;
+            if (!(filter_line(&dispatch->filter, sample) >> i & 1) ||
+                !parse_match(&dispatch->parse, opener, sample, &match) || match.opener != opener)
+                fail_msg("'%s' does not open '%s'", opener->words, opener->sample);
+        }
+    }
+    assert_int_equal(dispatch->filter.unfiltered, 0);
+    assert_int_equal(filter_line(&dispatch->filter, TEXT("Last login: yesterday")), 0);
+    gpureport_free(report);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_fixture_gives_the_same_report_with_the_filter_off),
+        cmocka_unit_test(every_openers_sample_passes_the_filter_and_matches),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
