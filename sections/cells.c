@@ -18,9 +18,10 @@ gpureport_block *add_table(gpureport_block *group, const char *key, const char *
     return add_columns(gpureport_add_table(group, key, title), headings);
 }
 
-void put_observation(gpureport_block *row, const char *key, const struct observation *observation)
+void put_observation(gpureport_block *row, const char *key, const struct facts *facts,
+                     const struct observation *observation)
 {
-    const enum value_type type = attributes[observation->attribute].type;
+    const enum value_type type = facts_attribute(facts, observation->attribute)->type;
     if (type == TYPE_NUMBER)
         gpureport_put_number(row, key, observation->number);
     else if (type == TYPE_FLAG)

@@ -23,7 +23,8 @@ gpureport_block *add_table(gpureport_block *group, const char *key, const char *
                            const struct heading *headings);
 
 /* A number stays a number, and a flag a boolean. */
-void put_observation(gpureport_block *row, const char *key, const struct observation *observation);
+void put_observation(gpureport_block *row, const char *key, const struct facts *facts,
+                     const struct observation *observation);
 /* In UTC; 0 is unknown. */
 void put_time(gpureport_block *row, const char *key, struct buffer *spare, uint32_t time_s);
 /* "subject": the device's, or unknown for the node. */

@@ -6,15 +6,15 @@ static void add_rows(gpureport_block *table, struct buffer *spare, const struct 
                      const struct node *node, const struct device *device)
 {
     const struct observations *observed = device ? &device->observed : &node->observed;
-    for (enum attribute_id id = ATTR_NONE; id < ATTR_COUNT; id++) {
+    for (enum attribute_id id = ATTR_NONE; id < facts_attribute_count(facts); id++) {
         const struct observation *observation = observed_at(observed, id);
         if (!observation)
             continue;
         gpureport_block *row = gpureport_add_row(table);
         gpureport_put_text(row, "node", node->name);
         put_subject(row, spare, device);
-        gpureport_put_text(row, "attribute", attributes[id].key);
-        put_observation(row, "value", observation);
+        gpureport_put_text(row, "attribute", facts_attribute(facts, id)->key);
+        put_observation(row, "value", facts, observation);
         put_origin(row, spare, facts, observation->origin);
     }
 }
@@ -31,11 +31,9 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
     for (size_t i = 0; i < facts->telemetry->nodes.count; i++) {
         const struct node *node = facts->telemetry->nodes.items[i];
         add_rows(table, &spare, facts, node, NULL);
-        for (size_t j = 0; j < node->all_gpus.count; j++)
-            if (node->all_gpus.items[j]->listed)
-                add_rows(table, &spare, facts, node, node->all_gpus.items[j]);
-        for (size_t j = 0; j < node->ports.count; j++)
-            add_rows(table, &spare, facts, node, node->ports.items[j]);
+        const struct device *device = NULL;
+        for (size_t cursor = 0; (device = node_next_device(node, &cursor));)
+            add_rows(table, &spare, facts, node, device);
     }
     return 0;
 }

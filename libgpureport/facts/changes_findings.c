@@ -87,11 +87,12 @@ finding_vector changes_new_findings(struct arena *arena, const finding_vector *o
     return select_symptoms(arena, newer, &record, is_new);
 }
 
-static bool shows_area(const struct node *node, enum area area)
+static bool shows_area(const struct facts *facts, const struct node *node, enum area area)
 {
     for (size_t i = 0; i < node->all_gpus.count; i++)
         for (uint32_t j = 0; j < node->all_gpus.items[i]->observed.count; j++)
-            if (attributes[node->all_gpus.items[i]->observed.items[j].attribute].area == area)
+            if (facts_attribute(facts, node->all_gpus.items[i]->observed.items[j].attribute)
+                    ->area == area)
                 return true;
     return false;
 }
@@ -109,7 +110,7 @@ static bool was_seen_again(const struct record *record, const struct symptom *sy
     if (symptom->area == AREA_CHECKS)
         return map_get(&record->checked, text_of(symptom->node)) != NULL;
     if (symptom->area != AREA_GPUS)
-        return shows_area(new, symptom->area);
+        return shows_area(record->newer, new, symptom->area);
     return !old || !old->probed || new->probed;
 }
 

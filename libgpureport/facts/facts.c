@@ -117,8 +117,11 @@ void facts_merge(struct facts *facts)
         telemetry_merge(facts);
 
     VECTOR_SORT(&facts->nodes, compare_nodes);
-    for (size_t i = 0; i < facts->nodes.count; i++)
+    for (size_t i = 0; i < facts->nodes.count; i++) {
         facts->nodes.items[i]->rank = i;
+        node_merge_named_gpus(facts, facts->nodes.items[i]);
+        node_link_measurements(facts->nodes.items[i]);
+    }
     for (size_t i = 0; facts->telemetry && i < facts->telemetry->nodes.count; i++)
         node_mark_faults(facts, facts->telemetry->nodes.items[i]);
     VECTOR_SORT(&facts->actors, compare_actors);

@@ -47,6 +47,9 @@ struct facts {
     struct run run;
     struct map nodes_by_name, actors_by_name, checks_seen, events_by_key;
     struct map sources; /* the inputs' names, in the order of their numbers */
+    VECTOR(const struct attribute *) declared_attributes;
+    struct map measurements_by_key;
+    measurement_vector joint_measurements; /* of tests that span nodes */
     size_t machine_count;
     device_vector spare_devices;
     struct gpu_use spare_use;

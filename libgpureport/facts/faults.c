@@ -32,8 +32,9 @@ static const struct fault faults[ATTR_COUNT] = {
 
 const struct fault *fault_of(const struct observation *observation)
 {
-    const struct fault *fault = &faults[observation->attribute];
-    if (!fault->rule)
+    const struct fault *fault =
+        observation->attribute < ATTR_COUNT ? &faults[observation->attribute] : NULL;
+    if (!fault || !fault->rule)
         return NULL;
     const bool is_fault = attributes[observation->attribute].type == TYPE_TEXT
                               ? !text_is_nocase(text_of(observation->text), fault->healthy)

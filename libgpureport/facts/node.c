@@ -93,6 +93,68 @@ struct device *node_port(struct facts *facts, struct node *node, struct text nam
     return port;
 }
 
+struct device *node_named_gpu(struct facts *facts, struct node *node, uint32_t index)
+{
+    for (size_t i = 0; i < node->named_gpus.count; i++)
+        if (node->named_gpus.items[i]->index.value == index)
+            return node->named_gpus.items[i];
+
+    if (index >= LIMIT_GPUS_PER_NODE)
+        context_fail(facts->context, -E2BIG, "%s: GPU %u is past the limit of %d GPUs", node->name,
+                     index, LIMIT_GPUS_PER_NODE);
+    struct device *gpu = facts->context->error ? NULL : node_new_device(facts, node, VENDOR_OTHER);
+    if (gpu) {
+        gpu->index = reading_of(index);
+        VECTOR_PUSH(&facts->context->arena, &node->named_gpus, gpu);
+    }
+    return gpu;
+}
+
+struct device *node_gpu_at(const struct node *node, uint32_t index)
+{
+    struct device *found = NULL;
+
+    for (size_t i = 0; i < node->all_gpus.count; i++) {
+        struct device *gpu = node->all_gpus.items[i];
+        if (!gpu->listed || !gpu->index.known || gpu->index.value != index)
+            continue;
+        if (found) /* each vendor counts from 0 */
+            return NULL;
+        found = gpu;
+    }
+    if (!found && index < node->gpus.count && !node->gpus.items[index]->index.known)
+        return node->gpus.items[index];
+    return found;
+}
+
+void node_merge_named_gpus(struct facts *facts, struct node *node)
+{
+    size_t left = 0;
+
+    for (size_t i = 0; i < node->named_gpus.count; i++) {
+        struct device *named = node->named_gpus.items[i];
+        struct device *gpu = node_gpu_at(node, (uint32_t)named->index.value);
+        for (uint32_t j = 0; gpu && j < named->observed.count; j++)
+            observe(&facts->context->arena, &gpu->observed, named->observed.items[j]);
+        if (!gpu)
+            node->named_gpus.items[left++] = named;
+    }
+    node->named_gpus.count = left;
+}
+
+struct device *node_next_device(const struct node *node, size_t *cursor)
+{
+    const device_vector *const lists[] = {&node->all_gpus, &node->named_gpus, &node->ports};
+
+    while (*cursor < node->all_gpus.count && !node->all_gpus.items[*cursor]->listed)
+        ++*cursor;
+    size_t at = (*cursor)++;
+    for (size_t i = 0; i < COUNT_OF(lists); at -= lists[i++]->count)
+        if (at < lists[i]->count)
+            return lists[i]->items[at];
+    return NULL;
+}
+
 void node_note_checked(struct node *node, enum area area, struct origin origin)
 {
     (void)origin;

@@ -5,6 +5,7 @@
 #include <gpureport/gpureport.h>
 
 #include "facts/event.h"
+#include "facts/measurement.h"
 
 enum problem_kind { PROBLEM_PROBE, PROBLEM_UNREACHABLE, PROBLEM_TIMEOUT };
 
@@ -38,6 +39,8 @@ struct node {
     device_vector gpus;     /* those that its own tools list, in their order */
     device_vector all_gpus; /* with those that only exporters and schedulers know, by index */
     device_vector ports;
+    device_vector named_gpus; /* see node_named_gpu() */
+    measurement_vector measurements;
     VECTOR(struct event *) events;
     VECTOR(struct unread) unread;
     struct probing *probing; /* what its tools have said, until the facts are merged */
@@ -80,6 +83,18 @@ void facts_drop_device(struct facts *facts, struct device *device);
 
 /* The port of this name, added if it is new. */
 struct device *node_port(struct facts *facts, struct node *node, struct text name);
+
+/*
+ * Where a site's pattern or a plugin observes the GPU of this index, without saying that it exists.
+ * Merging moves the observations to the GPU that other sources list, if there is one.
+ */
+struct device *node_named_gpu(struct facts *facts, struct node *node, uint32_t index);
+void node_merge_named_gpus(struct facts *facts, struct node *node);
+
+/* After merging, the one GPU of this index, or else in this place of the node's list; or NULL. */
+struct device *node_gpu_at(const struct node *node, uint32_t index);
+/* After merging, walks the GPUs that are there now and then the ports. Start `cursor` at 0. */
+struct device *node_next_device(const struct node *node, size_t *cursor);
 
 /* An observation shows that its area was checked. This says so of one like a clean kernel log. */
 void node_note_checked(struct node *node, enum area area, struct origin origin);

@@ -47,9 +47,10 @@ void observations_forget(struct observations *observed, enum attribute_id attrib
         observed->items[known - observed->items] = observed->items[--observed->count];
 }
 
-void observation_write(struct buffer *out, const struct observation *observation)
+void observation_write(struct buffer *out, const struct facts *facts,
+                       const struct observation *observation)
 {
-    const struct attribute *attribute = &attributes[observation->attribute];
+    const struct attribute *attribute = facts_attribute(facts, observation->attribute);
 
     if (attribute->type == TYPE_NUMBER)
         number_write(out, observation->number);

@@ -63,6 +63,7 @@ static inline struct reading observed_number(const struct observations *observed
 }
 
 /* As people read it: "700 W", "yes". */
-void observation_write(struct buffer *out, const struct observation *observation);
+void observation_write(struct buffer *out, const struct facts *facts,
+                       const struct observation *observation);
 
 #endif

@@ -100,9 +100,10 @@ static void fill_nodes(const gpureport *report, gpureport_block *table)
 /* A column for each attribute follows the table's own. */
 static void fill_gpus(const gpureport *report, gpureport_block *table)
 {
-    for (enum attribute_id id = ATTR_NONE + 1; id < ATTR_COUNT; id++)
-        if (attributes[id].subject == SUBJECT_GPU)
-            gpureport_add_column(table, attributes[id].key, NULL);
+    const struct facts *facts = &report->facts;
+    for (enum attribute_id id = ATTR_NONE + 1; id < facts_attribute_count(facts); id++)
+        if (facts_attribute(facts, id)->subject == SUBJECT_GPU)
+            gpureport_add_column(table, facts_attribute(facts, id)->key, NULL);
     for (size_t i = 0; i < report->facts.nodes.count; i++) {
         const struct node *node = report->facts.nodes.items[i];
         for (size_t k = 0; k < node->gpus.count; k++) {
@@ -113,16 +114,15 @@ static void fill_gpus(const gpureport *report, gpureport_block *table)
             gpureport_put_text(row, "toolkit", gpu_toolkit_name(gpu));
             for (const struct observation *at = gpu->observed.items;
                  at != gpu->observed.items + gpu->observed.count; at++)
-                put_observation(row, attributes[at->attribute].key, at);
+                put_observation(row, facts_attribute(facts, at->attribute)->key, facts, at);
         }
     }
 }
 
 static void fill_attributes(const gpureport *report, gpureport_block *table)
 {
-    (void)report;
-    for (const struct attribute *attribute = &attributes[ATTR_NONE + 1];
-         attribute < attributes + ATTR_COUNT; attribute++) {
+    for (enum attribute_id id = ATTR_NONE + 1; id < facts_attribute_count(&report->facts); id++) {
+        const struct attribute *attribute = facts_attribute(&report->facts, id);
         gpureport_block *row = gpureport_add_row(table);
         gpureport_put_text(row, "name", attribute->key);
         gpureport_put_text(row, "subject", subject_kind_names[attribute->subject]);

@@ -22,7 +22,7 @@ static void cite_faults(struct inspection *inspection, const struct device *gpu,
         if (fault->word)
             buffer_add_string(reading, fault->word);
         else
-            observation_write(reading, observation);
+            observation_write(reading, inspection->rules->facts, observation);
     }
     if (first)
         inspection_cite(inspection, gpu, first->origin, buffer_string(reading));
@@ -48,7 +48,7 @@ void inspect_faults(struct inspection *inspection)
             const struct observations *observed = &node->all_gpus.items[i]->observed;
             for (const struct observation *at = observed->items;
                  at != observed->items + observed->count; at++)
-                if (!found[at->attribute])
+                if (at->attribute < ATTR_COUNT && !found[at->attribute])
                     found[at->attribute] = fault_of(at);
         }
     }
