@@ -43,13 +43,23 @@ void node_link_measurements(struct node *node)
     }
 }
 
-enum direction direction_of_unit(struct text unit)
+enum direction direction_of(struct text name, struct text unit)
 {
     static const char *const costs[] = {"ns",   "us",      "µs",   "ms",    "s",    "sec",
                                         "secs", "seconds", "nsec", "usec",  "msec", "min",
                                         "C",    "°C",      "degC", "errors"};
     static const char *const rates[] = {"/s", "/sec", "bps", "flops", "flop", "ops", "hz", "fps"};
 
+    static const struct {
+        const char *word;
+        enum direction bad;
+    } names[] = {{"latency", BAD_HIGH}, {"error", BAD_HIGH},    {"busbw", BAD_LOW},
+                 {"algbw", BAD_LOW},    {"bandwidth", BAD_LOW}, {"throughput", BAD_LOW},
+                 {"flops", BAD_LOW}};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (text_has_nocase(name, names[i].word))
+            return names[i].bad;
     for (size_t i = 0; i < COUNT_OF(rates); i++) {
         const size_t size = strlen(rates[i]);
         if (unit.size >= size && text_is_nocase(text_from(unit, unit.size - size), rates[i]))

@@ -30,7 +30,7 @@ const char *measurement_gpu_subject(struct facts *facts, uint32_t index);
 void node_link_measurements(struct node *node);
 
 /* Low for a rate such as GB/s, high for a time or a temperature, and otherwise either. */
-enum direction direction_of_unit(struct text unit);
+enum direction direction_of(struct text name, struct text unit);
 /* As people read it: "211.4 GB/s". */
 void figure_write(struct buffer *out, double value, const char *unit);
 

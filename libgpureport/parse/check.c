@@ -1,4 +1,7 @@
-/* Check lines: "%NAME, [OK] text", "%NAME: [OK] text", "%[OK] text", or any of them untagged. */
+/*
+ * Check lines: "%NAME, [OK] text", "%NAME: [OK] text", "%[OK] text", or any of them untagged.
+ * "%NAME = NUMBER [UNIT]" is a measurement too.
+ */
 #include "parse/parser.h"
 
 struct check_line {
@@ -67,6 +70,38 @@ static bool is_lookalike(struct text text)
            text_is(text, "YAML 1.1") || text_is(text, "YAML 1.2");
 }
 
+static bool is_unit(struct text unit)
+{
+    struct text rest = unit, word;
+    return !text_next_word(&rest, &word) ||
+           (!text_trim(rest).size && !is_digit(unit.data[0]) && !strchr(".,:+-[(", unit.data[0]));
+}
+
+/* "NAME = NUMBER [UNIT]". A version such as 12.4.1, a date or a sentence is no number. */
+static void read_measurement(struct parse *parse, struct text text)
+{
+    struct text name, rest;
+    double value = 0;
+
+    if (!text_split(text, "=", &name, &rest))
+        return;
+    name = text_trim(name);
+    rest = text_trim(rest);
+    if (!name.size || text_has(name, "[") || text_has(name, ": ") || !number_take(&rest, &value))
+        return;
+    const struct text unit = text_trim(rest);
+    bool is_code = false; /* as in 0x1f or 20b2 */
+    for (size_t i = 0; unit.data == rest.data && i < unit.size; i++)
+        is_code |= is_digit(unit.data[i]);
+    if (is_unit(unit) && !is_code)
+        facts_add_measurement(parse->facts, parse_node(parse),
+                              (struct measurement){.name = parse_intern(parse, name),
+                                                   .unit = parse_intern(parse, unit),
+                                                   .value = value,
+                                                   .bad = direction_of(name, unit),
+                                                   .origin = parse->origin});
+}
+
 static bool read_check(struct parse *parse, const struct line *line)
 {
     const struct text text = text_trim_start(text_from(line->text, 1));
@@ -86,6 +121,7 @@ static bool read_check(struct parse *parse, const struct line *line)
         .origin = parse->origin,
     };
     facts_add_check(parse->facts, &check);
+    read_measurement(parse, text);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "render/plain.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 bool part_is_plain(const struct part *part)
 {
@@ -28,6 +29,26 @@ bool part_has_plain_content(const struct part *part)
         if (part_has_plain_content(part->children.items[i]))
             return true;
     return part_has_plain_column(part);
+}
+
+void cell_write_plain(struct buffer *out, const struct row *row, size_t column)
+{
+    static const char *const bars[] = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    const size_t tallest = COUNT_OF(bars) - 1;
+    const struct cell *cell = row_cell(row, column);
+    double largest = 0;
+
+    if (cell->kind != CELL_SERIES ||
+        !part_hint_is(row->table->columns.items[column], "view", "histogram")) {
+        cell_write_display(out, cell);
+        return;
+    }
+    for (uint32_t i = 0; i < cell->count; i++)
+        largest = fmax(largest, cell->series[i]);
+    for (uint32_t i = 0; i < cell->count; i++) {
+        const double share = cell->series[i] / largest; /* a single straggler must show */
+        buffer_add_string(out, bars[share > 0 ? (size_t)ceil(share * (double)tallest) : 0]);
+    }
 }
 
 bool document_judges_only_news(const struct document *document)

@@ -19,4 +19,7 @@ size_t warning_total(const struct context *context);
 /* "SOURCE:LINE: MESSAGE", unescaped. */
 void warning_write(struct buffer *out, const struct warning *warning);
 
+/* A table's cell as cell_write_display() has it, or as block characters if it is a histogram. */
+void cell_write_plain(struct buffer *out, const struct row *row, size_t column);
+
 #endif

@@ -139,10 +139,11 @@ static void write_row(struct markdown *page, const struct part *table, const str
         if (!part_is_plain(table->columns.items[i]))
             continue;
         buffer_add_string(page->out, "| ");
+        buffer_clear(&page->text);
         if (row)
-            write_cell(page, row_cell(row, i));
-        else
-            write_text(page, text_of(table->columns.items[i]->title), false);
+            cell_write_plain(&page->text, row, i);
+        write_text(page, row ? buffer_text(&page->text) : text_of(table->columns.items[i]->title),
+                   false);
         buffer_add_byte(page->out, ' ');
     }
     buffer_add_string(page->out, "|\n");

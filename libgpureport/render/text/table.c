@@ -26,13 +26,21 @@ static size_t widen(size_t width, struct text text)
     return needed > width && needed <= WIDEST_COLUMN ? needed : width;
 }
 
+static struct text table_cell(struct terminal *terminal, const struct row *row, size_t column)
+{
+    buffer_clear(&terminal->cell);
+    cell_write_plain(&terminal->cell, row, column);
+    return buffer_text(&terminal->cell);
+}
+
 static struct column measure(struct terminal *terminal, const struct part *table, size_t index)
 {
     const struct part *heading = table->columns.items[index];
     struct column column = {.index = index};
     for (size_t i = 0; i < table->rows.count; i++) {
         const struct cell *cell = row_cell(table->rows.items[i], index);
-        column.cells_width = widen(column.cells_width, terminal_cell(terminal, cell));
+        column.cells_width =
+            widen(column.cells_width, table_cell(terminal, table->rows.items[i], index));
         column.right |= cell->kind == CELL_NUMBER;
     }
     column.width = widen(column.cells_width, text_of(heading->title));
@@ -72,7 +80,7 @@ static void write_row(const struct layout *layout, const struct row *row, const 
     for (size_t i = 0; i < layout->columns.count; i++) {
         const struct column *column = &layout->columns.items[i];
         add_aligned(&terminal->line,
-                    row ? terminal_cell(terminal, row_cell(row, column->index))
+                    row ? table_cell(terminal, row, column->index)
                         : text_of(layout->table->columns.items[column->index]->title),
                     column);
         buffer_add_string(&terminal->line, after_cell);
