@@ -4,6 +4,7 @@
 static const struct flag flags[] = {
     {"expect-nodes", "HOSTLIST", "expect-nodes", "Fail if one of these nodes left no trace", 0},
     {"policy", "FILE", "policy", "Expected GPUs and versions, known problems, own rules", 0},
+    {"nodelist", "HOSTLIST", "nodelist", "Only these nodes; their peers are still all nodes", 0},
     {0},
 };
 

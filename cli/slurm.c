@@ -124,7 +124,7 @@ const struct flag_group cluster_flags = {
         {"gpu-type", "TYPE,...", "cluster.gpu-type", "Only nodes with these GPUs (CPU: none)", 0},
         {"status", "STATUS,...", "cluster.status",
          "Only nodes that are idle, running, busy, offline or reserved", 0},
-        {"nodelist", "HOSTLIST", "cluster.nodelist", "Only these nodes", 0},
+
         {"gpus", "[TYPE:]N", "cluster.gpus", "Only nodes where a job can get N GPUs now", 0},
         {"cpus", "N", "cluster.cpus", "Only nodes where a job can get N CPUs now", 0},
         {"mem", "SIZE", "cluster.mem",

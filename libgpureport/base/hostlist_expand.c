@@ -115,3 +115,12 @@ const char *hostlist_expand(struct arena *arena, struct text list, string_vector
     buffer_release(&name);
     return NULL;
 }
+
+struct text host_short_name(const char *name)
+{
+    const struct text whole = text_of(name);
+    const struct text first = text_head(whole, text_find_byte(whole, '.'));
+    int64_t number = 0;
+
+    return number_parse_int(first, &number) ? whole : first;
+}

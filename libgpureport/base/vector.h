@@ -28,6 +28,16 @@
 #define VECTOR_SORT(vector, compare)                                                               \
     vector_sort((vector)->items, (vector)->count, sizeof *(vector)->items, (compare))
 
+/* Removes the items for which `condition`, an expression of the index `at`, is false. */
+#define VECTOR_KEEP(vector, at, condition)                                                         \
+    do {                                                                                           \
+        size_t kept_ = 0;                                                                          \
+        for (size_t at = 0; (at) < (vector)->count; (at)++)                                        \
+            if (condition)                                                                         \
+                (vector)->items[kept_++] = (vector)->items[at];                                    \
+        (vector)->count = kept_;                                                                   \
+    } while (0)
+
 #define VECTOR_RELEASE(arena, vector)                                                              \
     (arena_release((arena), (vector)->items), (vector)->items = NULL,                              \
      (void)((vector)->count = (vector)->capacity = 0))

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/order.h"
+#include "facts/coverage.h"
 #include "facts/faults.h"
 #include "facts/probe.h"
 #include "facts/telemetry.h"
@@ -126,6 +127,7 @@ void facts_merge(struct facts *facts)
         node_mark_faults(facts, facts->telemetry->nodes.items[i]);
     VECTOR_SORT(&facts->actors, compare_actors);
     VECTOR_SORT(&facts->checks, compare_checks);
+    coverage_merge(facts);
 }
 
 const char *check_status_name(enum check_status status)

@@ -6,6 +6,7 @@
 #include "facts/finding.h"
 #include "facts/gpu_use.h"
 #include "facts/node.h"
+#include "facts/nodelist.h"
 
 enum check_status { CHECK_INFO, CHECK_OK, CHECK_SKIP, CHECK_WARN, CHECK_FAIL };
 
@@ -37,6 +38,7 @@ struct run {
     const char *workflow_name, *workflow_file, *description;
     struct reading session_id;
     const char *session_status, *started_at;
+    uint32_t collected_s;  /* the earliest of its nodes' times, once the rules have concluded */
     struct remark failure; /* of the workflow as a whole */
     string_vector gaps;    /* why the log is not the whole run; with any, the verdict is not ok */
 };
@@ -58,6 +60,8 @@ struct facts {
     VECTOR(struct node *) nodes;
     VECTOR(struct actor *) actors;
     VECTOR(struct check) checks;
+
+    struct nodelist nodelist; /* after the rules, the three above hold only its nodes */
 
     struct slurm *slurm;         /* NULL until Slurm output is read */
     struct telemetry *telemetry; /* may be NULL before facts_merge() */

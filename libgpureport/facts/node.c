@@ -155,15 +155,14 @@ struct device *node_next_device(const struct node *node, size_t *cursor)
     return NULL;
 }
 
-void node_note_checked(struct node *node, enum area area, struct origin origin)
+bool node_tried_again(const struct node *node, struct origin first, struct origin second)
 {
-    (void)origin;
-    node->checked_areas |= (uint16_t)(1U << area);
-}
-
-void node_note_unread(struct facts *facts, struct node *node, struct unread unread)
-{
-    VECTOR_PUSH(&facts->context->arena, &node->unread, unread);
+    if (!origin_is_later(second, first))
+        return false;
+    return first.source != second.source ||
+           (first.time_s != second.time_s && second.time_s == node->collected_s) ||
+           (origin_is_later(node->last_marker, first) &&
+            origin_is_later(second, node->last_marker));
 }
 
 void node_add_problem(struct node *node, struct problem problem)

@@ -42,7 +42,8 @@ struct node {
     device_vector named_gpus; /* see node_named_gpu() */
     measurement_vector measurements;
     VECTOR(struct event *) events;
-    VECTOR(struct unread) unread;
+    VECTOR(struct unread) unread;                      /* at most one for an area */
+    struct origin checked_at[AREA_COUNT], last_marker; /* the latest of each */
     struct probing *probing; /* what its tools have said, until the facts are merged */
 
     struct problem problem;        /* the worst one */
@@ -52,7 +53,7 @@ struct node {
     uint32_t collected_s;          /* since 1970, from the collector */
     uint32_t unhealthy_gpus;       /* at least so many, though no source may say which */
     uint16_t on_bus[VENDOR_COUNT]; /* the GPUs that lspci shows, if `bus_scanned` */
-    uint16_t checked_areas;        /* bits, for areas that were read and gave no observation */
+    uint16_t checked_areas;        /* bits; see facts/coverage.h */
     enum gpureport_status status;  /* set by the rules */
 
     bool in_fleet;     /* the run is about it; a scheduler's word alone does not make it so */
@@ -100,6 +101,9 @@ struct device *node_next_device(const struct node *node, size_t *cursor);
 void node_note_checked(struct node *node, enum area area, struct origin origin);
 /* The area's output was denied, cut or garbled. Its strings must last. */
 void node_note_unread(struct facts *facts, struct node *node, struct unread unread);
+
+/* Whether `second` is from a later attempt than `first`: another input, or another GPU INFO. */
+bool node_tried_again(const struct node *node, struct origin first, struct origin second);
 
 /* Keeps the worse problem; of two as bad, not answering comes before a probe, then the first. */
 void node_add_problem(struct node *node, struct problem problem);

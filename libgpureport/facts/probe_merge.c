@@ -1,8 +1,8 @@
 /* Merges a node's probes, and judges them: which GPUs it has, and whether they can be trusted. */
+#include "facts/coverage.h"
 #include "facts/probe.h"
 
 #define LARGEST_USUAL_GIB 96
-#define SECONDS_PER_RUN (24 * 3600)
 
 /* An AMD card is listed once per partition, and an Intel card once per virtual function. */
 static bool fold_partition(struct facts *facts, const device_vector *cards,

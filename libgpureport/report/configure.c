@@ -9,7 +9,7 @@
 static const char *const general_options[] = {
     "sections",           "workflow",   "title",       "node",
     "input-format",       "date-order", "node-prefix", "prometheus-step",
-    "prometheus-timeout", NULL};
+    "prometheus-timeout", "nodelist",   NULL};
 
 /* An option that ends in '*' stands for every key that starts with the rest of it. */
 static bool is_listed(const char *const *options, struct text key)
@@ -126,6 +126,7 @@ int report_start(gpureport *report)
     const char *format = option_text(context, "input-format");
     if ((format && framing_check_format(context, format)) || report_list_sections(report))
         return context->error;
+    nodelist_read(context, "nodelist", &report->facts.nodelist);
     report->dispatch = dispatch_new(&report->facts);
     report->rules =
         report->dispatch ? rules_new(&report->facts, any_section_can_raise(report)) : NULL;

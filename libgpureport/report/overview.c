@@ -1,17 +1,21 @@
 /* What a document says above its sections: which run it is, its gaps, and each node's standing. */
 #include "base/options.h"
 #include "report/report.h"
+#include "sections/cells.h"
 
 static void describe_run(struct document *document, const struct run *run)
 {
     struct part *group = document_new_group(document->context, "run", "Run");
     gpureport_block *fields = (gpureport_block *)group;
+    struct buffer spare = {.arena = &document->context->arena};
     gpureport_add_column(fields, "session", run->session_id.known ? "Session" : NULL);
     gpureport_put_number(fields, "session", reading_or_nan(run->session_id));
     gpureport_add_column(fields, "state", run->session_status ? "State" : NULL);
     gpureport_put_text(fields, "state", run->session_status);
     gpureport_add_column(fields, "started", run->started_at ? "Started" : NULL);
     gpureport_put_text(fields, "started", run->started_at);
+    gpureport_add_column(fields, "collected_at", run->collected_s ? "Collected" : NULL);
+    put_time(fields, "collected_at", &spare, run->collected_s);
     document->run = group;
 }
 

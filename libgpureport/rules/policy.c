@@ -8,19 +8,10 @@ void policy_free(struct policy *policy)
     policy->site_rules.count = 0;
 }
 
-struct text policy_short_name(const char *name)
-{
-    const struct text whole = text_of(name);
-    const struct text first = text_head(whole, text_find_byte(whole, '.'));
-    int64_t number = 0;
-
-    return number_parse_int(first, &number) ? whole : first;
-}
-
 struct host_policy *policy_add_host(struct arena *arena, struct policy *policy, const char *name)
 {
     struct host_policy *host = map_ensure(arena, &policy->hosts, text_of(name), sizeof *host);
-    const struct text short_name = policy_short_name(name);
+    const struct text short_name = host_short_name(name);
 
     if (host && !text_is(short_name, name)) {
         struct map_entry *alias = map_add(arena, &policy->by_short_name, short_name);
@@ -37,7 +28,7 @@ static const struct host_policy *find_host(const struct policy *policy, const ch
         return NULL;
     const struct host_policy *host = map_get(&policy->hosts, text_of(node));
     if (!host)
-        host = map_get(&policy->hosts, policy_short_name(node));
+        host = map_get(&policy->hosts, host_short_name(node));
     return host ? host : map_get(&policy->by_short_name, text_of(node));
 }
 

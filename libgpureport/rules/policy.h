@@ -3,6 +3,7 @@
 #define RULES_POLICY_H
 
 #include "base/context.h"
+#include "base/hostlist.h"
 #include "base/number.h"
 #include "base/pattern.h"
 
@@ -54,8 +55,6 @@ void policy_free(struct policy *policy);
 
 /* The host's entry, added if it is new. */
 struct host_policy *policy_add_host(struct arena *arena, struct policy *policy, const char *name);
-/* The name without its domain, which pdsh and Slurm drop. An address stays whole. */
-struct text policy_short_name(const char *name);
 
 /* Copies what `more` gives over `expectation`. */
 void expectation_extend(struct expectation *expectation, const struct expectation *more);

@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/status.h"
 #include "facts/changes.h"
+#include "facts/coverage.h"
 #include "rules/rule.h"
 
 const char *const rules_options[] = {"policy", "expect-nodes", "today", NULL};
@@ -208,6 +209,8 @@ void rules_conclude(struct rules *rules)
     apply_rules(rules, &scratch);
     arena_free(&scratch);
     rows_conclude(rules);
+    facts_narrow(facts);
+    facts->run.collected_s = facts_earliest_time(facts);
     draw_verdict(facts, &facts->findings, &facts->doubts);
 }
 

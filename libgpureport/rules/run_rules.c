@@ -52,7 +52,7 @@ static void find_absent_nodes(struct inspection *inspection)
     for (size_t i = 0; hosts->entries.count && i < facts->nodes.count; i++) {
         struct node *node = facts->nodes.items[i];
         struct map_entry *entry =
-            map_add(inspection->scratch, &short_names, policy_short_name(node->name));
+            map_add(inspection->scratch, &short_names, host_short_name(node->name));
         if (entry)
             entry->value = node;
     }
@@ -60,7 +60,7 @@ static void find_absent_nodes(struct inspection *inspection)
         const struct text name = hosts->entries.items[i].key;
         const struct host_policy *host = hosts->entries.items[i].value;
         if (host->expected && !facts_find_node(facts, name) && !map_get(&short_names, name) &&
-            !facts_find_node(facts, policy_short_name(name.data)))
+            !facts_find_node(facts, host_short_name(name.data)))
             inspection_raise(inspection, (struct alert){.severity = GPUREPORT_FAIL,
                                                         .node = name.data,
                                                         .summary = "expected, but left no trace"});

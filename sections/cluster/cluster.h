@@ -12,7 +12,7 @@ typedef VECTOR(const struct slurm_node *) node_vector;
 struct cluster_filter {
     const char *partitions, *gpu_types; /* lists joined by commas */
     uint32_t statuses;                  /* a bit per enum slurm_status */
-    struct map names;
+    struct nodelist names, report_names;
 
     /* What a job needs on one node. */
     const char *job_gpu_type;

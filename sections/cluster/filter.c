@@ -23,18 +23,6 @@ static void read_statuses(struct context *context, struct cluster_filter *filter
     }
 }
 
-static void read_names(struct context *context, struct cluster_filter *filter)
-{
-    const char *list = option_text(context, "cluster.nodelist");
-    string_vector names = {0};
-    const char *fault = list ? hostlist_expand(&context->arena, text_of(list), &names) : NULL;
-    if (fault || (list && names.count == 0))
-        context_fail(context, -EINVAL, "cluster.nodelist: '%s' is not a host list: %s", list,
-                     fault ? fault : "it names no node");
-    for (size_t i = 0; i < names.count; i++)
-        map_ensure(&context->arena, &filter->names, text_of(names.items[i]), 1);
-}
-
 /* As sbatch takes it: "2" or "A100:2". */
 static void read_job_gpus(struct context *context, struct cluster_filter *filter)
 {
@@ -86,7 +74,8 @@ int cluster_filter_read(struct context *context, struct cluster_filter *filter)
     filter->gpu_types = option_text(context, "cluster.gpu-type");
     filter->job_cpus = option_int(context, "cluster.cpus", 1, INT32_MAX, 0);
     read_statuses(context, filter);
-    read_names(context, filter);
+    nodelist_read(context, "cluster.nodelist", &filter->names);
+    nodelist_read(context, "nodelist", &filter->report_names);
     read_job_gpus(context, filter);
     read_job_memory(context, filter);
     return context_status(context);
@@ -160,7 +149,8 @@ enum cluster_match cluster_filter_match(const struct cluster_filter *filter,
 {
     if ((filter->partitions && !slurm_node_is_in(node, filter->partitions)) ||
         (filter->statuses && !((filter->statuses >> node->status) & 1)) ||
-        (filter->names.entries.count && !map_get(&filter->names, text_of(node->name))))
+        !nodelist_has(&filter->names, node->name) ||
+        !nodelist_has(&filter->report_names, node->name))
         return MATCH_NO;
     return both(match_types(filter->gpu_types, node), match_job(filter, node));
 }

@@ -96,7 +96,8 @@ static size_t select_cards(struct inventory *inventory, const struct filter *fil
             inventory->has_pools |= card_pool(card) != NULL;
         }
     }
-    inventory->filtered = inventory->cards.count < listed;
+    inventory->filtered =
+        inventory->cards.count < listed || telemetry->facts->nodelist.names.entries.count;
     return listed;
 }
 
@@ -136,7 +137,7 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
                                   .text = {.arena = &scratch}};
     const struct filter filter = read_filter(context);
     const size_t listed = select_cards(&inventory, &filter);
-    if (inventory.filtered)
+    if (inventory.cards.count < listed)
         gpureport_add_paragraph(out,
                                 buffer_format(&inventory.text, "%zu of %zu GPUs pass the filters.",
                                               inventory.cards.count, listed));

@@ -21,7 +21,8 @@ static int start(gpureport *report, void *user, void **state)
 bool topology_includes(const struct topology *topology, const struct slurm_node *node)
 {
     const char *wanted = topology->options->partition;
-    return !wanted || !node || slurm_node_is_in(node, wanted);
+    return nodelist_has(topology->nodelist, node ? node->name : "") &&
+           (!wanted || !node || slurm_node_is_in(node, wanted));
 }
 
 gpureport_block *topology_add_panel(gpureport_block *out, const struct panel *panel)
@@ -88,6 +89,8 @@ static const char *caveat_of(const struct topology *topology)
     if (!topology->known && unlisted)
         return "The input gives no state for the nodes of these blocks. "
                "Add the output of 'scontrol -d show node'.";
+    if (!topology->known && topology->nodelist->names.entries.count)
+        return "No node of these blocks is among those asked for.";
     if (!topology->known)
         return topology->options->partition ? "No node of these blocks is in that partition."
                                             : "These blocks have no nodes.";
@@ -111,7 +114,10 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
         return context_fail_at(context, -EBADMSG, slurm->refusal_place, "%s", slurm->refusal);
 
     struct arena scratch = {.parent = &context->arena};
-    struct topology topology = {.scratch = &scratch, .slurm = slurm, .options = state};
+    struct topology topology = {.scratch = &scratch,
+                                .slurm = slurm,
+                                .options = state,
+                                .nodelist = &section_facts(report)->nodelist};
     count_blocks(&topology);
     const char *caveat = caveat_of(&topology);
     if (caveat)

@@ -24,12 +24,13 @@ struct topology {
     struct arena *scratch;
     const struct slurm *slurm;
     const struct topology_options *options;
+    const struct nodelist *nodelist;
     VECTOR(struct block_use) blocks; /* in the order of the facts' blocks */
     size_t largest_block;
     bool known; /* some node of some block has a state */
 };
 
-/* Whether the options let the node count; one with no state (NULL) does. */
+/* Whether the options let the node count. One with no state (NULL) is in any partition. */
 bool topology_includes(const struct topology *topology, const struct slurm_node *node);
 
 /* A table drawn as a bar per row, which has the columns `label` and `value` declared. */

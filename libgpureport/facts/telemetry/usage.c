@@ -328,6 +328,12 @@ static void sweep_ledgers(struct sweep *sweep)
     }
 }
 
+/* What is on no known node is on no list of nodes. */
+static bool is_on_nodelist(const struct telemetry *telemetry, const struct node *node)
+{
+    return nodelist_has(&telemetry->facts->nodelist, node ? node->name : "");
+}
+
 static void sweep_cluster(struct sweep *sweep)
 {
     const struct telemetry *telemetry = sweep->telemetry;
@@ -338,9 +344,11 @@ static void sweep_cluster(struct sweep *sweep)
             sweep_card(sweep, node->all_gpus.items[j]);
     }
     for (size_t i = 0; i < telemetry->workloads.count; i++)
-        if (telemetry->workloads.items[i]->cluster == cluster)
+        if (telemetry->workloads.items[i]->cluster == cluster &&
+            is_on_nodelist(telemetry, telemetry->workloads.items[i]->node))
             sweep_workload(sweep, telemetry->workloads.items[i]);
-    sweep_ledgers(sweep);
+    if (is_on_nodelist(telemetry, NULL))
+        sweep_ledgers(sweep);
 }
 
 void telemetry_usage(const struct telemetry *telemetry, struct usage_query *query)

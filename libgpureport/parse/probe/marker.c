@@ -56,6 +56,8 @@ static bool marker_line(struct parse *parse, const struct line *line)
         probing_next_probe(parse->facts, parse_node(parse));
         probing->in_block = parse_node(parse)->probed = true;
         parse_set_time(parse, 0);
+        parse_node(parse)->last_marker =
+            (struct origin){0, parse->origin.source, parse->origin.line};
     }
     return true;
 }
