@@ -6,12 +6,19 @@
 #define UNUSABLE                                                                                   \
     "reset-required", GPUREPORT_FAIL, ACTION_RESET_GPU, "unusable until it is recovered",          \
         "needs a reset"
+#define NOT_JOINED                                                                                 \
+    "fabric", GPUREPORT_FAIL, ACTION_INSPECT, "a GPU has not joined the NVLink fabric",            \
+        "has not joined the NVLink fabric"
 #define SLOWDOWN "slowdown", GPUREPORT_WARN, ACTION_INSPECT, "the clocks are held down"
 
 static const struct fault faults[ATTR_COUNT] = {
     [ATTR_ECC_UNCORRECTED] = {"ecc", GPUREPORT_FAIL, ACTION_RESET_GPU,
                               "uncorrected ECC errors since the driver was loaded",
                               "has uncorrected ECC errors"},
+    [ATTR_SRAM_THRESHOLD_EXCEEDED] = {"ecc", GPUREPORT_FAIL, ACTION_REPLACE,
+                                      "the SRAM error threshold is exceeded",
+                                      "has had too many SRAM errors",
+                                      "Drain the node and have the GPU replaced."},
     [ATTR_REMAP_FAILED] = {"row-remap", GPUREPORT_FAIL, ACTION_REPLACE, "a row remap has failed",
                            "failed to remap a memory row",
                            "Drain the node and have the GPU replaced."},
@@ -24,6 +31,13 @@ static const struct fault faults[ATTR_COUNT] = {
     [ATTR_RESET_REQUIRED] = {UNUSABLE},
     [ATTR_UNHEALTHY] = {"gpu-fault", GPUREPORT_FAIL, ACTION_INSPECT,
                         "a GPU is unhealthy, by its exporter", "is unhealthy, by its exporter"},
+    [ATTR_NVLINK_RECOVERIES] = {"nvlink", GPUREPORT_WARN, ACTION_INSPECT,
+                                "NVLinks had to be retrained",
+                                .advice = "Watch whether the count rises; if so, drain the node."},
+    [ATTR_FABRIC_STATE] = {NOT_JOINED, .healthy = "Completed"},
+    [ATTR_FABRIC_STATUS] = {NOT_JOINED, .healthy = "Success"},
+    [ATTR_FABRIC_HEALTH] = {"fabric", GPUREPORT_WARN, ACTION_INSPECT,
+                            "the NVLink fabric is degraded", .healthy = "Healthy"},
     [ATTR_HW_SLOWDOWN] = {SLOWDOWN, .word = "hardware"},
     [ATTR_HW_THERMAL_SLOWDOWN] = {SLOWDOWN, .word = "hardware thermal"},
     [ATTR_SW_THERMAL_SLOWDOWN] = {SLOWDOWN, .word = "software thermal"},

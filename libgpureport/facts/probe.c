@@ -14,6 +14,7 @@ struct probing *probing_of(struct facts *facts, struct node *node)
 void probing_next_listing(struct probing *probing, const void *tool)
 {
     probing->tool = tool;
+    probing->last_gpu = NULL;
     probing->listing++;
 }
 
@@ -67,7 +68,7 @@ struct device *probe_gpu(struct facts *facts, struct node *node, struct identity
     probe->remarks[REMARK_BAD_QUERY].text = NULL; /* it was tried again, and worked */
     gpu->maybe_more = false;
     device_identify(&facts->context->arena, gpu, &identity, origin);
-    return gpu;
+    return node->probing->last_gpu = gpu;
 }
 
 void probe_remark(struct facts *facts, struct node *node, enum vendor vendor, enum remark_kind kind,

@@ -39,7 +39,8 @@ struct probe {
 struct probing {
     /* The open probe, and all earlier ones merged. NULL where nothing was said. */
     struct probe *open[VENDOR_COUNT], *merged[VENDOR_COUNT];
-    const void *tool; /* whose listing is open, or NULL */
+    const void *tool;        /* whose listing is open, or NULL */
+    struct device *last_gpu; /* that this listing named, or NULL */
     uint32_t probe_count, listing;
     bool in_block;       /* other output has not yet followed the marker's */
     bool collector_open; /* the collector began and has not printed its end marker */

@@ -1,5 +1,6 @@
 /* A link that is narrower than the policy expects or, under load, than it can be. */
 #include "facts/telemetry.h"
+#include "rules/boards.h"
 #include "rules/rule.h"
 
 /* An idle GPU may narrow its link to save power. */
@@ -17,12 +18,12 @@ void rule_pcie_width(struct inspection *inspection)
     for (size_t i = 0; i < inspection->node->gpus.count; i++) {
         const struct device *gpu = inspection->node->gpus.items[i];
         const struct observation *width = observed_at(&gpu->observed, ATTR_PCIE_WIDTH);
+        any_known = any_known || width || (expected.known && gpu_is_on_c2c(gpu));
         if (!width)
             continue;
-        any_known = true;
         const struct reading full =
             expected.known ? expected : device_number(gpu, ATTR_PCIE_WIDTH_MAX);
-        if (width->number < full.value && (expected.known || is_busy(gpu)))
+        if (width->number < full.value && (expected.known || is_busy(gpu)) && !gpu_is_on_c2c(gpu))
             inspection_cite(
                 inspection, gpu, width->origin,
                 buffer_format(&inspection->summary, "x%.0f of x%.0f", width->number, full.value));

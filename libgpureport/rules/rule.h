@@ -93,5 +93,7 @@ void rule_step_failed(struct inspection *inspection);
 void rule_gpu_missing(struct inspection *inspection);
 void rule_wrong_model(struct inspection *inspection);
 void rule_pcie_width(struct inspection *inspection);
+void rule_nvlink(struct inspection *inspection);
+void rule_fabric(struct inspection *inspection);
 
 #endif

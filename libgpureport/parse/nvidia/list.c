@@ -1,15 +1,106 @@
-/* `nvidia-smi -L`: "GPU 0: NAME (UUID: GPU-...)". The MIG slices below such a line are no GPUs. */
+/*
+ * `nvidia-smi -L`: "GPU 0: NAME (UUID: GPU-...)", with the MIG slices below it, which are no GPUs.
+ * `nvidia-smi nvlink` prints the same line, with the state (-s) or errors (-e) of each link below
+ * it.
+ */
 #include "parse/nvidia/query.h"
 #include "parse/parsers.h"
 
-static bool list_line(struct parse *parse, const struct line *line)
+static const struct field link_counters[] = {
+    FIELD("CRC Errors", NVLINK_CRC_ERRORS),
+    FIELD("Data CRC Errors", NVLINK_CRC_ERRORS),
+    FIELD("Replay Errors", NVLINK_REPLAYS),
+    FIELD("Recovery Errors", NVLINK_RECOVERIES),
+    FIELD("Total link recovery events", NVLINK_RECOVERIES),
+    {0},
+};
+
+/* The sums over one GPU's links, by attribute. They are stated when its lines end. */
+enum { FIRST_SUM = ATTR_NVLINKS_ACTIVE, SUMS = ATTR_NVLINK_RECOVERIES - FIRST_SUM + 1 };
+
+struct links {
+    struct observation sums[SUMS];
+    bool has_inactive;
+};
+
+static void end_links(struct parse *parse)
 {
-    struct text rest = line->text, index, name, uuid;
+    const struct links *links = parse_find_state(parse, &nvidia_list_parser);
+    struct device *gpu = links ? tool_last_gpu(parse, &nvidia_list_parser) : NULL;
+
+    for (size_t i = 0; gpu && i < SUMS; i++)
+        if (links->sums[i].attribute)
+            observe(&parse->context->arena, &gpu->observed, links->sums[i]);
+    parse_release(parse, &nvidia_list_parser);
+    parse_drop_state(parse, &nvidia_list_parser);
+}
+
+/* Other output may come between a GPU's links, so a later link than 0 goes on from what is known.
+ */
+static struct links *begin_links(struct parse *parse, bool is_first_link)
+{
+    const struct device *gpu = tool_last_gpu(parse, &nvidia_list_parser);
+    struct links *links = gpu ? parse_state(parse, &nvidia_list_parser, sizeof *links) : NULL;
+
+    if (!links)
+        return NULL;
+    for (unsigned i = 0; !is_first_link && i < SUMS; i++) {
+        const struct observation *known = observed_at(&gpu->observed, FIRST_SUM + i);
+        if (known && known->origin.source == parse->origin.source)
+            links->sums[i] = *known;
+    }
+    parse_hold(parse, &nvidia_list_parser);
+    return links;
+}
+
+/* A sum's place is its first line, or else the first that `is_news`. */
+static void add(struct parse *parse, struct links *links, enum attribute_id attribute,
+                double amount, bool is_news)
+{
+    struct observation *sum = &links->sums[attribute - FIRST_SUM];
+
+    if (!sum->attribute || is_news)
+        sum->origin = parse->origin;
+    sum->attribute = attribute;
+    sum->number += amount;
+}
+
+static void read_link(struct parse *parse, struct links *links, struct text said)
+{
+    const bool is_active = text_ends(said, "B/s") && is_digit(said.data[0]);
+    struct text name, value;
+
+    if (is_active || text_is_nocase(said, "<inactive>")) {
+        add(parse, links, ATTR_NVLINKS_ACTIVE, is_active, !is_active && !links->has_inactive);
+        add(parse, links, ATTR_NVLINKS_TOTAL, 1, false);
+        links->has_inactive |= !is_active;
+    } else if (text_split_key(said, &name, &value)) {
+        const struct column counter = field_named(link_counters, name);
+        const struct reading count = quantity_of(value);
+        if (counter.attribute && count.known)
+            add(parse, links, counter.attribute, count.value, count.value > 0);
+    }
+}
+
+/* "Link 3: 25 GB/s", "Link 3: <inactive>" or "Link 3: CRC Errors: 0". */
+static bool link_line(struct parse *parse, struct links *links, struct text rest)
+{
+    int64_t link;
+
+    if (!text_skip(&rest, "Link ") || !number_take_int(&rest, &link) || !text_skip(&rest, ": ") ||
+        !(links || (links = begin_links(parse, link == 0))))
+        return false;
+    read_link(parse, links, rest);
+    return true;
+}
+
+static bool gpu_line(struct parse *parse, struct text rest)
+{
+    struct text index, name, uuid;
     if (!text_skip(&rest, "GPU ") || !text_chop(&rest, ")") ||
         !text_split(rest, ": ", &index, &rest) || !text_split(rest, " (UUID: ", &name, &uuid))
         return false;
     const struct identity identity = {
-
         .vendor = VENDOR_NVIDIA,
         .index = gpu_index_of(index),
         .uuid = placeholder_of(uuid) ? NULL : context_intern(parse->context, uuid),
@@ -22,30 +113,42 @@ static bool list_line(struct parse *parse, const struct line *line)
     return true;
 }
 
-static bool slice_line(struct parse *parse, const struct line *line)
+/* What else is said of the GPU above. */
+static bool remark_line(struct parse *parse, struct text line)
 {
-    if (!text_starts(line->text, "MIG ") || !text_has(line->text, "(UUID: MIG-"))
+    const bool is_slice = text_starts(line, "MIG ") && text_has(line, "(UUID: MIG-");
+    if (!is_slice &&
+        !(text_starts(line, "NVML: ") && text_has_nocase(line, "all links are inactive")))
         return false;
-    /* The card is the last one that the listing named. */
-    const struct probing *probing = tool_find_probing(parse);
-    const device_vector *listed =
-        tool_is_listing(parse, &nvidia_list_parser) ? probing_listed(probing, VENDOR_NVIDIA) : NULL;
-    for (size_t i = listed ? listed->count : 0; i-- > 0;) {
-        if (listed->items[i]->listing == probing->listing) {
-            observe_cell(parse, listed->items[i], COLUMN(MIG_MODE), TEXT("Enabled"));
-            break;
-        }
-    }
+
+    struct device *gpu = tool_last_gpu(parse, &nvidia_list_parser);
+    if (gpu && is_slice)
+        observe_cell(parse, gpu, COLUMN(MIG_MODE), TEXT("Enabled"));
+    else if (gpu)
+        observe_cell(parse, gpu, COLUMN(NVLINKS_ACTIVE), TEXT("0"));
     return true;
 }
 
-static bool list_or_slice_line(struct parse *parse, const struct line *line)
+static bool list_line(struct parse *parse, const struct line *line)
 {
-    return list_line(parse, line) || slice_line(parse, line);
+    struct links *links = parse_find_state(parse, &nvidia_list_parser);
+
+    if (link_line(parse, links, line->text) || (links && !line->text.size))
+        return true;
+    if (links)
+        end_links(parse);
+    return gpu_line(parse, line->text) || remark_line(parse, line->text);
 }
 
 const struct parser nvidia_list_parser = {
-    .openers = OPENERS(STARTS("GPU 0", "GPU 10: NVIDIA A40 (UUID: GPU-1)"),
-                       STARTS("GPU 0: ", "GPU 0: NVIDIA A40 (UUID: GPU-1)", .telling = true),
-                       STARTS("MIG ", "MIG 3g.40gb Device 0: (UUID: MIG-1)")),
-    .line = list_or_slice_line};
+    .openers = OPENERS(
+        STARTS("GPU 0", "GPU 10: NVIDIA A40 (UUID: GPU-1)"),
+        STARTS("GPU 0: ", "GPU 0: NVIDIA A40 (UUID: GPU-1)", .telling = true),
+        STARTS("MIG ", "MIG 3g.40gb Device 0: (UUID: MIG-1)"), STARTS("Link 0", "Link 12: 25 GB/s"),
+        STARTS("NVML: Unable to retrieve",
+               "NVML: Unable to retrieve NVLink information as all links are inActive",
+               .telling = true)),
+    .exclusive = true,
+    .line = list_line,
+    .end = end_links,
+};

@@ -74,6 +74,12 @@ struct device *tool_known_gpu(struct parse *parse, const struct parser *tool,
     return find_gpu(parse, tool, identity, true);
 }
 
+struct device *tool_last_gpu(struct parse *parse, const struct parser *tool)
+{
+    const struct probing *probing = tool_find_probing(parse);
+    return probing && probing->tool == tool ? probing->last_gpu : NULL;
+}
+
 struct device *tool_gpu_at(struct parse *parse, const struct parser *tool, enum vendor vendor,
                            struct text index)
 {

@@ -21,6 +21,8 @@ bool tool_is_listing(struct parse *parse, const struct parser *tool);
 struct device *tool_gpu(struct parse *parse, const struct parser *tool, struct identity identity);
 struct device *tool_known_gpu(struct parse *parse, const struct parser *tool,
                               struct identity identity);
+/* The GPU that `tool` named last, while its listing is open; or NULL. */
+struct device *tool_last_gpu(struct parse *parse, const struct parser *tool);
 /* The GPU that `tool` numbers `index`; NULL if that is no index. */
 struct device *tool_gpu_at(struct parse *parse, const struct parser *tool, enum vendor vendor,
                            struct text index);
