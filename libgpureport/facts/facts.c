@@ -122,6 +122,7 @@ void facts_merge(struct facts *facts)
         facts->nodes.items[i]->rank = i;
         node_merge_named_gpus(facts, facts->nodes.items[i]);
         node_link_measurements(facts->nodes.items[i]);
+node_link_events(facts->nodes.items[i]);
     }
     for (size_t i = 0; facts->telemetry && i < facts->telemetry->nodes.count; i++)
         node_mark_faults(facts, facts->telemetry->nodes.items[i]);

@@ -1,7 +1,6 @@
 #include "facts/faults.h"
 
 #include "facts/gpu_use.h"
-#include "facts/xid.h"
 
 #define UNUSABLE                                                                                   \
     "reset-required", GPUREPORT_FAIL, ACTION_RESET_GPU, "unusable until it is recovered",          \
@@ -69,17 +68,25 @@ const struct fault *gpu_failure(const struct device *gpu)
     return gravest;
 }
 
+/* An NVSwitch is no GPU, and Kubernetes has counted its own. */
+static bool breaks_a_gpu(const struct event *event)
+{
+    return event->diagnosis.severity == GPUREPORT_FAIL && event->kind != EVENT_SXID &&
+           (event->kind != EVENT_UNHEALTHY || event->device);
+}
+
 static bool is_on_a_gpu_too(const struct node *node, const struct event *event)
 {
-    for (size_t i = 0; i < node->events.count; i++)
-        if (node->events.items[i]->device && node->events.items[i]->code == event->code)
+    for (size_t i = 0; i < node->events.count; i++) {
+        const struct event *other = node->events.items[i];
+        if (other->device && other->kind == event->kind && other->code == event->code)
             return true;
+    }
     return false;
 }
 
 void node_mark_faults(struct facts *facts, struct node *node)
 {
-    node_link_events(node);
     for (size_t i = 0; i < node->all_gpus.count; i++) {
         struct device *gpu = node->all_gpus.items[i];
         const struct fault *fault = gpu_failure(gpu);
@@ -89,11 +96,12 @@ void node_mark_faults(struct facts *facts, struct node *node)
     }
     for (size_t i = 0; i < node->events.count; i++) {
         const struct event *event = node->events.items[i];
-        if (event->kind != EVENT_XID || xid_severity(event->code) != GPUREPORT_FAIL)
+        if (!breaks_a_gpu(event))
             continue;
         if (event->device && !event->device->use->fault)
             gpu_use_of(facts, event->device)->fault =
-                arena_printf(&facts->context->arena, "Xid %d", event->code);
+                event->code ? arena_printf(&facts->context->arena, "Xid %d", event->code)
+                            : event->diagnosis.meaning;
         else if (!node->unhealthy_gpus && !is_on_a_gpu_too(node, event))
             node->unhealthy_gpus = 1;
     }

@@ -20,7 +20,7 @@ struct fault {
 const struct fault *fault_of(const struct observation *observation);
 /* The gravest fault that makes the GPU unusable, or NULL. */
 const struct fault *gpu_failure(const struct device *gpu);
-/* Links the node's events to its GPUs, and notes on each GPU why it cannot be used. */
+/* Notes on each of the node's GPUs why it cannot be used. */
 void node_mark_faults(struct facts *facts, struct node *node);
 
 #endif

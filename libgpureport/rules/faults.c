@@ -1,6 +1,5 @@
-/* Raises the rows of the table of faults, and the events that their catalogs call serious. */
+/* Raises the rows of the table of faults. */
 #include "facts/faults.h"
-#include "facts/xid.h"
 #include "rules/rule.h"
 
 /* Cites the GPU if it has faults that are told as `wanted` is. */
@@ -55,35 +54,4 @@ void inspect_faults(struct inspection *inspection)
     for (enum attribute_id id = ATTR_NONE; id < ATTR_COUNT; id++)
         if (found[id])
             raise_fault(inspection, found[id], attributes[id].area);
-}
-
-static void raise_xid(struct inspection *inspection, const struct event *xid)
-{
-    const enum gpureport_status severity = xid_severity(xid->code);
-    const char *meaning = xid_meaning(xid->code);
-    if (severity != GPUREPORT_OK)
-        inspection_raise(
-            inspection,
-            (struct alert){
-                "xid", severity,
-                .summary = buffer_format(&inspection->summary, "Xid %d%s%s", (int)xid->code,
-                                         meaning ? ": " : "", meaning ? meaning : ""),
-                .detail = xid->device_id,
-                .advice = severity == GPUREPORT_FAIL
-                              ? "Drain the node and reset the GPU; replace it on a repeat."
-                              : NULL,
-                FROM(xid->device, xid->origin)});
-}
-
-void inspect_events(struct inspection *inspection)
-{
-    for (size_t i = 0; i < inspection->node->events.count; i++) {
-        const struct event *event = inspection->node->events.items[i];
-        if (event->kind == EVENT_XID)
-            raise_xid(inspection, event);
-        else
-            inspection_raise(inspection,
-                             (struct alert){"gpu-fault", GPUREPORT_FAIL, .summary = event->text,
-                                            .quoted = true, FROM(event->device, event->origin)});
-    }
 }

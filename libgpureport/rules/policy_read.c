@@ -235,6 +235,15 @@ static enum gpureport_status read_severity(struct reader *reader, const struct y
     return GPUREPORT_OK;
 }
 
+/* "xid-63" or "sxid-12028" */
+static bool names_a_code(struct text key)
+{
+    int64_t code;
+
+    return (text_skip(&key, "xid-") || text_skip(&key, "sxid-")) && number_parse_int(key, &code) &&
+           is_digit(key.data[0]) && key.data[0] != '0';
+}
+
 static void read_severities(struct reader *reader, const struct yaml *mapping)
 {
     if (is_empty(mapping))
@@ -249,7 +258,8 @@ static void read_severities(struct reader *reader, const struct yaml *mapping)
             return;
         if (*severity)
             refuse(reader, member, "'%s' is given twice", member->key);
-        check_rule_name(reader, member, member->key);
+        if (!names_a_code(text_of(member->key)))
+            check_rule_name(reader, member, member->key);
         *severity = read_severity(reader, member, true);
     }
 }

@@ -79,7 +79,8 @@ static enum gpureport_status severity_of(const struct rules *rules, const struct
 {
     const enum gpureport_status *set = map_get(&rules->policy.severities, text_of(alert->rule));
 
-    if (!set || (alert->severity == GPUREPORT_UNKNOWN && *set != GPUREPORT_OK))
+    if (!set || alert->severity_is_final ||
+        (alert->severity == GPUREPORT_UNKNOWN && *set != GPUREPORT_OK))
         return alert->severity;
     return *set;
 }

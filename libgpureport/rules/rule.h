@@ -19,7 +19,8 @@ struct alert {
     const char *rule;
     enum gpureport_status severity; /* unknown for what the input cannot show */
     const char *node, *summary, *detail;
-    const char *advice; /* by default the built-in rule's, as is the action */
+    bool severity_is_final; /* the policy has set it, for something narrower than the rule */
+    const char *advice;     /* by default the built-in rule's, as is the action */
     enum action action;
     bool quoted;       /* the summary is from the log: it shares a row with those of its shape */
     const char *kind;  /* keeps rows apart whose summaries are alike */

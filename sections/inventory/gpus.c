@@ -1,6 +1,5 @@
 /* The inventory's rows: one for each GPU, and one for each workload. */
 #include "base/order.h"
-#include "facts/xid.h"
 #include "sections/inventory/inventory.h"
 
 static const char *note_of(struct buffer *out, const struct device *card)
@@ -12,17 +11,19 @@ static const char *note_of(struct buffer *out, const struct device *card)
     for (size_t i = 0; i < COUNT_OF(notes); i++)
         if (notes[i])
             buffer_printf(out, "%s%s", out->size ? "; " : "", notes[i]);
-    if (gpu_last_xid(card) && !text_starts(text_of(card->use->fault), "Xid"))
-        buffer_printf(out, "%slast Xid %d", out->size ? "; " : "", gpu_last_xid(card));
+    const struct event *xid = gpu_gravest_xid(card);
+    if (xid && !text_starts(text_of(card->use->fault), "Xid"))
+        buffer_printf(out, "%slast Xid %d", out->size ? "; " : "", xid->code);
     return out->size ? buffer_string(out) : NULL;
 }
 
 static enum gpureport_status status_of(const struct device *card)
 {
+    const struct event *xid = gpu_gravest_xid(card);
     if (card_state(card) == CARD_FAULT)
         return GPUREPORT_FAIL;
     if (card->stale || card->node->is_down || card_is_busy_without_owner(card) ||
-        xid_severity(gpu_last_xid(card)) == GPUREPORT_WARN)
+        (xid && xid->diagnosis.severity == GPUREPORT_WARN))
         return GPUREPORT_WARN;
     return 0;
 }
@@ -101,7 +102,8 @@ static void put_card(struct inventory *inventory, gpureport_block *row, const st
                           "°C");
     inventory_put_measure(inventory, row, "power_w", device_number(card, ATTR_POWER), " W");
     gpureport_put_text(row, "pool", card_pool(card));
-    gpureport_put_number(row, "last_xid", gpu_last_xid(card) ? gpu_last_xid(card) : (double)NAN);
+    const struct event *xid = gpu_gravest_xid(card);
+    gpureport_put_number(row, "last_xid", xid ? xid->code : (double)NAN);
     gpureport_put_number(row, "node_faults", (double)node_hidden_faults(card->node));
     const char *note = note_of(&inventory->text, card);
     gpureport_put_text(row, "note", note);

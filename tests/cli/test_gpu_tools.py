@@ -318,7 +318,7 @@ def test_lookalike_text_is_not_recognised(log):
 @pytest.mark.parametrize("log, rules", [
     ("Jan 30 10:00:00 n1 kernel: NVRM: Xid (0000:17:00): 119, pid=1, Timeout\n", ["xid"]),
     ("[Fri Jan 30 10:00:00 2026] NVRM: GPU 0000:17:00.0: GPU has fallen off the bus.\n", ["xid"]),
-    ("[1.0] nvidia-nvswitch0: SXid (PCI:0000:c1:00.0): 28006, Non-fatal\n", []),
+    ("[1.0] nvidia-nvswitch0: SXid (PCI:0000:c1:00.0): 28006, Non-fatal\n", ["sxid"]),
     ("ecc.errors.uncorrected.volatile.total\n3\n", ["ecc"]),
     ("index, ecc.errors.uncorrected.volatile.dram\n0, 3\n", ["ecc"]),
     ("index, ecc.errors.uncorrected.aggregate.total\n0, 3\n", []),

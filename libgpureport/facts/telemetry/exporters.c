@@ -233,6 +233,7 @@ static void report_card(struct telemetry *telemetry, struct device *card)
         node_add_event(telemetry->facts, node,
                        &(struct event){.kind = EVENT_XID,
                                        .code = xid,
+                                       .diagnosis = xid_diagnose(xid, (struct text){0}),
                                        .device_id = card->uuid
                                                         ? card->uuid
                                                         : arena_printf(telemetry->arena, "%.0f",

@@ -77,9 +77,10 @@ static void mark_unhealthy(struct telemetry *telemetry, struct node *node,
     if (!of_fleet)
         return;
     of_fleet->answered = true;
-    node_add_event(
-        telemetry->facts, of_fleet,
-        &(struct event){.kind = EVENT_UNHEALTHY, .text = fault, .origin = record->origin});
+    node_add_event(telemetry->facts, of_fleet,
+                   &(struct event){.kind = EVENT_UNHEALTHY,
+                                   .diagnosis = {GPUREPORT_FAIL, ACTION_INSPECT, fault},
+                                   .origin = record->origin});
 
     int64_t left =
         (int64_t)fmin(ceil((double)units->unhealthy * share - TOLERANCE), LIMIT_GPUS_PER_NODE);
