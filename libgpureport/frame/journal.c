@@ -5,7 +5,7 @@
 #include "frame/roster.h"
 
 struct record {
-    struct text time, host, text;
+    struct text time, host, ident, text;
 };
 
 struct journal {
@@ -16,11 +16,12 @@ struct journal {
 
 static bool parse_record(struct text line, struct record *record)
 {
-    struct text ident;
+    /* With a comma it is dmesg's time, which no host follows. */
     return label_has_shape(line, "0000-00-00T00:00:00") &&
+           !label_has_shape(line, "0000-00-00T00:00:00,") &&
            text_split(line, " ", &record->time, &line) &&
            text_split(line, " ", &record->host, &line) && label_is_name(record->host) &&
-           !text_ends(record->host, ":") && label_split(line, &ident, &record->text);
+           !text_ends(record->host, ":") && label_split(line, &record->ident, &record->text);
 }
 
 static enum frame_match recognise(const struct text *lines, size_t count)
@@ -64,7 +65,8 @@ static int read_line(struct frame_input *input, void *state, const struct source
     } else if (parse_record(text, &record)) {
         start_record(input, journal, &record);
         journal->indent = text.size - record.text.size;
-        text = record.text;
+        if (!text_is(record.ident, "kernel")) /* whose parser reads the prefix */
+            text = record.text;
     } else if (text_trim(text_head(text, journal->indent)).size == 0) {
         text = text_from(text, journal->indent);
     } else {

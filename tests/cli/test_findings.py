@@ -230,7 +230,7 @@ def test_every_rule_is_listed_and_documented():
     table = (ROOT / "docs/findings.md").read_text().split("## Rules")[1].split("\n\nHow")[0]
     documented = {name for line in table.splitlines() if line.startswith("| `")
                   for name in re.findall(r"`([a-z-]+)`", line.split("|")[1])}
-    assert listed == documented and len(listed) == 16
+    assert listed == documented and len(listed) >= 18
 
 
 def test_the_fleet_folds_equal_nodes_and_keeps_unknown_apart_from_none():

@@ -106,7 +106,7 @@ static const struct claim claims[] = {
      "n1|GPU INFO:\nn1 end\ngap salt says"},
     {"the journal names host and time",
      "2026-01-30T10:00:00+0000 n1 sh[1]: a\n                                   b\n-- Boot 1 "
-     "--\n2026-01-30T10:00:01+00:00 n2 kernel: c\n",
+     "--\n2026-01-30T10:00:01+00:00 n2 sshd: c\n",
      "n1|a @2026-01-30 10:00:00\nn1|b @2026-01-30 10:00:00\nn2|c @2026-01-30 10:00:01\n"},
     {"a pod stands in for its node",
      "[pod/p1/main] a\n[pod/p1/main] 2026-01-30T10:00:00.123456789Z b\n", "p1|a\np1|b\n"},
