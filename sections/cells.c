@@ -2,22 +2,6 @@
 
 #include "base/timestamp.h"
 
-gpureport_block *add_columns(gpureport_block *table, const struct heading *headings)
-{
-    for (; headings->key; headings++) {
-        gpureport_block *column = gpureport_add_column(table, headings->key, headings->title);
-        if (headings->role)
-            gpureport_hint(column, "role", headings->role);
-    }
-    return table;
-}
-
-gpureport_block *add_table(gpureport_block *group, const char *key, const char *title,
-                           const struct heading *headings)
-{
-    return add_columns(gpureport_add_table(group, key, title), headings);
-}
-
 void put_observation(gpureport_block *row, const char *key, const struct facts *facts,
                      const struct observation *observation)
 {

@@ -3,24 +3,13 @@
 #define SECTIONS_CELLS_H
 
 #include "sections/builtin.h"
+#include "sections/table.h"
 
-/* A column with no title is only data. A list of them ends at {0}. */
-struct heading {
-    const char *key, *title;
-    const char *role; /* the hint */
-};
-
-#define HEADINGS(...) ((const struct heading[]){__VA_ARGS__, {0}})
 #define ORIGIN_HEADINGS                                                                            \
     {"time", "Time", "label"}, {"source", "Source", "label"},                                      \
     {                                                                                              \
         "line", "Line", "label"                                                                    \
     }
-
-/* Both return the table. */
-gpureport_block *add_columns(gpureport_block *table, const struct heading *headings);
-gpureport_block *add_table(gpureport_block *group, const char *key, const char *title,
-                           const struct heading *headings);
 
 /* A number stays a number, and a flag a boolean. */
 void put_observation(gpureport_block *row, const char *key, const struct facts *facts,

@@ -1,177 +1,166 @@
 /* The fleet on one screen: equal nodes folded into host lists. */
-#include "base/hostlist.h"
-#include "sections/builtin.h"
-#include "sections/cells.h"
-#include "sections/gpu_display.h"
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sections/table.h"
 
 /* A longer host list goes below its group, so that it does not push the others aside. */
 #define HOSTS_COLUMNS 32
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* The nodes that have the same number of one kind of GPU, with the same software. */
+/* A node's GPUs of one kind; then, for the first of those that are equal, their group. */
 struct group {
-    const struct device *gpu;
-    size_t gpus_per_node;
-    bool whole; /* the count is no mere lower bound */
-    string_vector nodes;
-    size_t position;
-    const char *hosts, *label; /* the label is the hosts, or their number */
+    const char *node, *vendor, *name, *arch, *driver, *toolkit;
+    double vram_mib, gpus_per_node;
+    bool whole, first_only;
+    ptrdiff_t position;
+
+    const char *const *nodes;
+    size_t node_count;
+    const char *hosts;
+    bool shows_memory, shows_patch; /* another group would look the same without it */
 };
 
-struct fleet {
-    struct arena *arena;
-    struct map kinds, groups_by_key;
-    /* What a line leaves out, by what it shows: the one value, or "" for several. */
-    struct map toolkits, memories;
-    VECTOR(struct group *) groups;
-    string_vector without_gpus, unknown;
-    struct buffer key, text;
-};
-
-/* How many of a kind the node that is being read has. */
-struct kind {
-    const struct device *gpu;
-    size_t count;
-};
-
-static struct kind *kind_of(struct fleet *fleet, const struct device *gpu)
+static struct group read_kind(const struct cursor *kind)
 {
-    const char *const fields[] = {device_text(gpu, ATTR_NAME), device_text(gpu, ATTR_ARCH),
-                                  device_text(gpu, ATTR_DRIVER),
-                                  gpu_toolkit_name(gpu)}; /* interned */
-    const double figures[] = {gpu->vendor, gpu->maybe_more, device_number(gpu, ATTR_VRAM).value};
-
-    buffer_clear(&fleet->key);
-    buffer_add(&fleet->key, (struct text){(const char *)fields, sizeof fields});
-    buffer_add(&fleet->key, (struct text){(const char *)figures, sizeof figures});
-    return map_ensure(fleet->arena, &fleet->kinds, buffer_text(&fleet->key), sizeof(struct kind));
+    return (struct group){.node = cursor_text(kind, "node"),
+                          .vendor = cursor_text(kind, "vendor"),
+                          .name = cursor_text(kind, "name"),
+                          .arch = cursor_text(kind, "arch"),
+                          .driver = cursor_text(kind, "driver"),
+                          .toolkit = cursor_text(kind, "toolkit"),
+                          .vram_mib = cursor_number(kind, "vram_mib"),
+                          .gpus_per_node = cursor_number(kind, "count"),
+                          .whole = cursor_number(kind, "whole") > 0,
+                          .first_only = cursor_number(kind, "first_only") > 0,
+                          .position = kind->row};
 }
 
-static void join_group(struct fleet *fleet, const struct kind *kind, const struct node *node)
+static int compare_kinds(const struct group *a, const struct group *b)
 {
-    const bool whole = node_count_is_whole(node, kind->gpu->vendor);
-    const uintptr_t key[] = {(uintptr_t)kind, kind->count, whole};
-    struct group *group = map_ensure(fleet->arena, &fleet->groups_by_key,
-                                     (struct text){(const char *)key, sizeof key}, sizeof *group);
-
-    if (!group)
-        return;
-    if (!group->gpu) {
-        *group = (struct group){kind->gpu, kind->count, whole, .position = fleet->groups.count};
-        VECTOR_PUSH(fleet->arena, &fleet->groups, group);
-    }
-    VECTOR_PUSH(fleet->arena, &group->nodes, node->name);
+    const int orders[] = {compare_text(a->name, b->name),
+                          COMPARE(fmax(a->vram_mib, -1), fmax(b->vram_mib, -1)),
+                          compare_text(a->vendor, b->vendor),
+                          compare_text(a->arch, b->arch),
+                          compare_text(a->driver, b->driver),
+                          compare_text(a->toolkit, b->toolkit),
+                          COMPARE(a->gpus_per_node, b->gpus_per_node),
+                          a->whole - b->whole,
+                          a->first_only - b->first_only};
+    for (size_t i = 0; i < sizeof orders / sizeof *orders; i++)
+        if (orders[i])
+            return orders[i];
+    return 0;
 }
 
-static void add_node(struct fleet *fleet, const struct node *node)
+static int by_kind(const void *left, const void *right)
 {
-    VECTOR(struct kind *) kinds = {0};
+    const struct group *a = left, *b = right;
+    const int order = compare_kinds(a, b);
+    return order ? order : COMPARE(a->position, b->position);
+}
 
-    for (size_t i = 0; i < node->gpus.count; i++) {
-        struct kind *kind = kind_of(fleet, node->gpus.items[i]);
-        if (kind && kind->count++ == 0) {
-            kind->gpu = node->gpus.items[i];
-            VECTOR_PUSH(fleet->arena, &kinds, kind);
+static int by_release(const void *left, const void *right)
+{
+    const struct word a = word_of_toolkit(((const struct group *)left)->toolkit),
+                      b = word_of_toolkit(((const struct group *)right)->toolkit);
+    return strcmp(a.text, b.text);
+}
+
+static int by_size(const void *left, const void *right)
+{
+    const struct group *a = left, *b = right;
+    const int order = COMPARE(b->node_count, a->node_count);
+    return order ? order : COMPARE(a->position, b->position);
+}
+
+/* Leaves the groups at the front, each with its stretch of `names`, and returns their number. */
+static size_t merge_equal(struct group *groups, size_t count, const char **names)
+{
+    size_t merged = 0;
+    qsort(groups, count, sizeof *groups, by_kind);
+    for (size_t i = 0; i < count; i++) {
+        names[i] = groups[i].node;
+        if (!merged || compare_kinds(&groups[merged - 1], &groups[i]) != 0) {
+            groups[merged] = groups[i];
+            groups[merged++].nodes = &names[i];
         }
+        groups[merged - 1].node_count++;
     }
-    for (size_t i = 0; i < kinds.count; i++) {
-        join_group(fleet, kinds.items[i], node);
-        kinds.items[i]->count = 0;
+    return merged;
+}
+
+/* The groups come sorted by name. */
+static void mark_lookalikes(struct group *groups, size_t count)
+{
+    for (size_t first = 0, end; first < count; first = end) {
+        struct word seen = {0};
+        bool varies = false;
+        for (end = first; end < count && !compare_text(groups[end].name, groups[first].name);
+             end++) {
+            const struct word memory = word_of_memory(groups[end].vram_mib);
+            varies |= seen.text[0] && strcmp(memory.text, seen.text) != 0;
+            seen = memory;
+        }
+        for (size_t i = first; i < end; i++)
+            groups[i].shows_memory = varies && groups[i].name;
     }
-    VECTOR_RELEASE(fleet->arena, &kinds);
-    if (node->gpus.count == 0) {
-        string_vector *list =
-            node->probed && !node->problem.severity ? &fleet->without_gpus : &fleet->unknown;
-        VECTOR_PUSH(fleet->arena, list, node->name);
+    qsort(groups, count, sizeof *groups, by_release);
+    for (size_t first = 0, end; first < count; first = end) {
+        bool varies = false;
+        for (end = first; end < count && by_release(&groups[end], &groups[first]) == 0; end++)
+            varies |= compare_text(groups[end].toolkit, groups[first].toolkit) != 0;
+        for (size_t i = first; i < end; i++)
+            groups[i].shows_patch = varies;
     }
 }
 
-static int compare_groups(const void *left, const void *right)
+/* The hosts, or their number if they have a line of their own. */
+static const char *label_of(const struct group *group, struct joined *spare)
 {
-    const struct group *a = *(struct group *const *)left, *b = *(struct group *const *)right;
-
-    if (a->nodes.count != b->nodes.count)
-        return a->nodes.count > b->nodes.count ? -1 : 1;
-    return (a->position > b->position) - (a->position < b->position);
+    const struct word count = word_of_count((double)group->node_count);
+    return strlen(group->hosts) <= HOSTS_COLUMNS || group->node_count == 1
+               ? group->hosts
+               : JOIN(spare, count.text, " nodes");
 }
 
-static const char *fold(struct fleet *fleet, const string_vector *nodes)
+static void add_group(gpureport_block *table, const struct group *group, const char *label,
+                      size_t label_width, struct joined *line)
 {
-    buffer_clear(&fleet->text);
-    hostlist_fold(&fleet->text, nodes->items, nodes->count);
-    return arena_printf(fleet->arena, "%s", buffer_string(&fleet->text));
-}
+    static const char blanks[HOSTS_COLUMNS + 1] = "                                ";
+    const struct word count = word_of_count(group->gpus_per_node),
+                      memory = word_of_memory(group->vram_mib),
+                      release = word_of_toolkit(group->toolkit);
+    const char *toolkit = group->shows_patch ? group->toolkit : word_text(&release);
+    const char *size = group->shows_memory ? word_text(&memory) : NULL;
+    const char *instead = group->name ? NULL : group->arch ? group->arch : "GPU";
+    const char *doubt = group->whole        ? NULL
+                        : group->first_only ? " (the probe lists one card only)"
+                                            : " (or more: the list is not whole)";
+    const size_t padding = label_width > strlen(label) ? label_width - strlen(label) : 0;
 
-static void note_meaning(struct fleet *fleet, struct map *meanings, const char *shown,
-                         const char *value)
-{
-    const char **meant =
-        shown && value ? map_ensure(fleet->arena, meanings, text_of(shown), sizeof *meant) : NULL;
-
-    if (meant)
-        *meant = !*meant || string_equal(*meant, value) ? arena_string(fleet->arena, value) : "";
-}
-
-static bool is_ambiguous(const struct map *meanings, const char *shown)
-{
-    const char *const *meant = shown ? map_get(meanings, text_of(shown)) : NULL;
-
-    return meant && string_equal(*meant, "");
-}
-
-/* Major and minor, unless two groups would then look alike. */
-static const char *show_toolkit(struct fleet *fleet, const char *toolkit)
-{
-    const char *shown = display_toolkit(&fleet->key, toolkit);
-
-    return is_ambiguous(&fleet->toolkits, shown) ? toolkit : shown;
-}
-
-static void add_lines(struct fleet *fleet, gpureport_block *row, const struct group *group,
-                      size_t label_width)
-{
-    const struct device *gpu = group->gpu;
-    const char *name = device_text(gpu, ATTR_NAME), *arch = device_text(gpu, ATTR_ARCH),
-               *driver = device_text(gpu, ATTR_DRIVER);
-    const struct reading vram = device_number(gpu, ATTR_VRAM);
-    struct buffer *line = &fleet->text;
-    buffer_format(line, "%-*s  %zu x %s", (int)label_width, group->label, group->gpus_per_node,
-                  name ? name : vendor_name(gpu->vendor));
-    if (!name)
-        buffer_printf(line, " %s", arch ? arch : "GPU");
-    if (vram.known && is_ambiguous(&fleet->memories, name))
-        buffer_printf(line, " (%s)", display_memory(&fleet->key, vram));
-    if (driver)
-        buffer_printf(line, ", %s", driver);
-    if (gpu_toolkit(gpu))
-        buffer_printf(line, ", %s", show_toolkit(fleet, gpu_toolkit_name(gpu)));
-    if (!group->whole)
-        buffer_add_string(line, gpu->maybe_more ? " (the probe lists one card only)"
-                                                : " (or more: the list is not whole)");
-    gpureport_add_line(row, buffer_string(line));
-    if (group->label != group->hosts)
-        gpureport_add_line(row, buffer_format(line, "  %s", group->hosts));
-}
-
-static void add_row(struct fleet *fleet, gpureport_block *table, const struct group *group,
-                    size_t label_width)
-{
     gpureport_block *row = gpureport_add_row(table);
-    const struct device *gpu = group->gpu;
-
-    gpureport_put_hosts(row, "nodes", group->nodes.items, group->nodes.count);
-    gpureport_put_number(row, "node_count", (double)group->nodes.count);
-    gpureport_put_text(row, "name", device_text(gpu, ATTR_NAME));
-    gpureport_put_number(row, "gpus_per_node", (double)group->gpus_per_node);
-    gpureport_put_number(row, "vram_mib", reading_or_nan(device_number(gpu, ATTR_VRAM)));
-    gpureport_put_display(row, "vram_mib",
-                          display_memory(&fleet->text, device_number(gpu, ATTR_VRAM)));
-    gpureport_put_text(row, "driver", device_text(gpu, ATTR_DRIVER));
-    gpureport_put_text(row, "toolkit", gpu_toolkit_name(gpu));
-    gpureport_put_display(row, "toolkit", show_toolkit(fleet, gpu_toolkit_name(gpu)));
-    add_lines(fleet, row, group, label_width);
+    gpureport_put_hosts(row, "nodes", group->nodes, group->node_count);
+    gpureport_put_number(row, "node_count", (double)group->node_count);
+    gpureport_put_text(row, "name", group->name);
+    gpureport_put_number(row, "gpus_per_node", group->gpus_per_node);
+    gpureport_put_number(row, "vram_mib", group->vram_mib);
+    gpureport_put_display(row, "vram_mib", word_text(&memory));
+    gpureport_put_text(row, "driver", group->driver);
+    gpureport_put_text(row, "toolkit", group->toolkit);
+    gpureport_put_display(row, "toolkit", toolkit);
+    gpureport_add_line(row,
+                       JOIN(line, label, &blanks[HOSTS_COLUMNS - padding], "  ", count.text, " x ",
+                            group->name ? group->name : group->vendor, BETWEEN(" ", instead, ""),
+                            BETWEEN(" (", size, ")"), BETWEEN(", ", group->driver, ""),
+                            BETWEEN(", ", toolkit, ""), doubt));
+    if (label != group->hosts)
+        gpureport_add_line(row, JOIN(line, "  ", group->hosts));
 }
 
-static void add_groups(struct fleet *fleet, gpureport_block *out)
+static void add_groups(gpureport *report, gpureport_block *out, struct group *groups, size_t count)
 {
     gpureport_block *table = add_table(out, "groups", NULL, HEADINGS({"nodes", "Nodes", "node"}));
     gpureport_hint(gpureport_add_column(table, "node_count", "Count"), "data", "no");
@@ -179,55 +168,76 @@ static void add_groups(struct fleet *fleet, gpureport_block *out)
                                 {"vram_mib", "Memory", NULL}, {"driver", "Driver", "label"},
                                 {"toolkit", "Toolkit", "label"}));
     gpureport_hint(table, "view", "lines");
-    size_t label_width = 0;
 
-    VECTOR_SORT(&fleet->groups, compare_groups);
-    for (size_t i = 0; i < fleet->groups.count; i++) {
-        struct group *group = fleet->groups.items[i];
-        group->hosts = fold(fleet, &group->nodes);
-        group->label = strlen(group->hosts) <= HOSTS_COLUMNS || group->nodes.count == 1
-                           ? group->hosts
-                           : arena_printf(fleet->arena, "%zu nodes", group->nodes.count);
-        if (strlen(group->label) > label_width && strlen(group->label) <= HOSTS_COLUMNS)
-            label_width = strlen(group->label);
-        note_meaning(fleet, &fleet->toolkits,
-                     display_toolkit(&fleet->key, gpu_toolkit_name(group->gpu)),
-                     gpu_toolkit_name(group->gpu));
-        note_meaning(fleet, &fleet->memories, device_text(group->gpu, ATTR_NAME),
-                     display_memory(&fleet->key, device_number(group->gpu, ATTR_VRAM)));
+    struct joined label = {.report = report}, line = {.report = report};
+    size_t label_width = 0;
+    mark_lookalikes(groups, count);
+    qsort(groups, count, sizeof *groups, by_size);
+    for (size_t i = 0; i < count; i++) {
+        const char *hosts = gpureport_fold_hosts(report, groups[i].nodes, groups[i].node_count);
+        groups[i].hosts = hosts ? hosts : "";
+        const size_t width = strlen(label_of(&groups[i], &label));
+        label_width = width > label_width && width <= HOSTS_COLUMNS ? width : label_width;
     }
-    for (size_t i = 0; i < fleet->groups.count; i++)
-        add_row(fleet, table, fleet->groups.items[i], label_width);
+    for (size_t i = 0; i < count; i++)
+        add_group(table, &groups[i], label_of(&groups[i], &label), label_width, &line);
+    free(label.data);
+    free(line.data);
 }
 
-static void add_rest(struct fleet *fleet, gpureport_block *out, const char *key, const char *title,
-                     const string_vector *nodes)
+static void add_hosts(gpureport *report, gpureport_block *out, const char *key, const char *title,
+                      const char *const *names, size_t count)
 {
+    struct joined line = {.report = report};
     gpureport_add_column(out, key, NULL);
-    gpureport_put_hosts(out, key, nodes->items, nodes->count);
-    if (nodes->count)
-        gpureport_add_paragraph(out,
-                                arena_printf(fleet->arena, "%s: %s", title, fold(fleet, nodes)));
+    gpureport_put_hosts(out, key, names, count);
+    if (count) {
+        const char *hosts = gpureport_fold_hosts(report, names, count);
+        gpureport_add_paragraph(out, JOIN(&line, title, ": ", hosts));
+    }
+    free(line.data);
+}
+
+/* The nodes that are in no group. Returns whether a probe ran on any node. */
+static bool add_rest(gpureport *report, gpureport_block *out, const char **empty,
+                     const char **unknown)
+{
+    size_t empty_count = 0, unknown_count = 0;
+    bool any_probed = false;
+    for (struct cursor node = cursor_open(report, "nodes"); cursor_next(&node);) {
+        const bool probed = cursor_number(&node, "probed") > 0;
+        const double gpus = cursor_number(&node, "gpus");
+        any_probed |= probed;
+        if (gpus == 0)
+            empty[empty_count++] = cursor_text(&node, "node");
+        else if (isnan(gpus))
+            unknown[unknown_count++] = cursor_text(&node, "node");
+    }
+    add_hosts(report, out, "without_gpus", "No GPU", empty, empty_count);
+    add_hosts(report, out, "unknown", "GPUs unknown", unknown, unknown_count);
+    return any_probed;
 }
 
 static int emit(gpureport *report, void *state, const char *argument, gpureport_block *out)
 {
-    const struct facts *facts = section_facts(report);
-    struct arena scratch = {.parent = &section_context(report)->arena};
-    struct fleet fleet = {.arena = &scratch, .key.arena = &scratch, .text.arena = &scratch};
-    bool any_probed = false;
+    (void)state, (void)argument;
+    struct cursor kind = cursor_open(report, "gpu-kinds");
+    const ptrdiff_t nodes = gpureport_fact_count(report, "nodes");
+    if (kind.count < 0 || nodes < 0)
+        return -EINVAL;
+    struct group *groups = calloc((size_t)kind.count + 1, sizeof *groups);
+    const char **names = calloc((size_t)(kind.count + 2 * nodes) + 1, sizeof *names);
+    int result = -ENOMEM;
 
-    (void)state;
-    (void)argument;
-    for (size_t i = 0; i < facts->nodes.count; i++) {
-        add_node(&fleet, facts->nodes.items[i]);
-        any_probed = any_probed || facts->nodes.items[i]->probed;
+    if (groups && names) {
+        while (cursor_next(&kind))
+            groups[kind.row] = read_kind(&kind);
+        add_groups(report, out, groups, merge_equal(groups, (size_t)kind.count, names));
+        result = add_rest(report, out, names, names + nodes) ? 0 : GPUREPORT_NO_DATA;
     }
-    add_groups(&fleet, out);
-    add_rest(&fleet, out, "without_gpus", "No GPU", &fleet.without_gpus);
-    add_rest(&fleet, out, "unknown", "GPUs unknown", &fleet.unknown);
-    arena_free(&scratch);
-    return any_probed ? 0 : GPUREPORT_NO_DATA;
+    free(groups);
+    free(names);
+    return result;
 }
 
 const struct gpureport_section fleet_section = {

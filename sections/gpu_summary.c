@@ -1,89 +1,67 @@
 /* gpu-summary: each kind of GPU on each node, the nodes with a problem, and totals by vendor. */
-#include "base/status.h"
-#include "sections/builtin.h"
-#include "sections/cells.h"
-#include "sections/gpu_display.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sections/table.h"
+
+enum { VENDORS = 4 };
+static const char *const vendors[VENDORS] = {"NVIDIA", "AMD", "Intel", "Other"};
 
 struct summary {
     gpureport_block *gpus, *problems;
-    struct buffer line, value;
-    size_t totals[VENDOR_COUNT];
+    struct joined line;
+    double totals[VENDORS];
 };
 
 /* "NODE, KEY, VALUE", unless the value is unknown. */
-static void add_line(struct summary *summary, gpureport_block *row, const struct node *node,
+static void add_line(struct summary *summary, gpureport_block *row, const char *node,
                      const char *key, const char *value)
 {
-    const char *const parts[] = {node->name, ", ", key, ", ", value};
-    if (!value)
-        return;
-    buffer_clear(&summary->line);
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        buffer_add_string(&summary->line, parts[i]);
-    gpureport_add_line(row, buffer_string(&summary->line));
+    if (value)
+        gpureport_add_line(row, JOIN(&summary->line, node, ", ", key, ", ", value));
 }
 
-static void add_kind(struct summary *summary, const struct node *node, const struct device *gpu,
-                     size_t count)
+static void add_kind(struct summary *summary, const struct cursor *kind)
 {
-    struct buffer *value = &summary->value;
+    const char *node = cursor_text(kind, "node"), *vendor = cursor_text(kind, "vendor"),
+               *name = cursor_text(kind, "name"), *driver = cursor_text(kind, "driver"),
+               *toolkit = cursor_text(kind, "toolkit"), *arch = cursor_text(kind, "arch");
+    const double count = cursor_number(kind, "count"), vram_mib = cursor_number(kind, "vram_mib");
+    const struct word counted = word_of_count(count), memory = word_of_memory(vram_mib),
+                      release = word_of_toolkit(toolkit);
+
     gpureport_block *row = gpureport_add_row(summary->gpus);
-    gpureport_put_text(row, "node", node->name);
-    gpureport_put_text(row, "vendor", vendor_name(gpu->vendor));
-    gpureport_put_text(row, "name", device_text(gpu, ATTR_NAME));
-    add_line(summary, row, node, "gpu",
-             device_text(gpu, ATTR_NAME)
-                 ? device_text(gpu, ATTR_NAME)
-                 : buffer_format(value, "%s (model unknown)", vendor_name(gpu->vendor)));
-    gpureport_put_number(row, "count", (double)count);
-    add_line(summary, row, node, "count", count > 1 ? buffer_format(value, "%zu", count) : NULL);
+    gpureport_put_text(row, "node", node);
+    gpureport_put_text(row, "vendor", vendor);
+    gpureport_put_text(row, "name", name);
+    gpureport_put_number(row, "count", count);
+    gpureport_put_number(row, "vram_mib", vram_mib);
+    gpureport_put_display(row, "vram_mib", word_text(&memory));
+    gpureport_put_text(row, "driver", driver);
+    gpureport_put_text(row, "toolkit", toolkit);
+    gpureport_put_display(row, "toolkit", word_text(&release));
+    gpureport_put_text(row, "arch", arch);
 
-    const char *memory = display_memory(value, device_number(gpu, ATTR_VRAM));
-    gpureport_put_number(row, "vram_mib", reading_or_nan(device_number(gpu, ATTR_VRAM)));
-    gpureport_put_display(row, "vram_mib", memory);
-    add_line(summary, row, node, "vram", memory);
-    gpureport_put_text(row, "driver", device_text(gpu, ATTR_DRIVER));
-    add_line(summary, row, node, "driver", device_text(gpu, ATTR_DRIVER));
-
-    const char *toolkit = display_toolkit(value, gpu_toolkit_name(gpu));
-    gpureport_put_text(row, "toolkit", gpu_toolkit_name(gpu));
-    gpureport_put_display(row, "toolkit", toolkit);
-    add_line(summary, row, node, "toolkit", toolkit);
-    gpureport_put_text(row, "arch", device_text(gpu, ATTR_ARCH));
-    add_line(summary, row, node, "arch", device_text(gpu, ATTR_ARCH));
-    summary->totals[gpu->vendor] += count;
+    gpureport_add_line(row, JOIN(&summary->line, node, ", gpu, ", name ? name : vendor,
+                                 name ? "" : " (model unknown)"));
+    add_line(summary, row, node, "count", count > 1 ? counted.text : NULL);
+    add_line(summary, row, node, "vram", word_text(&memory));
+    add_line(summary, row, node, "driver", driver);
+    add_line(summary, row, node, "toolkit", word_text(&release));
+    add_line(summary, row, node, "arch", arch);
+    for (size_t i = 0; i < VENDORS; i++)
+        summary->totals[i] += compare_text(vendor, vendors[i]) == 0 ? count : 0;
 }
 
-/* How many GPUs are of the kind of the one at `first`; 0 if an earlier one is. */
-static size_t count_kind(const struct node *node, size_t first)
+static void add_problem(struct summary *summary, const struct cursor *node)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < node->gpus.count; i++) {
-        if (!gpu_same_kind(node->gpus.items[i], node->gpus.items[first]))
-            continue;
-        if (i < first)
-            return 0;
-        count++;
-    }
-    return count;
-}
-
-static void add_node(struct summary *summary, const struct node *node)
-{
-    for (size_t i = 0; i < node->gpus.count; i++) {
-        const size_t count = count_kind(node, i);
-        if (count)
-            add_kind(summary, node, node->gpus.items[i], count);
-    }
-    if (!node->problem.severity)
-        return;
     gpureport_block *row = gpureport_add_row(summary->problems);
-    gpureport_put_text(row, "node", node->name);
-    gpureport_put_text(row, "kind", problem_kind_name(node->problem.kind));
-    gpureport_put_text(row, "severity", status_name(node->problem.severity));
-    gpureport_put_text(row, "message", node->problem.message);
-    gpureport_mark(row, (int)node->problem.severity);
-    add_line(summary, row, node, "problem", node->problem.message);
+    gpureport_put_text(row, "node", cursor_text(node, "node"));
+    gpureport_put_text(row, "kind", cursor_text(node, "problem_kind"));
+    gpureport_put_text(row, "severity", cursor_text(node, "problem_severity"));
+    gpureport_put_text(row, "message", cursor_text(node, "problem"));
+    gpureport_mark(row, status_named(cursor_text(node, "problem_severity")));
+    add_line(summary, row, cursor_text(node, "node"), "problem", cursor_text(node, "problem"));
 }
 
 static void add_tables(struct summary *summary, gpureport_block *out)
@@ -102,41 +80,44 @@ static void add_tables(struct summary *summary, gpureport_block *out)
     gpureport_hint(summary->problems, "tight", "yes");
 }
 
-static const char *write_totals(struct summary *summary, bool has_problem)
+static void add_totals(const struct summary *summary, gpureport_block *out, bool has_problem)
 {
-    struct buffer *line = &summary->line;
-    buffer_clear(line);
-    for (enum vendor vendor = 0; vendor < VENDOR_COUNT; vendor++)
-        if (summary->totals[vendor])
-            buffer_printf(line, "%s%zu %s",
-                          line->size ? ", " : "Summary: ", summary->totals[vendor],
-                          vendor_name(vendor));
-    if (line->size)
-        return buffer_string(line);
-    return has_problem ? "Summary: no GPU could be read" : "Summary: no GPUs";
+    char line[VENDORS * sizeof(struct word)];
+    size_t size = 0;
+    for (size_t i = 0; i < VENDORS; i++)
+        if (summary->totals[i] > 0)
+            size += (size_t)snprintf(line + size, sizeof line - size, "%s%.0f %s",
+                                     size ? ", " : "Summary: ", summary->totals[i], vendors[i]);
+    gpureport_add_paragraph(out, size          ? line
+                                 : has_problem ? "Summary: no GPU could be read"
+                                               : "Summary: no GPUs");
 }
 
 static int emit(gpureport *report, void *state, const char *argument, gpureport_block *out)
 {
     (void)state, (void)argument;
-    const struct facts *facts = section_facts(report);
-    struct arena *arena = &facts->context->arena;
-    struct summary summary = {.line = {.arena = arena}, .value = {.arena = arena}};
+    struct summary summary = {.line = {.report = report}};
+    struct cursor kind = cursor_open(report, "gpu-kinds");
+    bool probed = kind.count > 0, has_problem = false;
+
     add_tables(&summary, out);
-    bool probed = false, has_problem = false;
-    for (size_t i = 0; i < facts->nodes.count; i++) {
-        const struct node *node = facts->nodes.items[i];
-        add_node(&summary, node);
-        probed |= node->probed || node->gpus.count;
-        has_problem |= node->problem.severity != 0;
+    while (cursor_next(&kind))
+        add_kind(&summary, &kind);
+    for (struct cursor node = cursor_open(report, "nodes"); cursor_next(&node);) {
+        probed = probed || cursor_number(&node, "probed") > 0;
+        if (cursor_text(&node, "problem_kind")) {
+            add_problem(&summary, &node);
+            has_problem = true;
+        }
     }
+    free(summary.line.data);
 
     gpureport_block *totals = gpureport_add_group(out, "totals", NULL);
-    for (enum vendor vendor = 0; vendor < VENDOR_COUNT; vendor++)
-        gpureport_put_number(totals, vendor_name(vendor), (double)summary.totals[vendor]);
+    for (size_t i = 0; i < VENDORS; i++)
+        gpureport_put_number(totals, vendors[i], summary.totals[i]);
     if (!probed && !has_problem)
         return GPUREPORT_NO_DATA;
-    gpureport_add_paragraph(out, write_totals(&summary, has_problem));
+    add_totals(&summary, out, has_problem);
     return 0;
 }
 

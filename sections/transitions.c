@@ -1,107 +1,79 @@
 /* transitions: the steps of one actor, or of the group and all of its nodes. */
-#include "sections/builtin.h"
+#include <stdlib.h>
 
-struct history {
+#include "sections/table.h"
+
+struct steps {
     gpureport_block *table;
-    struct buffer line;
+    struct joined line;
     bool of_everyone;
-    size_t succeeded, failed;
+    const char *last_actor;
+    double succeeded, failed;
 };
 
-static void add_between(struct buffer *line, const char *before, const char *text,
-                        const char *after)
+static void add_step(struct steps *steps, const struct cursor *step, const char *actor)
 {
-    if (!text)
-        return;
-    buffer_add_string(line, before);
-    buffer_add_string(line, text);
-    buffer_add_string(line, after);
-}
-
-static const char *as_line(struct history *history, const struct transition *transition)
-{
-    struct buffer *line = &history->line;
-    buffer_clear(line);
-    add_between(line, history->of_everyone ? "  " : "", transition->ok ? "o" : "x", "");
-    add_between(line, " [", transition->time, "]");
-    add_between(line, " ", transition->label, "");
-    add_between(line, " [", transition->note, "]");
-    add_between(line, " - ", transition->error, "");
-    add_between(line, " (", transition->ignored ? "ignored" : NULL, ")");
-    return buffer_string(line);
-}
-
-static void add_actor(struct history *history, const struct actor *actor)
-{
-    for (size_t i = 0; i < actor->transitions.count; i++) {
-        const struct transition *transition = &actor->transitions.items[i];
-        gpureport_block *row = gpureport_add_row(history->table);
-        gpureport_put_text(row, "actor", actor->name);
-        gpureport_put_text(row, "time", transition->time);
-        gpureport_put_text(row, "label", transition->label);
-        gpureport_put_text(row, "note", transition->note);
-        gpureport_put_bool(row, "ok", transition->ok);
-        gpureport_put_text(row, "error", transition->error);
-        if (transition->ok)
-            gpureport_put_display(row, "error", "");
-        gpureport_mark(row, transition->ok ? GPUREPORT_OK : GPUREPORT_FAIL);
-        if (history->of_everyone && i == 0) {
-            gpureport_add_line(row, "");
-            gpureport_add_line(row, buffer_format(&history->line, "  [%s]", actor->name));
-        }
-        gpureport_add_line(row, as_line(history, transition));
-        ++*(transition->ok ? &history->succeeded : &history->failed);
+    const char *time = cursor_text(step, "time"), *label = cursor_text(step, "label"),
+               *note = cursor_text(step, "note"), *error = cursor_text(step, "error");
+    const bool ok = cursor_number(step, "ok") > 0;
+    const char *ignored = !ok && cursor_number(step, "ignored") > 0 ? " (ignored)" : NULL;
+    gpureport_block *row = gpureport_add_row(steps->table);
+    gpureport_put_text(row, "actor", actor);
+    gpureport_put_text(row, "time", time);
+    gpureport_put_text(row, "label", label);
+    gpureport_put_text(row, "note", note);
+    gpureport_put_bool(row, "ok", ok);
+    gpureport_put_text(row, "error", error);
+    if (ok)
+        gpureport_put_display(row, "error", "");
+    gpureport_mark(row, ok ? GPUREPORT_OK : GPUREPORT_FAIL);
+    if (steps->of_everyone && compare_text(actor, steps->last_actor) != 0) {
+        gpureport_add_line(row, "");
+        gpureport_add_line(row, JOIN(&steps->line, "  [", actor, "]"));
     }
-}
-
-static gpureport_block *add_table(gpureport_block *out)
-{
-    gpureport_block *table = gpureport_add_table(out, "transitions", NULL);
-    gpureport_hint(table, "view", "lines");
-    gpureport_hint(table, "filter", "failures");
-    gpureport_hint(gpureport_add_column(table, "actor", "Actor"), "role", "node");
-    gpureport_add_column(table, "time", "Time");
-    gpureport_hint(gpureport_add_column(table, "label", "Step"), "role", "label");
-    gpureport_add_column(table, "note", "Note");
-    gpureport_add_column(table, "ok", "Succeeded");
-    gpureport_add_column(table, "error", "Cause");
-    return table;
-}
-
-static bool is_called(const struct actor *actor, const char *name)
-{
-    return string_equal(actor->name, name) ||
-           (actor->node && string_equal(actor->node->name, name));
+    gpureport_add_line(row, JOIN(&steps->line, steps->of_everyone ? "  " : "", ok ? "o" : "x",
+                                 BETWEEN(" [", time, "]"), BETWEEN(" ", label, ""),
+                                 BETWEEN(" [", note, "]"), BETWEEN(" - ", error, ""), ignored));
+    steps->last_actor = actor;
+    ++*(ok ? &steps->succeeded : &steps->failed);
 }
 
 static int emit(gpureport *report, void *state, const char *argument, gpureport_block *out)
 {
     (void)state;
-    const struct facts *facts = section_facts(report);
-    struct history history = {.table = add_table(out),
-                              .line = {.arena = &facts->context->arena},
-                              .of_everyone = !argument};
+    struct steps steps = {
+        .table = add_table(out, "transitions", NULL,
+                           HEADINGS({"actor", "Actor", "node"}, {"time", "Time", NULL},
+                                    {"label", "Step", "label"}, {"note", "Note", NULL},
+                                    {"ok", "Succeeded", NULL}, {"error", "Cause", NULL})),
+        .line = {.report = report},
+        .of_everyone = !argument};
+    gpureport_hint(steps.table, "view", "lines");
+    gpureport_hint(steps.table, "filter", "failures");
+
     bool from_engine = false;
-    for (size_t i = 0; i < facts->actors.count; i++) {
-        const struct actor *actor = facts->actors.items[i];
-        from_engine |= !actor->node || !string_equal(actor->name, actor->node->name);
-        if (!argument || is_called(actor, argument))
-            add_actor(&history, actor);
+    for (struct cursor step = cursor_open(report, "transitions"); cursor_next(&step);) {
+        const char *actor = cursor_text(&step, "actor"), *node = cursor_text(&step, "node");
+        from_engine |= compare_text(actor, node) != 0;
+        if (!argument || compare_text(actor, argument) == 0 || compare_text(node, argument) == 0)
+            add_step(&steps, &step, actor);
     }
     if (argument || from_engine)
         gpureport_hint(out, "heading",
-                       buffer_format(&history.line, "Transition History: %s",
-                                     argument ? argument : "nodeGroup (with children)"));
+                       JOIN(&steps.line, "Transition History: ",
+                            argument ? argument : "nodeGroup (with children)"));
 
-    const size_t total = history.succeeded + history.failed;
-    gpureport_put_number(out, "succeeded", (double)history.succeeded);
-    gpureport_put_number(out, "failed", (double)history.failed);
-    if (!total)
-        return GPUREPORT_NO_DATA;
-    gpureport_add_paragraph(
-        out, buffer_format(&history.line, "Summary: %zu transition%s, %zu succeeded, %zu failed",
-                           total, total == 1 ? "" : "s", history.succeeded, history.failed));
-    return 0;
+    const double total = steps.succeeded + steps.failed;
+    const struct word all = word_of_count(total), succeeded = word_of_count(steps.succeeded),
+                      failed = word_of_count(steps.failed);
+    gpureport_put_number(out, "succeeded", steps.succeeded);
+    gpureport_put_number(out, "failed", steps.failed);
+    if (total > 0)
+        gpureport_add_paragraph(out, JOIN(&steps.line, "Summary: ", all.text,
+                                          total > 1 ? " transitions, " : " transition, ",
+                                          succeeded.text, " succeeded, ", failed.text, " failed"));
+    free(steps.line.data);
+    return total > 0 ? 0 : GPUREPORT_NO_DATA;
 }
 
 const struct gpureport_section transitions_section = {

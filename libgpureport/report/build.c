@@ -36,7 +36,6 @@ static int conclude(gpureport *report)
         rules_conclude(report->rules);
     if (!context_status(context) && report->older)
         rules_compare(report->rules, &report->older->facts);
-    report->fact_tables = (struct map){0}; /* those of `inspect` were not yet narrowed */
     report->step = STEP_EMITTING;
     return context_status(context);
 }

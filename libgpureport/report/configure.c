@@ -69,8 +69,6 @@ int gpureport_set(gpureport *report, const char *key, const char *value)
             context_fail(&report->context, -EINVAL, "a node's name cannot be empty");
         else if (check_key(report, key) == 0)
             option_set(&report->context, key, value);
-        if (report->step == STEP_CONFIGURING)
-            report->fact_tables = (struct map){0}; /* one of them shows options */
     }
     return report_leave(report);
 }

@@ -54,7 +54,7 @@ struct gpureport {
     struct rules *rules;
     const gpureport *older;
     struct document document;
-    struct map fact_tables;
+    VECTOR(struct fact_view) fact_views;
 };
 
 /*

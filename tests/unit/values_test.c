@@ -3,7 +3,7 @@
 #include "base/timestamp.h"
 #include "base/unicode.h"
 #include "base/vector.h"
-#include "sections/gpu_display.h"
+#include "sections/table.h"
 #include "unit.h"
 
 static int open_buffer(void **state)
@@ -64,12 +64,13 @@ static void display_rounds_half_up_and_groups_thousands(void **state)
 
 static void vram_rounds_to_the_size_on_the_box(void **state)
 {
-    assert_string_equal(display_memory(*state, reading_of(16376)), "16GB");
-    assert_string_equal(display_memory(*state, reading_of(81559)), "80GB");
-    assert_string_equal(display_memory(*state, reading_of(512)), "512MB");
-    assert_null(display_memory(*state, (struct reading){0}));
-    assert_string_equal(display_toolkit(*state, "ROCm 6.0.0-12568"), "ROCm 6.0");
-    assert_string_equal(display_toolkit(*state, "CUDA 13"), "CUDA 13");
+    (void)state;
+    assert_string_equal(word_of_memory(16376).text, "16GB");
+    assert_string_equal(word_of_memory(81559).text, "80GB");
+    assert_string_equal(word_of_memory(512).text, "512MB");
+    assert_string_equal(word_of_memory(NAN).text, "");
+    assert_string_equal(word_of_toolkit("ROCm 6.0.0-12568").text, "ROCm 6.0");
+    assert_string_equal(word_of_toolkit("CUDA 13").text, "CUDA 13");
 }
 
 static void every_spelling_of_a_time_is_the_same_instant(void **state)

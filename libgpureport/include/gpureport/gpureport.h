@@ -53,12 +53,13 @@ enum gpureport_outcome {
  * "no", every name is a host's, as given.
  *
  * `label` says what the row is:
- *   NULL, "stdout", "stderr", "error"           output, in any number of rows
- *   "transition-success", "transition-failed"   a step's end: "Transition FAILED: STEP - cause"
- *   "- states: ..."                             a command's whole output, unless its lines came
- * first "cowsay", "verbose", "plugin-result"        skipped "log-WARNING" and Java's other levels
- * skipped, unless the row tells of a failed node any other, such as a task's id output; a new label
- * starts a new command
+ *
+ * - NULL, "stdout", "stderr" or "error": output, in any number of rows
+ * - "transition-success" or "transition-failed": a step's end, "Transition FAILED: STEP - cause"
+ * - "- states: ...": a command's whole output, unless its lines came first
+ * - "cowsay", "verbose" or "plugin-result": skipped
+ * - "log-WARNING" and Java's other levels: skipped, unless the row tells of a failed node
+ * - any other, such as a task's id: output; a new label starts a new command
  */
 struct gpureport_record {
     size_t size;
@@ -127,6 +128,10 @@ GPUREPORT_API int gpureport_render(gpureport *report, const char *format, gpurep
  * "warnings", "sections", "formats" and "rules" can be read at any step.
  */
 
+/* 1 if the table can be read at this step and, unless that is NULL, has the column; else 0. */
+GPUREPORT_API int gpureport_fact_exists(gpureport *report, const char *table, const char *column);
+/* The name of a table's column; NULL past the last. Neither of these two fails a report. */
+GPUREPORT_API const char *gpureport_fact_column(gpureport *report, const char *table, size_t index);
 /* The number of rows, or a negative errno. */
 GPUREPORT_API ptrdiff_t gpureport_fact_count(gpureport *report, const char *table);
 /* A text cell; NULL when it is unknown, or when there is no such cell (see gpureport_error). */

@@ -119,6 +119,9 @@ GPUREPORT_API void gpureport_put_hosts(gpureport_block *block, const char *key,
                                        const char *const *names, size_t count);
 GPUREPORT_API void gpureport_put_series(gpureport_block *block, const char *key,
                                         const double *values, size_t count);
+/* Such a host list, for a line of prose. The report owns it. NULL when memory runs out. */
+GPUREPORT_API const char *gpureport_fold_hosts(gpureport *report, const char *const *names,
+                                               size_t count);
 /* How people see a cell, such as "16GB" for 16376. */
 GPUREPORT_API void gpureport_put_display(gpureport_block *block, const char *key, const char *text);
 

@@ -1,0 +1,227 @@
+/* The tables of nodes and their devices, from every source. */
+#include "facts/telemetry.h"
+#include "report/tables/table.h"
+
+/* The fleet's nodes, then those that only a scheduler knows. */
+static void each_node(struct fact_view *view,
+                      void (*visit)(struct fact_view *view, const struct node *node))
+{
+    const struct facts *facts = view->facts;
+    for (size_t i = 0; i < facts->nodes.count; i++)
+        visit(view, facts->nodes.items[i]);
+    for (size_t i = 0; facts->telemetry && i < facts->telemetry->nodes.count; i++)
+        if (!facts->telemetry->nodes.items[i]->in_fleet)
+            visit(view, facts->telemetry->nodes.items[i]);
+}
+
+static void list_nodes(struct fact_view *view)
+{
+    for (size_t i = 0; i < view->facts->nodes.count; i++)
+        fact_add(view, view->facts->nodes.items[i], NULL);
+}
+
+static void read_node(struct fact_view *view, struct fact_item item)
+{
+    const struct node *node = item.it;
+    fact_text(view, "node", node->name);
+    fact_text(view, "status", status_name(node->status));
+    if (node->gpus.count || (node->probed && !node->problem.severity))
+        fact_number(view, "gpus", (double)node->gpus.count);
+    fact_number(view, "probed", node->probed);
+    if (node->problem.severity) {
+        fact_text(view, "problem", node->problem.message);
+        fact_text(view, "problem_kind", problem_kind_name(node->problem.kind));
+        fact_text(view, "problem_severity", status_name(node->problem.severity));
+    }
+    fact_attributes(view, &node->observed);
+}
+
+/* Those that its own tools list come first, in their order. */
+static void each_gpu(struct fact_view *view, const struct node *node,
+                     void (*visit)(struct fact_view *view, const struct device *gpu))
+{
+    for (size_t i = 0; i < node->gpus.count; i++)
+        visit(view, node->gpus.items[i]);
+    for (size_t i = 0; i < node->all_gpus.count; i++)
+        if (node->all_gpus.items[i]->listed && !node->all_gpus.items[i]->probed)
+            visit(view, node->all_gpus.items[i]);
+}
+
+static void add_device(struct fact_view *view, const struct device *device)
+{
+    fact_add(view, device, NULL);
+}
+
+static void add_gpus(struct fact_view *view, const struct node *node)
+{
+    each_gpu(view, node, add_device);
+}
+
+static void list_gpus(struct fact_view *view)
+{
+    each_node(view, add_gpus);
+}
+
+/* A device's place is that of its latest value. */
+static void read_device(struct fact_view *view, struct fact_item item)
+{
+    const struct device *device = item.it;
+    struct origin latest = {0};
+    for (uint32_t i = 0; i < device->observed.count; i++)
+        if (origin_is_later(device->observed.items[i].origin, latest))
+            latest = device->observed.items[i].origin;
+    fact_text(view, "node", device->node->name);
+    fact_subject(view, device);
+    fact_attributes(view, &device->observed);
+    fact_origin(view, latest);
+    if (device->port)
+        return;
+    fact_text(view, "vendor", vendor_name(device->vendor));
+    fact_text(view, "toolkit", gpu_toolkit_name(device));
+}
+
+static void add_ports(struct fact_view *view, const struct node *node)
+{
+    for (size_t i = 0; i < node->ports.count; i++)
+        add_device(view, node->ports.items[i]);
+}
+
+static void list_ports(struct fact_view *view)
+{
+    each_node(view, add_ports);
+}
+
+static bool is_same_kind(const struct device *a, const struct device *b)
+{
+    return gpu_same_kind(a, b) && device_text(a, ATTR_DRIVER) == device_text(b, ATTR_DRIVER) &&
+           a->from_lspci == b->from_lspci && a->maybe_more == b->maybe_more;
+}
+
+static void list_kinds(struct fact_view *view)
+{
+    for (size_t n = 0; n < view->facts->nodes.count; n++) {
+        const device_vector *gpus = &view->facts->nodes.items[n]->gpus;
+        const size_t first = view->items.count;
+        for (size_t i = 0; i < gpus->count; i++) {
+            size_t at = first;
+            while (at < view->items.count &&
+                   !is_same_kind(view->items.items[at].it, gpus->items[i]))
+                at++;
+            if (at == view->items.count)
+                VECTOR_PUSH(&view->report->context.arena, &view->items,
+                            ((struct fact_item){gpus->items[i], .count = 0}));
+            if (at < view->items.count)
+                view->items.items[at].count++;
+        }
+    }
+}
+
+static void read_kind(struct fact_view *view, struct fact_item item)
+{
+    const struct device *gpu = item.it;
+    fact_text(view, "node", gpu->node->name);
+    fact_text(view, "vendor", vendor_name(gpu->vendor));
+    fact_text(view, "name", device_text(gpu, ATTR_NAME));
+    fact_text(view, "arch", device_text(gpu, ATTR_ARCH));
+    fact_text(view, "driver", device_text(gpu, ATTR_DRIVER));
+    fact_text(view, "toolkit", gpu_toolkit_name(gpu));
+    fact_number(view, "vram_mib", reading_or_nan(device_number(gpu, ATTR_VRAM)));
+    fact_number(view, "count", (double)item.count);
+    fact_number(view, "whole", node_count_is_whole(gpu->node, gpu->vendor));
+    fact_number(view, "first_only", gpu->maybe_more);
+}
+
+/* The owner is the node or a device, as each one's attribute says. */
+static void add_observations(struct fact_view *view, const struct observations *observed,
+                             const void *owner)
+{
+    for (uint32_t i = 0; i < observed->count; i++)
+        fact_add(view, &observed->items[i], owner);
+}
+
+static void add_device_facts(struct fact_view *view, const struct device *device)
+{
+    add_observations(view, &device->observed, device);
+}
+
+static void add_facts(struct fact_view *view, const struct node *node)
+{
+    add_observations(view, &node->observed, node);
+    each_gpu(view, node, add_device_facts);
+    for (size_t i = 0; i < node->ports.count; i++)
+        add_device_facts(view, node->ports.items[i]);
+}
+
+static void list_facts(struct fact_view *view)
+{
+    each_node(view, add_facts);
+}
+
+static void read_fact(struct fact_view *view, struct fact_item item)
+{
+    const struct observation *observation = item.it;
+    const struct attribute *attribute = facts_attribute(view->facts, observation->attribute);
+    const struct device *device = attribute->subject == SUBJECT_NODE ? NULL : item.owner;
+    const struct node *node = device ? device->node : item.owner;
+    fact_text(view, "node", node->name);
+    fact_subject(view, device);
+    fact_text(view, "attribute", attribute->key);
+    fact_text(view, "type", value_type_names[attribute->type]);
+    fact_observation(view, "value", observation);
+    fact_origin(view, observation->origin);
+}
+
+static void add_holdings(struct fact_view *view, const struct device *gpu)
+{
+    for (size_t i = 0; i < gpu->use->holdings.count; i++)
+        fact_add(view, &gpu->use->holdings.items[i], gpu);
+}
+
+static void add_owners(struct fact_view *view, const struct node *node)
+{
+    each_gpu(view, node, add_holdings);
+}
+
+static void list_owners(struct fact_view *view)
+{
+    each_node(view, add_owners);
+}
+
+static void read_owner(struct fact_view *view, struct fact_item item)
+{
+    static const char *const kinds[] = {
+        [WORKLOAD_POD] = "pod", [WORKLOAD_JOB] = "job", [WORKLOAD_PROCESS] = "process"};
+    const struct holding *holding = item.it;
+    const struct device *gpu = item.owner;
+    fact_text(view, "node", gpu->node->name);
+    fact_subject(view, gpu);
+    fact_text(view, "workload", holding->workload->name);
+    fact_text(view, "kind", kinds[holding->workload->kind]);
+    fact_text(view, "project", holding->workload->project);
+    fact_text(view, "namespace", holding->workload->namespace);
+    fact_text(view, "pool", telemetry_pool(gpu->node, holding->workload));
+    fact_number(view, "share", holding->share);
+    fact_number(view, "utilization", reading_or_nan(holding->utilization));
+}
+
+const struct fact_table hardware_tables[] = {
+    {"nodes", STEP_INSPECTING,
+     COLUMNS("node", "status", "gpus", "probed", "problem", "problem_kind", "problem_severity"),
+     list_nodes, read_node, true, SUBJECT_NODE},
+    {"gpus", STEP_INSPECTING, COLUMNS("node", "subject", "vendor", "toolkit", ORIGIN_COLUMNS),
+     list_gpus, read_device, true, SUBJECT_GPU},
+    {"ports", STEP_INSPECTING, COLUMNS("node", "subject", ORIGIN_COLUMNS), list_ports, read_device,
+     true, SUBJECT_PORT},
+    {"gpu-kinds", STEP_INSPECTING,
+     COLUMNS("node", "vendor", "name", "arch", "driver", "toolkit", "vram_mib", "count", "whole",
+             "first_only"),
+     list_kinds, .read = read_kind},
+    {"facts", STEP_INSPECTING,
+     COLUMNS("node", "subject", "attribute", "type", "value", ORIGIN_COLUMNS), list_facts,
+     .read = read_fact},
+    {"owners", STEP_INSPECTING,
+     COLUMNS("node", "subject", "workload", "kind", "project", "namespace", "pool", "share",
+             "utilization"),
+     list_owners, .read = read_owner},
+    {0},
+};
