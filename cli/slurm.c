@@ -91,7 +91,7 @@ static enum exit_status run(const struct invocation *invocation, const struct qu
     enum exit_status status = read_timeout(invocation, &timeout_s);
     if (status != EXIT_DONE)
         return status;
-    if (invocation->operand_count)
+    if (invocation->operand_count || cli_flag(invocation, "db"))
         return cli_run_report(invocation);
 
     for (size_t i = 0; i < sizeof filtering_variables / sizeof *filtering_variables; i++)

@@ -20,6 +20,7 @@ bool section_is_named(const gpureport *report, const char *name);
 extern const struct gpureport_section workflow_name_section, workflow_file_section,
     description_section, findings_section, fleet_section, measurements_section, json_state_section,
     check_results_section, transitions_section, gpu_summary_section, cluster_section,
-    topology_section, utilization_section, inventory_section, facts_section, changes_section;
+    topology_section, utilization_section, inventory_section, facts_section, node_section,
+    changes_section;
 
 #endif

@@ -3,7 +3,7 @@
 #define FACTS_FACTS_H
 
 #include "base/context.h"
-#include "facts/finding.h"
+#include "facts/assessment.h"
 #include "facts/gpu_use.h"
 #include "facts/node.h"
 #include "facts/nodelist.h"
@@ -70,6 +70,7 @@ struct facts {
     finding_vector findings;
     finding_vector doubts;  /* what the input cannot show; their severity is unknown */
     finding_vector ignored; /* by the policy */
+    VECTOR(struct assessment) assessments; /* in natural order, after rules_assess() */
     enum gpureport_status verdict;
     bool complete;   /* nothing unread could hide a fault */
     bool recognised; /* the input held at least one thing that we understand */

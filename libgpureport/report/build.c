@@ -36,6 +36,8 @@ static int conclude(gpureport *report)
         rules_conclude(report->rules);
     if (!context_status(context) && report->older)
         rules_compare(report->rules, &report->older->facts);
+    if (!context_status(context))
+        rules_assess(report->rules);
     report->step = STEP_EMITTING;
     return context_status(context);
 }

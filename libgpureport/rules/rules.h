@@ -37,5 +37,7 @@ void rules_raise(struct rules *rules, const char *rule, enum gpureport_status se
 void rules_conclude(struct rules *rules);
 /* Between the two and a built older run: after it, the verdict is that of the new findings. */
 void rules_compare(struct rules *rules, const struct facts *older);
+/* Last of all: gives each node its assessment. */
+void rules_assess(struct rules *rules);
 
 #endif

@@ -161,6 +161,11 @@ enum slurm_status slurm_state_status(struct slurm_state state, bool exhausted)
     return exhausted ? SLURM_BUSY : SLURM_RUNNING;
 }
 
+bool slurm_state_is_drained(struct slurm_state state)
+{
+    return state.base == SLURM_BASE_DOWN || state.flags & (BIT(DRAIN) | BIT(FAIL));
+}
+
 bool slurm_state_is_allocated(struct slurm_state state)
 {
     return state.base == SLURM_BASE_MIXED || state.base == SLURM_BASE_ALLOCATED;

@@ -38,6 +38,8 @@ void slurm_state_write(struct buffer *out, struct slurm_state state);
 void slurm_state_keep_reservation(struct slurm_state *state, struct slurm_state old);
 /* `exhausted`: the node has no CPU or no memory left. */
 enum slurm_status slurm_state_status(struct slurm_state state, bool exhausted);
+/* Whether it was taken out of service, with a reason: drained, failing or down. */
+bool slurm_state_is_drained(struct slurm_state state);
 /* Whether jobs hold some of the node, whatever its flags. */
 bool slurm_state_is_allocated(struct slurm_state state);
 /* Whether the node is known to have no job, not even one that is ending. */

@@ -1,0 +1,111 @@
+/* The head of a node's dossier: what it needs, and why. */
+#include "sections/node/dossier.h"
+
+#include "base/status.h"
+
+gpureport_block *dossier_add_origin_columns(gpureport_block *table, bool shows_time)
+{
+    return add_columns(table, HEADINGS({"time", shows_time ? "Time" : NULL, NULL},
+                                       {"source", "From", NULL}, {"line", NULL, "label"}));
+}
+
+void dossier_put_origin(struct dossiers *dossiers, gpureport_block *row, struct origin origin)
+{
+    const char *source = facts_source(dossiers->facts, origin);
+
+    put_origin(row, &dossiers->spare, dossiers->facts, origin);
+    if (source && origin.line)
+        gpureport_put_display(
+            row, "source", buffer_format(&dossiers->spare, "%s:%u", source, (unsigned)origin.line));
+}
+
+void dossier_put_subject(struct dossiers *dossiers, gpureport_block *row,
+                         const struct device *device)
+{
+    if (!device)
+        return;
+    put_subject(row, &dossiers->spare, device);
+    buffer_clear(&dossiers->spare);
+    device_write_name(&dossiers->spare, device);
+    gpureport_put_display(row, "subject", buffer_string(&dossiers->spare));
+}
+
+/* An unknown one is only data. */
+static void add_field(gpureport_block *out, const char *key, const char *title, const char *value)
+{
+    gpureport_add_column(out, key, value ? title : NULL);
+    gpureport_put_text(out, key, value);
+}
+
+static void add_fields(struct dossiers *dossiers, const struct assessment *assessment,
+                       gpureport_block *out)
+{
+    const struct scheduling *scheduling = assessment_scheduling(assessment);
+    const struct complaint *cause = assessment->complaints.items;
+    const uint32_t collected_s = assessment->node ? assessment->node->collected_s : 0;
+
+    add_field(out, "name", "Node", assessment->name);
+    gpureport_mark(gpureport_add_column(out, "status", "Status"), (int)assessment->status);
+    gpureport_put_text(out, "status", status_name(assessment->status));
+    add_field(out, "action", "Action", assessment->name ? action_name(assessment->action) : NULL);
+    add_field(out, "reason", "Reason", assessment->reason);
+    add_field(out, "advice", "Next", cause ? cause->finding->advice : NULL);
+    gpureport_add_column(out, "collected_at", collected_s ? "Collected" : NULL);
+    put_time(out, "collected_at", &dossiers->spare, collected_s);
+    add_field(out, "scheduler_state", "Scheduler", scheduling ? scheduling->state : NULL);
+    add_field(out, "scheduler_reason", "Its reason", scheduling ? scheduling->reason : NULL);
+}
+
+static void add_finding(struct dossiers *dossiers, gpureport_block *table,
+                        const struct complaint *complaint)
+{
+    const struct finding *finding = complaint->finding;
+    const struct symptom *symptom = complaint->symptom;
+    gpureport_block *row = gpureport_add_row(table);
+
+    gpureport_put_text(row, "severity", status_name(finding->severity));
+    gpureport_put_text(row, "rule", finding->rule);
+    gpureport_put_text(row, "message", symptom->message);
+    gpureport_put_text(row, "action", action_name(symptom->action));
+    gpureport_put_text(row, "advice", finding->advice);
+    if (symptom->evidence_count == 1)
+        put_subject(row, &dossiers->spare, symptom->evidence->device);
+    dossier_put_origin(dossiers, row, symptom->evidence->origin);
+    gpureport_mark(row, (int)finding->severity);
+}
+
+static gpureport_block *add_findings_table(gpureport_block *out, const char *key)
+{
+    return dossier_add_origin_columns(
+        add_table(out, key, "Findings",
+                  HEADINGS({"severity", "Severity", NULL}, {"rule", "Rule", NULL},
+                           {"message", "Evidence", NULL}, {.key = "action"}, {.key = "advice"},
+                           {.key = "subject"})),
+        false);
+}
+
+/* Data formats keep every finding; people are not told those that only follow from the cause. */
+static void add_findings(struct dossiers *dossiers, const struct assessment *assessment,
+                         gpureport_block *out)
+{
+    gpureport_block *data = add_findings_table(out, "findings");
+    gpureport_block *shown = add_findings_table(out, NULL);
+
+    gpureport_hint(data, "view", "none");
+    for (size_t i = 0; i < assessment->complaints.count; i++) {
+        const struct complaint *complaint = &assessment->complaints.items[i];
+        add_finding(dossiers, data, complaint);
+        if (!complaint->is_consequence)
+            add_finding(dossiers, shown, complaint);
+    }
+}
+
+void dossier_add(struct dossiers *dossiers, const struct assessment *assessment,
+                 gpureport_block *out)
+{
+    gpureport_mark(out, (int)assessment->status);
+    add_fields(dossiers, assessment, out);
+    add_findings(dossiers, assessment, out);
+    dossier_add_devices(dossiers, assessment->node, out);
+    dossier_add_records(dossiers, assessment, out);
+}

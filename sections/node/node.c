@@ -1,0 +1,70 @@
+/* One node's dossier: the ticket, and the evidence for a replacement. */
+#include "base/nearest.h"
+#include "base/options.h"
+#include "facts/slurm.h"
+#include "sections/node/dossier.h"
+
+/* One that the run was not about may still be known to a scheduler. */
+static bool find_node(const struct facts *facts, const char *name, struct assessment *found)
+{
+    const struct assessment *assessed = facts_assessment(facts, name);
+
+    if (assessed) {
+        *found = *assessed;
+        return true;
+    }
+    *found =
+        (struct assessment){name, map_get(&facts->nodes_by_name, text_of(name)), GPUREPORT_UNKNOWN,
+                            ACTION_RERUN, .reason = "the input holds none of its own output"};
+    for (enum scheduler scheduler = SCHEDULER_SLURM; scheduler < SCHEDULER_COUNT; scheduler++)
+        found->scheduling[scheduler] = facts_scheduling(facts, scheduler, text_of(name));
+    return found->node || assessment_scheduling(found);
+}
+
+static int refuse_name(struct context *context, const struct facts *facts, const char *name)
+{
+    struct nearest nearest = {.wanted = text_of(name)};
+    struct buffer names = {.arena = &context->arena};
+
+    for (size_t i = 0; i < facts->assessments.count; i++)
+        nearest_consider(&nearest, facts->assessments.items[i].name);
+    for (size_t i = 0; facts->slurm && i < facts->slurm->nodes.count; i++)
+        if (!facts_assessment(facts, facts->slurm->nodes.items[i]->name))
+            nearest_consider(&nearest, facts->slurm->nodes.items[i]->name);
+    nearest_write(&names, &nearest);
+    return context_fail(context, -EINVAL, "the input has no node %s%s%s%s", name,
+                        nearest.count ? "; did you mean " : "", buffer_string(&names),
+                        nearest.count ? "?" : "");
+}
+
+static int emit(gpureport *report, void *state, const char *argument, gpureport_block *out)
+{
+    (void)state, (void)argument;
+    const struct facts *facts = section_facts(report);
+    struct context *context = section_context(report);
+    const char *name = option_text(context, "node.name");
+    struct assessment assessment = {0};
+
+    if (!name && facts->assessments.count == 1)
+        name = facts->assessments.items[0].name;
+    if (!name)
+        gpureport_add_paragraph(out, "Name a node: gpureport node NAME, or --set node.name=NAME.");
+    else if (!find_node(facts, name, &assessment))
+        return refuse_name(context, facts, name);
+    struct arena scratch = {.parent = &context->arena};
+    struct dossiers dossiers = dossiers_open(facts, &scratch);
+    dossier_add(&dossiers, &assessment, out);
+    arena_free(&scratch);
+    return 0;
+}
+
+const struct gpureport_section node_section = {
+    .size = sizeof(struct gpureport_section),
+    .name = "node",
+    .title = "Node",
+    .summary = "Everything that is known about one node; only on request",
+    .options = (const char *const[]){"name", NULL},
+    .order = 860,
+    .flags = GPUREPORT_SECTION_ON_REQUEST,
+    .emit = emit,
+};
