@@ -111,7 +111,7 @@ struct text gpu_model(const struct device *gpu)
 {
     struct text name = text_of(device_text(gpu, ATTR_NAME));
     text_skip(&name, "NVIDIA "); /* drivers up to 460 leave it out */
-    return text_ends(name, "...") ? TEXT("") : name;
+    return text_has(name, "...") ? TEXT("") : name;
 }
 
 static bool is_inside_word(struct text name, size_t at)

@@ -81,8 +81,10 @@ void probe_remark(struct facts *facts, struct node *node, enum vendor vendor, en
 }
 
 /* SR-IOV shows one card as many functions, which overflow into the next devices of its bus. */
-static bool is_known_card(struct probe *probe, uint64_t slot, bool is_first_function)
+static bool is_known_card(struct probe *probe, const struct pci_gpu *function,
+                          bool is_first_function)
 {
+    const uint64_t slot = function->slot;
     const bool on_root_bus = (slot & 0xff00) == 0; /* where a hypervisor puts whole cards */
 
     for (size_t i = 0; i < probe->on_bus.count; i++) {
@@ -91,7 +93,9 @@ static bool is_known_card(struct probe *probe, uint64_t slot, bool is_first_func
             card->has_virtual_functions |= !is_first_function;
             return true;
         }
-        if (card->has_virtual_functions && !on_root_bus && card->slot >> 8 == slot >> 8)
+        if ((card->has_virtual_functions ||
+             (function->is_virtual_function && !card->is_virtual_function)) &&
+            !on_root_bus && card->slot >> 8 == slot >> 8)
             return true;
     }
     return false;
@@ -102,7 +106,7 @@ void probe_pci_gpu(struct facts *facts, struct node *node, enum vendor vendor, s
 {
     struct probe *probe = open_probe(facts, node, vendor, card.origin);
 
-    if (probe && !is_known_card(probe, card.slot, is_first_function) &&
+    if (probe && !is_known_card(probe, &card, is_first_function) &&
         has_room(facts, node, probe->on_bus.count))
         VECTOR_PUSH(&facts->context->arena, &probe->on_bus, card);
 }

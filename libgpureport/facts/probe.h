@@ -24,7 +24,7 @@ struct pci_gpu {
     const char *name;
     uint64_t slot;
     struct origin origin;
-    bool has_virtual_functions;
+    bool is_virtual_function, has_virtual_functions;
 };
 
 /* What one probe says of one vendor. */

@@ -80,10 +80,10 @@ struct reading mebibytes_of(struct text value, bool in_bytes)
     return size;
 }
 
-/* nvidia-smi's table cuts long names, and AMD calls many different cards the same. */
+/* Tables cut long names, and AMD calls many different cards the same. */
 static bool is_vague_name(struct text name)
 {
-    return text_ends(name, "...") || text_is(name, "AMD Radeon Graphics");
+    return text_has(name, "...") || text_is(name, "AMD Radeon Graphics");
 }
 
 static bool is_better_name(struct text name, const char *known, bool is_fallback)

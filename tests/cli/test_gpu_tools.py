@@ -152,6 +152,20 @@ def amd_smi_gpu(index, function=0):
         "=========== Concise Info ===========\n" + "".join(
             f"{i}  {i + 2}  0x74a1,  28851  45.0°C  135.0W  NPS1, DPX, {i % 2}  132Mhz  900Mhz  "
             "0%  auto  750.0W  0%  9%\n" for i in range(4)), (2, None, None, None, None, None)),
+    "the concise table's names": (
+        "=========== Concise Info ===========\n" + "".join(
+            f"{i}  [0x74a1 : 0x00]  45.0°C  135.0W  NPS1, SPX  0%  auto  750.0W  0%  9%\n"
+            "   AMD Instinct MI300X\n" for i in range(2)),
+        (2, "AMD Instinct MI300X", None, None, None, None)),
+    "partitions with no device id": (fixture("amd-rocm-id-partitions.log"),
+                                     (4, "AMD Instinct MI300X", None, None, None, None)),
+    "cards with no device id": ("GPU[0]\t: Device ID: N/A\nGPU[1]\t: Device ID: N/A\n",
+                                (2, None, None, None, None, None)),
+    "plain amd-smi": (fixture("amd-smi-overview.log"),
+                      (2, "AMD Instinct MI300X", 196592, "6.14.14", "ROCm 7.0.2", None)),
+    "amd-smi monitor": (fixture("amd-smi-monitor.log"), (2, None, 196608, None, None, None)),
+    "plain hl-smi": (fixture("intel-hl-smi-table.log"),
+                     (8, "HL-225", 98304, "1.20.1-1a2b3c4", None, None)),
     "ROCm 7's JSON, partitioned": (
         "/opt/rocm/x.py:1: SyntaxWarning: invalid escape\n"
         + json.dumps({"gpu_data": [amd_smi_gpu(0), amd_smi_gpu(1, 1)]}, indent=2),
@@ -179,6 +193,27 @@ def test_amd_and_intel_tools(log, expected):
     assert gpus(log) == [expected]
 
 
+@pytest.mark.parametrize("name, old, new, status", [
+    ("amd-smi-overview.log", "°C   0", "°C   2", "fail"),
+    ("amd-smi-monitor.log", "0    8.8", "2    8.8", "fail"),
+    ("amd-smi-overview.log", "N/A/0 W |", "N/", "unknown"),
+    ("amd-smi-overview.log", "283/196592 MB |", "283/1", "unknown"),
+    ("amd-smi-monitor.log", "0    0.3/192.0 GB", "", "unknown"),
+])
+def test_amd_smis_tables_hide_no_fault(name, old, new, status):
+    assert report("--node", "n1", stdin=fixture(name).replace(old, new))["status"] == status
+
+
+@pytest.mark.parametrize("devices, count", [
+    (["85:00.0 1200: 1002:74a1", "85:02.0 1200: 1002:74b5", "86:00.0 1200: 1002:74a1"], 2),
+    ([f"85:0{i}.0 Processing accelerators: ATI Technologies [Instinct MI300X{suffix}]"
+      for i, suffix in [(0, ""), (2, " VF")]], 1),
+    (["05:01.0 1200: 1002:74b5", "05:02.0 1200: 1002:74b5"], 2),
+])
+def test_a_virtual_function_counts_only_in_a_guest(devices, count):
+    assert summary("\n".join(devices) + "\n")["totals"]["AMD"] == count
+
+
 @pytest.mark.parametrize("name", [
     path.name for path in sorted((FIXTURES / "gpu").glob("*.log"))
     if path.read_text().count("GPU INFO") == 1 and not path.name.startswith("collector")])
@@ -195,6 +230,7 @@ def test_the_marker_is_optional(name):
      "Intel", "Intel Corporation Max 1100"),
     ("19:00.0 Processing accelerators [1200]: Device [1da3:1060]", "Intel", "Device 1da3:1060"),
     ("0000:c1:00.0 1200: 1002:74a1", "AMD", None),
+    (fixture("pci-vmm.log"), "NVIDIA", "NVIDIA Corporation GA102GL [A40]"),
     ("18:00.0 3D controller: Moore Threads MTT S4000", "Other", "Moore Threads MTT S4000"),
     ("\n".join(PCI_A40.replace("00.0", slot) for slot in ["00.0", "00.4", "01.0", "00.0"]),
      "NVIDIA", "NVIDIA Corporation GA102GL [A40]"),

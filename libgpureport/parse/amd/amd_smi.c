@@ -10,6 +10,8 @@ static const struct field keys[] = {
     FIELD("asic.market_name", NAME),
     FIELD_AS("board.product_name", NAME, FALLBACK),
     FIELD_AS("asic.target_graphics_version", ARCH, GFX),
+    FIELD("board.product_serial", SERIAL),
+    FIELD("vbios.version", VBIOS),
     FIELD("driver.version", DRIVER),
     FIELD("driver.driver_version", DRIVER),
     FIELD("vram.size", VRAM),
@@ -27,6 +29,7 @@ static const struct field keys[] = {
     FIELD("temperature.hotspot", TEMPERATURE),
     FIELD("mem_usage.total_vram", VRAM),
     FIELD("mem_usage.used_vram", MEMORY_USED),
+    FIELD("ecc.total_correctable_count", ECC_CORRECTED),
     FIELD("ecc.total_uncorrectable_count", ECC_UNCORRECTED),
     {0},
 };
@@ -44,6 +47,10 @@ static const struct field csv_keys[] = {
     FIELD("gfx", UTILIZATION),
     FIELD("power_usage", POWER),
     FIELD("hotspot_temperature", TEMPERATURE),
+    FIELD("single_bit_ecc", ECC_CORRECTED),
+    FIELD("double_bit_ecc", ECC_UNCORRECTED),
+    FIELD("total_correctable_count", ECC_CORRECTED),
+    FIELD("total_uncorrectable_count", ECC_UNCORRECTED),
     {0},
 };
 

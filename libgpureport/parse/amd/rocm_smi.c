@@ -3,12 +3,16 @@
 #include "parse/parsers.h"
 #include "parse/probe/tool.h"
 
+#define CONCISE_NAME_BYTES 20
+
 static const struct field keys[] = {
     FIELD("Card series", NAME),
     FIELD_AS("Device Name", NAME, FALLBACK),
     FIELD_AS("GFX Version", ARCH, GFX),
     FIELD("Driver version", DRIVER),
     FIELD("Unique ID", UUID),
+    FIELD("Serial Number", SERIAL),
+    FIELD("VBIOS version", VBIOS),
     FIELD("PCI Bus", BUS_ID),
     FIELD_AS("VRAM Total Memory (B)", VRAM, BYTES),
     FIELD_AS("VRAM Total Used Memory (B)", MEMORY_USED, BYTES),
@@ -18,12 +22,14 @@ static const struct field keys[] = {
     FIELD("Average Graphics Package Power (W)", POWER),
     FIELD("Current Socket Graphics Package Power (W)", POWER),
     FIELD("Compute Partition", PARTITION_MODE),
+    FIELD("Device ID", PARTITION_ID), /* see read_device_id() */
     {0},
 };
 
 /* Exists once a banner or a CSV header has shown that rocm-smi is printing. */
 struct rocm_output {
     bool in_concise_table;
+    bool name_follows; /* on the row's second line, in release 6.0 */
     struct columns columns;
 };
 
@@ -45,6 +51,25 @@ static struct device *card_at(struct parse *parse, struct text index)
     return tool_gpu_at(parse, &rocm_smi_parser, VENDOR_AMD, index);
 }
 
+/* From ROCm 6.4.1, only the first of an MI300's partitions has a device id. */
+static void read_device_id(struct parse *parse, struct device *gpu, struct text id)
+{
+    const struct identity previous = {.vendor = VENDOR_AMD,
+                                      .index = reading_of(gpu->index.value - 1)};
+    struct device *before = device_match(probing_listed(gpu->node->probing, VENDOR_AMD), &previous);
+    struct reading partition = {0};
+
+    if (text_starts(id, "0x74a") || text_starts(id, "0x75a")) {
+        partition = reading_of(0);
+    } else if (text_is(id, "N/A") && before && device_number(before, ATTR_PARTITION_ID).known) {
+        partition = reading_of(device_number(before, ATTR_PARTITION_ID).value + 1);
+        before->mode = MODE_PARTITIONED;
+    }
+    if (partition.known && !device_number(gpu, ATTR_PARTITION_ID).known)
+        observe(&parse->context->arena, &gpu->observed,
+                (struct observation){.number = partition.value, parse->origin, ATTR_PARTITION_ID});
+}
+
 /* `gpu` is NULL for the system's row. */
 static void set_field(struct parse *parse, struct device *gpu, struct column column,
                       struct text value)
@@ -52,6 +77,8 @@ static void set_field(struct parse *parse, struct device *gpu, struct column col
     uint64_t id;
     if (column.attribute == ATTR_DRIVER) {
         tool_driver(parse, VENDOR_AMD, value);
+    } else if (gpu && column.attribute == ATTR_PARTITION_ID) {
+        read_device_id(parse, gpu, value);
     } else if (gpu && column.attribute == ATTR_UUID) {
         if (!number_parse_hex(value, &id) || id == 0)
             return;
@@ -129,6 +156,25 @@ static bool read_concise_row(struct parse *parse, struct text rest)
     return gpu != NULL;
 }
 
+static bool read_concise_line(struct parse *parse, struct rocm_output *output, struct text line)
+{
+    struct device *gpu = output->name_follows ? tool_last_gpu(parse, &rocm_smi_parser) : NULL;
+
+    output->name_follows = false;
+    if (read_concise_row(parse, line)) {
+        output->name_follows = text_has(line, " [0x");
+        return true;
+    }
+    if (!gpu || line.size > CONCISE_NAME_BYTES)
+        return false;
+
+    struct buffer name = {.arena = &parse->context->arena};
+    buffer_printf(&name, "%.*s%s", TEXT_ARGS(line), line.size == CONCISE_NAME_BYTES ? "..." : "");
+    observe_cell(parse, gpu, COLUMN_AS(NAME, FALLBACK), buffer_text(&name));
+    buffer_release(&name);
+    return true;
+}
+
 static void read_banner(struct parse *parse, struct text line)
 {
     const bool is_concise = text_has(line, " Concise Info ");
@@ -164,10 +210,10 @@ static bool rocm_smi_line(struct parse *parse, const struct line *line)
         tool_driver(parse, VENDOR_AMD, version);
         return false; /* only a GPU makes it a report */
     }
-    const struct rocm_output *output = parse_find_state(parse, &rocm_smi_parser);
+    struct rocm_output *output = parse_find_state(parse, &rocm_smi_parser);
     if (output && text_skip(&rest, "card"))
         return read_csv_row(parse, output, rest);
-    return output && output->in_concise_table && read_concise_row(parse, rest);
+    return output && output->in_concise_table && read_concise_line(parse, output, rest);
 }
 
 /* {"card0": {KEY: "value", ...}, "system": {"Driver version": "..."}} */

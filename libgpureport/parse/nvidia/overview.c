@@ -1,4 +1,4 @@
-/* The table of plain `nvidia-smi`: a banner, then two or three lines of three cells per GPU. */
+/* Plain `nvidia-smi` and `hl-smi`: a banner, then two or three lines of three cells per GPU. */
 #include "parse/nvidia/query.h"
 #include "parse/parsers.h"
 
@@ -58,8 +58,10 @@ static struct text take_word(struct text *text)
 static bool read_first_line(struct parse *parse, struct text cells[CELLS])
 {
     const struct text index = take_word(&cells[0]), bus_id = take_word(&cells[1]);
-    const struct identity identity = {
-        .vendor = VENDOR_NVIDIA, .index = gpu_index_of(index), .pci_slot = pci_slot_of(bus_id)};
+    const struct identity identity = {.vendor =
+                                          text_has(cells[0], " HL-") ? VENDOR_INTEL : VENDOR_NVIDIA,
+                                      .index = gpu_index_of(index),
+                                      .pci_slot = pci_slot_of(bus_id)};
     const size_t mode = text_find_last(cells[0], ' ');
     const bool follows_banner = tool_is_listing(parse, &nvidia_overview_parser);
     if (!identity.index.known || mode == TEXT_NOT_FOUND ||
@@ -117,6 +119,11 @@ static bool table_line(struct parse *parse, const struct line *line)
         read_banner(parse, line->text);
         return false; /* only a GPU makes it a report */
     }
+    if (text_starts(line->text, "| HL-SMI "))
+        tool_begin_listing(parse, &nvidia_overview_parser);
+    if (text_starts(line->text, "| Driver Version:") &&
+        tool_is_listing(parse, &nvidia_overview_parser))
+        tool_driver(parse, VENDOR_INTEL, word_after(line->text, "Version:"));
     if (line->text.data[0] != '|' && line->text.data[0] != '+')
         return false;
     struct table_entry *entry = parse_find_state(parse, &nvidia_overview_parser);

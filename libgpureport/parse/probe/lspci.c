@@ -1,4 +1,4 @@
-/* lspci, plain or with -nn, -n, -mm, -D or -v: the GPUs on the bus, and not what resembles one. */
+/* lspci, in any layout: the GPUs on the bus, and not what resembles one. */
 #include "parse/parsers.h"
 #include "parse/probe/tool.h"
 
@@ -104,18 +104,26 @@ static bool take_quoted(struct text *rest, struct text *content)
     return text_skip(rest, "\"") && text_split(*rest, "\"", content, rest);
 }
 
+static struct pci_device device_of(struct text class_name, struct text vendor, struct text model)
+{
+    struct pci_device device = {0};
+
+    device.class_name = take_id(class_name, &device.class_id);
+    device.vendor = take_id(vendor, &device.vendor_id);
+    device.model = take_id(model, &device.device_id);
+    /* A vendor that pci.ids does not know. */
+    if (text_skip(&vendor, "Vendor "))
+        parse_id(vendor, &device.vendor_id);
+    return device;
+}
+
 static bool split_quoted(struct text rest, struct pci_device *device)
 {
     struct text class_name, vendor, model;
     if (!take_quoted(&rest, &class_name) || !take_quoted(&rest, &vendor) ||
         !take_quoted(&rest, &model))
         return false;
-    device->class_name = take_id(class_name, &device->class_id);
-    device->vendor = take_id(vendor, &device->vendor_id);
-    device->model = take_id(model, &device->device_id);
-    /* A vendor that pci.ids does not know. */
-    if (text_skip(&vendor, "Vendor "))
-        parse_id(vendor, &device->vendor_id);
+    *device = device_of(class_name, vendor, model);
     return true;
 }
 
@@ -170,6 +178,24 @@ static enum vendor vendor_of(const struct pci_device *device)
     return VENDOR_OTHER;
 }
 
+/* A guest has nothing else, but on the host it is part of a card. */
+static bool is_virtual_function(const struct pci_device *device, struct text name)
+{
+    static const char *const parts_of_names[] = {" VF]", " VF ", "MxGPU", "Virtual Function"};
+    static const uint16_t amd_ids[] = {0x7410, 0x74b5, 0x74b6, 0x74b9, 0x74bd, 0x75b0, 0x75b3};
+    uint64_t id = device->device_id;
+
+    if (!id && text_has(name, "Device ")) /* too new for pci.ids */
+        parse_id(text_from(name, name.size - 4), &id);
+    for (size_t i = 0; vendor_of(device) == VENDOR_AMD && i < COUNT_OF(amd_ids); i++)
+        if (id == amd_ids[i])
+            return true;
+    for (size_t i = 0; i < COUNT_OF(parts_of_names); i++)
+        if (text_has(name, parts_of_names[i]))
+            return true;
+    return text_ends(name, " VF");
+}
+
 static void add_device(struct parse *parse, struct text address, const struct pci_device *device)
 {
     struct buffer name = {.arena = &parse->context->arena};
@@ -188,34 +214,73 @@ static void add_device(struct parse *parse, struct text address, const struct pc
     if (node && !is_lookalike(device, buffer_text(&name)))
         probe_pci_gpu(parse->facts, node, vendor_of(device),
                       (struct pci_gpu){parse_intern(parse, buffer_text(&name)),
-                                       pci_slot_of(address), parse->origin, false},
+                                       pci_slot_of(address), parse->origin,
+                                       is_virtual_function(device, buffer_text(&name)), false},
                       text_ends(address, ".0"));
     buffer_release(&name);
 }
 
-static bool lspci_line(struct parse *parse, const struct line *line)
+static bool read_device(struct parse *parse, struct text address, const struct pci_device *device)
 {
-    struct text rest = line->text, address;
-    /* The shortest address, 00:00.0, has its first colon third; one with a domain, fifth. */
-    if (rest.size < 12 || (rest.data[2] != ':' && !is_hex_digit(rest.data[2])) ||
-        !text_next_word(&rest, &address) || address.size < 7 ||
-        address.data[address.size - 2] != '.' || !pci_slot_of(address))
-        return false;
-    struct pci_device device = {0};
-    rest = text_trim_start(rest);
-    if (!(text_starts(rest, "\"") ? split_quoted(rest, &device) : split_plain(rest, &device)))
-        return false;
-
     const bool is_gpu_class =
-        matches_any(gpu_classes, COUNT_OF(gpu_classes), device.class_id, device.class_name);
+        matches_any(gpu_classes, COUNT_OF(gpu_classes), device->class_id, device->class_name);
     /* `lspci | grep Mellanox` is no search for GPUs; a listing with the host bridge is whole. */
-    if (!is_gpu_class && !text_is(device.class_name, "Host bridge") && !tool_in_block(parse))
+    if (!is_gpu_class && !text_is(device->class_name, "Host bridge") && !tool_in_block(parse))
         return false;
     if (tool_probing(parse))
         parse_node(parse)->bus_scanned = true;
     if (is_gpu_class)
-        add_device(parse, address, &device);
+        add_device(parse, address, device);
     return true;
+}
+
+/* The lines of -vmm's record that come before its "Device:". Its strings are interned. */
+struct record {
+    const char *address, *class_name, *vendor;
+};
+
+static void end_record(struct parse *parse)
+{
+    parse_drop_state(parse, &lspci_parser);
+}
+
+/* -vm calls the address "Device" too. */
+static bool read_record_line(struct parse *parse, struct text key, struct text value)
+{
+    const bool opens = (text_is(key, "Slot") || text_is(key, "Device")) && pci_slot_of(value);
+    struct record *record = opens ? parse_state(parse, &lspci_parser, sizeof *record)
+                                  : parse_find_state(parse, &lspci_parser);
+    if (!record)
+        return false;
+    if (opens) {
+        *record = (struct record){.address = parse_intern(parse, value)};
+    } else if (text_is(key, "Class")) {
+        record->class_name = parse_intern(parse, value);
+    } else if (text_is(key, "Vendor")) {
+        record->vendor = parse_intern(parse, value);
+    } else {
+        const struct pci_device device =
+            device_of(text_of(record->class_name), text_of(record->vendor), value);
+        const bool taken =
+            text_is(key, "Device") && read_device(parse, text_of(record->address), &device);
+        end_record(parse);
+        return taken;
+    }
+    return false;
+}
+
+static bool lspci_line(struct parse *parse, const struct line *line)
+{
+    struct text rest = line->text, address, key, value;
+    /* The shortest address, 00:00.0, has its first colon third; one with a domain, fifth. */
+    if (rest.size < 12 || (rest.data[2] != ':' && !is_hex_digit(rest.data[2])) ||
+        !text_next_word(&rest, &address) || address.size < 7 ||
+        address.data[address.size - 2] != '.' || !pci_slot_of(address))
+        return text_split_key(line->text, &key, &value) && read_record_line(parse, key, value);
+    struct pci_device device = {0};
+    rest = text_trim_start(rest);
+    return (text_starts(rest, "\"") ? split_quoted(rest, &device) : split_plain(rest, &device)) &&
+           read_device(parse, address, &device);
 }
 
 const struct parser lspci_parser = {
@@ -223,6 +288,8 @@ const struct parser lspci_parser = {
         OPENERS(STARTS("00:00.0 ", "17:00.0 3D controller: NVIDIA Corporation GA102GL [A40]",
                        .telling = true),
                 STARTS("0000:00:00.0 ", "0000:17:00.0 0302: 10de:2235 (rev a1)", .telling = true),
-                STARTS("00000", "10000:17:00.0 0302: 10de:2235")),
+                STARTS("00000", "10000:17:00.0 0302: 10de:2235"), STARTS("Slot:", "Slot:\t17:00.0"),
+                STARTS("Device:", "Device:\t17:00.0")),
     .line = lspci_line,
+    .end = end_record,
 };

@@ -95,6 +95,17 @@ void tool_remark(struct parse *parse, enum vendor vendor, enum remark_kind kind,
                      (struct remark){context_intern(parse->context, text), parse->origin});
 }
 
+void tool_note_garbled(struct parse *parse, const char *reason)
+{
+    struct node *node = parse_node(parse);
+    if (node)
+        node_note_unread(parse->facts, node,
+                         (struct unread){.area = AREA_GPUS,
+                                         .reason = reason,
+                                         .remedy = "Run it again, and keep its whole output.",
+                                         .origin = parse->origin});
+}
+
 void tool_toolkit(struct parse *parse, enum attribute_id attribute, struct text version)
 {
     struct text word;
