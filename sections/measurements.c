@@ -103,8 +103,9 @@ static void add_spreads(struct listing *listing, gpureport_block *table)
         gpureport_put_text(row, "name", spread->first->name);
         gpureport_put_text(row, "setup", spread->first->setup);
         gpureport_put_text(row, "unit", spread->first->unit);
-        gpureport_put_number(row, "nodes",
-                             (double)(spread->nodes + spread->joint_hosts.entries.count));
+        const size_t nodes = spread->nodes + spread->joint_hosts.entries.count;
+        if (nodes)
+            gpureport_put_number(row, "nodes", (double)nodes);
         put_figure(listing, row, "median", numbers_median(&spread->values));
         put_figure(listing, row, "min", spread->values.items[0]);
         put_figure(listing, row, "max", spread->values.items[spread->values.count - 1]);

@@ -40,7 +40,7 @@ enum attribute_trait {
 };
 
 /* Which way a figure must be off to be bad. */
-enum direction { BAD_EITHER, BAD_LOW, BAD_HIGH };
+enum direction { BAD_EITHER, BAD_LOW, BAD_HIGH, BAD_NEITHER };
 
 struct attribute {
     const char *key;

@@ -109,6 +109,7 @@ static int compare_checks(const void *left, const void *right)
 void facts_merge(struct facts *facts)
 {
     drop_repeated_failures(facts);
+    test_results_merge(facts);
     VECTOR_SORT(&facts->nodes, compare_nodes);
     for (size_t i = 0; i < facts->nodes.count; i++)
         probing_conclude(facts, facts->nodes.items[i]);
@@ -122,7 +123,7 @@ void facts_merge(struct facts *facts)
         facts->nodes.items[i]->rank = i;
         node_merge_named_gpus(facts, facts->nodes.items[i]);
         node_link_measurements(facts->nodes.items[i]);
-node_link_events(facts->nodes.items[i]);
+        node_link_events(facts->nodes.items[i]);
     }
     for (size_t i = 0; facts->telemetry && i < facts->telemetry->nodes.count; i++)
         node_mark_faults(facts, facts->telemetry->nodes.items[i]);

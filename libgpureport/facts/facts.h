@@ -7,6 +7,7 @@
 #include "facts/gpu_use.h"
 #include "facts/node.h"
 #include "facts/nodelist.h"
+#include "facts/test_result.h"
 
 enum check_status { CHECK_INFO, CHECK_OK, CHECK_SKIP, CHECK_WARN, CHECK_FAIL };
 
@@ -50,6 +51,7 @@ struct facts {
     struct map nodes_by_name, actors_by_name, checks_seen, events_by_key;
     struct map sources; /* the inputs' names, in the order of their numbers */
     VECTOR(const struct attribute *) declared_attributes;
+    struct map test_results; /* of struct test_result, in the order of the log */
     struct map measurements_by_key;
     measurement_vector joint_measurements; /* of tests that span nodes */
     size_t machine_count;

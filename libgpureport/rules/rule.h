@@ -90,6 +90,7 @@ void rule_probe_failed(struct inspection *inspection);
 void rule_unreachable(struct inspection *inspection);
 void rule_no_data(struct inspection *inspection);
 void rule_check_failed(struct inspection *inspection);
+void rule_test_failed(struct inspection *inspection);
 void rule_step_failed(struct inspection *inspection);
 void rule_gpu_missing(struct inspection *inspection);
 void rule_wrong_model(struct inspection *inspection);

@@ -66,6 +66,15 @@ static bool is_progress(struct text line)
            text_find_byte(counter, ':') == TEXT_NOT_FOUND;
 }
 
+/* gpu-burn's "50.0%  proc'd: ...", which it redraws many times a second. */
+static size_t find_burn_progress(struct text line)
+{
+    size_t at = text_find(line, "%  proc'd: ");
+    while (at != TEXT_NOT_FOUND && at && (is_digit(line.data[at - 1]) || line.data[at - 1] == '.'))
+        at--;
+    return at;
+}
+
 /* Acts on a CR that `rest` follows, and returns the new size of the clean bytes. */
 static size_t return_carriage(char *bytes, size_t clean, struct text rest)
 {
@@ -78,6 +87,9 @@ static size_t return_carriage(char *bytes, size_t clean, struct text rest)
     const struct text line = {bytes + start, clean - start};
     if (erases ? text_find_byte(line, '"') == TEXT_NOT_FOUND : is_progress(line))
         return start;
+    /* It takes the place of the last one, behind the label that a fan-out tool gave the line. */
+    if (find_burn_progress(text_head(rest, 32)) == 0)
+        return start + text_head(line, find_burn_progress(line)).size;
     bytes[clean] = '\n';
     return clean + 1;
 }
