@@ -13,6 +13,8 @@ enum entry_kind {
     ENTRY_EXIT,        /* the command on `node` ended badly; `text` is the fan-out tool's word */
     ENTRY_WORKFLOW,    /* the run is of the workflow file or playbook named `text` */
     ENTRY_GAP,         /* the log lacks part of the run; `text` says what, and how to rerun */
+    ENTRY_DOUBT,       /* what `node` printed is a guess; `text` says why, `note` how to rerun */
+    ENTRY_RENAME,      /* `node` was named after its file, and is really the node `text` */
     ENTRY_FAILURE      /* the workflow failed on `node`, or with none as a whole; `text` says why */
 };
 

@@ -117,7 +117,13 @@ static int read_labelled(struct frame_input *input, struct clush *clush, struct 
 {
     for (;;) {
         struct text label, text;
-        if (!label_split(rest, &label, &text))
+        const bool has_label = label_split(rest, &label, &text);
+        if (rest.size == line->text.size && !clush->header_lines &&
+            !(has_label && text.size &&
+              (roster_find(&clush->roster, label) || label_is_typical(label))) &&
+            frame_yields(input, line, BETWEEN_OUTPUTS))
+            return 0;
+        if (!has_label)
             return read_stray(input, clush, rest, line->number);
         if (clush_is_tool(label))
             return read_status(input, clush, text, line->number);
@@ -161,6 +167,8 @@ static int read_content(struct frame_input *input, struct clush *clush,
         return read_status(input, clush, text_trim(text), line->number);
     if (!clush->in_block || interrupts_block(clush, text))
         return read_labelled(input, clush, text, line);
+    if (!clush->header_lines && frame_yields(input, line, IN_OUTPUT))
+        return 0;
     /* clubak keeps the blank that followed each label. */
     if (text.size && clush->block_is_indented)
         clush->block_is_indented = text_skip(&text, " ");
@@ -200,11 +208,11 @@ static int give_up_header(struct frame_input *input, struct clush *clush, uint64
     const struct text held[] = {buffer_text(&clush->rule), buffer_text(&clush->header)};
     const size_t count = clush->header_lines;
     int error = 0;
-    clush->header_lines = 0;
     for (size_t i = 0; i < count && i < COUNT_OF(held) && !error; i++) {
         const struct source_line line = {held[i], next_line ? next_line - count + i : 0, false};
         error = read_content(input, clush, &line);
     }
+    clush->header_lines = 0;
     return error;
 }
 
@@ -238,21 +246,24 @@ static int read_start(struct frame_input *input, struct clush *clush,
 static int read_line(struct frame_input *input, void *state, const struct source_line *line)
 {
     struct clush *clush = state;
-    const bool mid_line = clush->mid_line;
-    clush->mid_line = line->continues;
-    if (mid_line)
+    if (clush->mid_line) {
+        clush->mid_line = line->continues;
         return clush->mid_line_of ? print(input, clush, clush->mid_line_of, line->text, line) : 0;
+    }
     clush->mid_line_of = NULL;
     clush->labelled_set.arena = input->scratch;
     clush->glue.names = &clush->roster.members;
-    return read_start(input, clush, line);
+    const int error = read_start(input, clush, line);
+    clush->mid_line = line->continues && !input->yielded;
+    return error;
 }
 
 static int end(struct frame_input *input, void *state)
 {
     struct clush *clush = state;
     int error = give_up_header(input, clush, 0);
-    if (!error && !clush->in_block && clush->stray_lines > clush->labelled_lines) {
+    if (!error && !input->is_followed && !clush->in_block &&
+        clush->stray_lines > clush->labelled_lines) {
         if (clush->stray_probe_line && !clush->labelled_probe)
             return frame_refuse(input, -EBADMSG, clush->stray_probe_line, LABELS_ARE_MISSING);
         if (clush->labelled_lines == 0 && clush->stray_lines > clush->doubtful_lines)

@@ -1,21 +1,45 @@
-/* A frame knows one shape of log. A framing recognises the shape of one input and runs it. */
+/* A frame knows one shape of log. A framing recognises the shapes of one input and runs them. */
 #ifndef FRAME_FRAME_H
 #define FRAME_FRAME_H
 
 #include "base/entry.h"
 #include "source/source.h"
 
+/* Where a line stands that is none of a frame's own. */
+enum line_place { IN_OUTPUT = 1, BETWEEN_OUTPUTS };
+
 /* What a frame may use while it reads one input. */
 struct frame_input {
     struct context *context;
-    struct arena *scratch; /* freed at the end of the input */
+    struct arena *scratch; /* freed when the frame has ended */
     const struct sink *sink;
     const char *source;      /* for places; lives as long as the context */
     struct text node;        /* for lines that name none */
     bool node_is_named;      /* the input is one node's file in a folder, so `node` is no guess */
     bool in_job;             /* the input is a step of a CI job, so it is no CI job itself */
     struct entry line_entry; /* reused, since clearing one for each line is slow */
+
+    bool is_followed; /* the frame is ending because another shape starts */
+    bool may_yield;   /* for frame_yields() */
+    enum line_place yielded;
 };
+
+/* False for most lines of output, at the cost of a glance. */
+bool frame_may_start(struct text line);
+
+/*
+ * A frame asks this about a line that could be the start of another shape, before it acts on it. On
+ * true it returns 0 at once, and is given the line again if it is still its own.
+ */
+static inline bool frame_yields(struct frame_input *input, const struct source_line *line,
+                                enum line_place place)
+{
+    if (!input->may_yield || !line->text.size ||
+        (place == IN_OUTPUT && !frame_may_start(line->text)))
+        return false;
+    input->yielded = place;
+    return true;
+}
 
 enum frame_match { FRAME_NO, FRAME_MAYBE, FRAME_LIKELY, FRAME_CERTAIN };
 

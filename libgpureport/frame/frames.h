@@ -1,4 +1,4 @@
-/* Every frame, for the table in framing.c. */
+/* Every frame, and how to tell which of them some lines are in. */
 #ifndef FRAME_FRAMES_H
 #define FRAME_FRAMES_H
 
@@ -9,7 +9,31 @@ extern const struct frame clush_frame, pdsh_frame, dshbak_frame, clubak_frame;
 extern const struct frame engine_console_frame, engine_csv_frame, engine_search_frame,
     engine_store_frame;
 extern const struct frame github_frame, gitlab_frame;
-extern const struct frame journal_frame, kubectl_frame, parallel_frame, salt_frame, srun_frame;
+extern const struct frame compose_frame, headings_frame, journal_frame, kubectl_frame,
+    parallel_frame, salt_frame, srun_frame;
 extern const struct frame plain_frame;
+
+struct recognition {
+    const struct frame *frame;
+    enum frame_match match;
+};
+
+/* NULL fails the context with -EINVAL. */
+const struct frame *frame_named(struct context *context, const char *name);
+/* Replaces `best` if the lines match some frame better. */
+void frames_recognise(const struct frame_input *input, const struct text *lines, size_t count,
+                      struct recognition *best);
+
+/* How many lines it can take to show that a shape starts at the first. */
+#define FRAME_START_LINES 5
+
+/* The frame whose shape starts at the first line, or NULL. It takes more within a node's output. */
+const struct frame *frame_starting_at(const struct frame_input *input, const struct text *lines,
+                                      size_t count, enum line_place place);
+
+/* Whether it is a line of the journal or of syslog, whose time is no mere prefix. */
+bool journal_is_record(struct text line);
+/* Whether the first line is a node's heading, with the node's output under it. */
+bool headings_start(const struct text *lines, size_t count);
 
 #endif

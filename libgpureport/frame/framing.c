@@ -1,7 +1,13 @@
-/* Holds back the head of an input until its shape is known, then runs that shape's frame. */
+/*
+ * Holds back the head of an input until its shape is known, then runs that shape's frame, and the
+ * next one's wherever another shape starts.
+ */
 #include "frame/frames.h"
 
 #include "base/limits.h"
+#include "frame/clush_syntax.h"
+#include "frame/label.h"
+#include "frame/prefix.h"
 
 /* Recognisers see a window of lines at a time, so that no preamble can drown what follows it. */
 #define WINDOW_LINES 256
@@ -11,18 +17,6 @@
 /* ... until this much has shown no shape. */
 #define SEARCHED_BYTES (32 * MIB)
 
-/* Of equal matches the first wins, so a shape comes before those that it can hold. */
-static const struct frame *const frames[] = {
-    // clang-format off
-    &github_frame, &gitlab_frame, &kubectl_frame,
-    &engine_csv_frame, &engine_store_frame, &engine_search_frame, &engine_console_frame,
-    &ansible_json_frame, &ansible_tree_frame, &ansible_frame,
-    &journal_frame, &salt_frame, &srun_frame,
-    &clush_frame, &pdsh_frame, &dshbak_frame, &clubak_frame, &parallel_frame,
-    &plain_frame,
-    // clang-format on
-};
-
 struct held_line {
     size_t offset, size;
     uint64_t number;
@@ -30,37 +24,26 @@ struct held_line {
 
 struct framing {
     struct frame_input input;
-    struct arena scratch;
+    struct arena scratch, frame_scratch;
     const struct frame *frame; /* the one that is running, if any */
     void *state;
     bool is_chosen;
     bool in_records; /* nothing is held until they end */
 
     struct buffer bytes;
-    VECTOR(struct held_line) lines;
+    VECTOR(struct held_line) lines; /* with their prefix */
     size_t unjudged, searched_bytes;
-    const struct frame *best;
-    enum frame_match best_match;
-};
+    struct recognition best;
 
-/* Its place in the table, or NULL. */
-static const struct frame *const *find_frame(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(frames); i++)
-        if (string_equal(frames[i]->name, name))
-            return &frames[i];
-    return NULL;
-}
+    struct prefix prefix;
+    struct line_times times;
+    bool was_judged;
+    bool mid_line; /* kept only where there is a prefix */
+};
 
 int framing_check_format(struct context *context, const char *format)
 {
-    if (format && find_frame(format))
-        return 0;
-    struct buffer names = {.arena = &context->arena};
-    for (size_t i = 0; i < COUNT_OF(frames); i++)
-        buffer_printf(&names, "%s%s", names.size ? ", " : "", frames[i]->name);
-    return context_fail(context, -EINVAL, "unknown input format '%s'; use one of %s",
-                        format ? format : "", buffer_string(&names));
+    return frame_named(context, format) ? 0 : context_status(context);
 }
 
 static int end_frame(struct framing *framing)
@@ -75,17 +58,21 @@ static void release_frame(struct framing *framing)
     if (framing->frame && framing->frame->release)
         framing->frame->release(framing->state);
     framing->frame = NULL;
+    arena_free(&framing->frame_scratch);
 }
 
 static int run_frame(struct framing *framing, const struct frame *frame)
 {
     if (framing->frame == frame)
         return 0;
+    framing->input.is_followed = framing->is_chosen;
     const int error = end_frame(framing);
+    framing->input.is_followed = false;
     if (error)
         return error;
     release_frame(framing);
-    framing->state = arena_alloc(&framing->scratch, frame->state_size ? frame->state_size : 1);
+    framing->state =
+        arena_alloc(&framing->frame_scratch, frame->state_size ? frame->state_size : 1);
     if (!framing->state)
         return context_out_of_memory(framing->input.context);
     framing->frame = frame;
@@ -98,9 +85,30 @@ static struct text held_text(const struct framing *framing, size_t index)
     return text_head(text_from(buffer_text(&framing->bytes), line->offset), line->size);
 }
 
-static bool is_job(const struct frame *frame)
+/* Fills `window` with held lines from `first` on, and returns how many. */
+static size_t fill_window(const struct framing *framing, size_t first, struct text *window,
+                          size_t most)
 {
-    return frame == &github_frame || frame == &gitlab_frame;
+    size_t count = 0;
+    for (; count < most && first + count < framing->lines.count; count++)
+        window[count] = held_text(framing, first + count);
+    return count;
+}
+
+static void strip_window(const struct framing *framing, struct text *window, size_t count)
+{
+    struct text time;
+    for (size_t i = 0; framing->prefix.count && i < count; i++)
+        window[i] = prefix_strip(&framing->prefix, window[i], &time);
+}
+
+static void use_prefix(struct framing *framing, struct prefix prefix)
+{
+    framing->prefix = prefix;
+    if (prefix.count && !framing->times.target) {
+        line_times_start(&framing->times, &framing->scratch, framing->input.sink);
+        framing->input.sink = &framing->times.sink;
+    }
 }
 
 /* Judges the newest lines, and after them `piece`, the start of a very long one, if any. */
@@ -108,42 +116,74 @@ static void judge(struct framing *framing, const struct text *piece)
 {
     struct text window[WINDOW_LINES + 1];
     const size_t held = framing->lines.count;
-    size_t count = 0;
-    for (size_t i = held > WINDOW_LINES ? held - WINDOW_LINES : 0; i < held; i++)
-        window[count++] = held_text(framing, i);
+    size_t count =
+        fill_window(framing, held > WINDOW_LINES ? held - WINDOW_LINES : 0, window, WINDOW_LINES);
     if (piece)
         window[count++] = *piece;
     framing->unjudged = 0;
+    strip_window(framing, window, count);
 
-    for (size_t i = 0; i < COUNT_OF(frames) && framing->best_match != FRAME_CERTAIN; i++) {
-        if (!frames[i]->recognise || (framing->input.in_job && is_job(frames[i])))
-            continue;
-        const enum frame_match match = frames[i]->recognise(window, count);
-        /* A file named after its node needs more than a hint to be anything but that node's. */
-        if (match > framing->best_match && (match > FRAME_MAYBE || !framing->input.node_is_named)) {
-            framing->best = frames[i];
-            framing->best_match = match;
+    struct recognition best = framing->best;
+    frames_recognise(&framing->input, window, count, &best);
+    if ((best.match != FRAME_CERTAIN || best.frame == &compose_frame) && !framing->prefix.count) {
+        use_prefix(framing, prefix_find(&framing->input, window, count, !framing->was_judged));
+        if (framing->prefix.count) {
+            best = framing->best;
+            frames_recognise(&framing->input, window, count, &best);
         }
     }
+    framing->best = best;
+    framing->was_judged = true;
+}
+
+static int pass_stripped(struct framing *framing, struct source_line line)
+{
+    const bool mid_line = framing->mid_line;
+    struct text time = {0};
+    if (!mid_line)
+        line.text = prefix_strip(&framing->prefix, line.text, &time);
+    line_times_add(&framing->times, line.number, time);
+    const int error = framing->frame->line(&framing->input, framing->state, &line);
+    framing->mid_line = framing->input.yielded ? mid_line : line.continues;
+    return error;
 }
 
 static int pass(struct framing *framing, const struct source_line *line)
 {
-    return framing->frame->line(&framing->input, framing->state, line);
+    return framing->prefix.count ? pass_stripped(framing, *line)
+                                 : framing->frame->line(&framing->input, framing->state, line);
 }
 
-/* Gives the oldest `count` held lines to the best frame so far, and forgets them. */
-static int pass_held(struct framing *framing, size_t count)
+/* Gives a line that was yielded to the frame that starts at it, or else back to the running one. */
+static int pass_yielded(struct framing *framing, const struct source_line *line,
+                        const struct text *ahead, size_t count)
 {
-    int error = run_frame(framing, framing->best);
-    for (size_t at = 0; at < count && !error; at++)
-        error = pass(framing, &(struct source_line){held_text(framing, at),
-                                                    framing->lines.items[at].number, false});
-    if (error || count == 0)
-        return error;
+    struct frame_input *input = &framing->input;
+    struct text window[FRAME_START_LINES], mark;
 
+    memcpy(window, ahead, count * sizeof *window);
+    strip_window(framing, window, count);
+    const struct frame *frame = frame_starting_at(input, window, count, input->yielded);
+    if (!frame && input->yielded == BETWEEN_OUTPUTS) {
+        memcpy(window, ahead, count * sizeof *window);
+        const struct prefix prefix = prefix_find(input, window, count, false);
+        if (prefix_strip(&prefix, ahead[0], &mark).size < ahead[0].size &&
+            (frame = frame_starting_at(input, window, count, BETWEEN_OUTPUTS)))
+            use_prefix(framing, prefix);
+    }
+    input->yielded = 0;
+    input->may_yield = false;
+    int error = frame ? run_frame(framing, frame) : 0;
+    if (!error)
+        error = pass(framing, line);
+    input->may_yield = true;
+    return error;
+}
+
+static void forget_held(struct framing *framing, size_t count)
+{
     struct held_line *lines = framing->lines.items;
-    const size_t passed = lines[count - 1].offset + lines[count - 1].size;
+    const size_t passed = count ? lines[count - 1].offset + lines[count - 1].size : 0;
     framing->bytes.size -= passed;
     if (framing->bytes.size)
         memmove(framing->bytes.data, framing->bytes.data + passed, framing->bytes.size);
@@ -152,18 +192,63 @@ static int pass_held(struct framing *framing, size_t count)
         lines[i] = lines[i + count];
         lines[i].offset -= passed;
     }
-    return 0;
+}
+
+/*
+ * Gives the oldest `count` held lines to the frames, and forgets them. With `more_follow`, it stops
+ * at a line that cannot be judged without them.
+ */
+static int pass_held(struct framing *framing, size_t count, bool more_follow)
+{
+    int error = 0;
+    size_t at = 0;
+    for (; at < count && !error; at++) {
+        const struct source_line line = {held_text(framing, at), framing->lines.items[at].number,
+                                         false};
+        struct text ahead[FRAME_START_LINES];
+        framing->input.yielded = 0;
+        error = pass(framing, &line);
+        if (error || !framing->input.yielded)
+            continue;
+        const size_t known = fill_window(framing, at, ahead, COUNT_OF(ahead));
+        if (known < COUNT_OF(ahead) && more_follow)
+            break;
+        error = pass_yielded(framing, &line, ahead, known);
+    }
+    forget_held(framing, at);
+    return error;
+}
+
+/* clush -N has its own lines but no labels. Its frame must see all of that, to refuse it. */
+static bool has_lost_labels(const struct framing *framing)
+{
+    bool has_bare_output = false;
+
+    for (size_t i = 0; framing->best.frame == &clush_frame && i < framing->lines.count; i++) {
+        struct text ahead[FRAME_START_LINES], label, text;
+        const size_t count = fill_window(framing, i, ahead, COUNT_OF(ahead));
+        strip_window(framing, ahead, count);
+        const struct frame *frame =
+            frame_starting_at(&framing->input, ahead, count, BETWEEN_OUTPUTS);
+        if (frame == &plain_frame)
+            has_bare_output |= line_opens_probe(ahead[0]) || line_is_output(ahead[0]);
+        else if (frame && label_is_expected_on(ahead[0]) &&
+                 !(label_split(ahead[0], &label, &text) && clush_is_tool(label)))
+            return false;
+        if (i == WINDOW_LINES)
+            break;
+    }
+    return has_bare_output;
 }
 
 static int choose_frame(struct framing *framing, const struct text *piece)
 {
     if (framing->unjudged || piece)
         judge(framing, piece);
+    const int error = run_frame(framing, framing->best.frame);
     framing->is_chosen = true;
-    const int error = pass_held(framing, framing->lines.count);
-    buffer_release(&framing->bytes);
-    VECTOR_RELEASE(&framing->scratch, &framing->lines);
-    return error;
+    framing->input.may_yield = !has_lost_labels(framing);
+    return error ? error : pass_held(framing, framing->lines.count, true);
 }
 
 /* scontrol's records come by the megabyte: a line at the margin, and indented ones under it. */
@@ -195,68 +280,95 @@ static int hold(struct framing *framing, const struct source_line *line)
     const struct held_line held = {framing->bytes.size, line->text.size, line->number};
     VECTOR_PUSH(&framing->scratch, &framing->lines, held);
     buffer_add(&framing->bytes, line->text);
-    const int error = context_status(framing->input.context);
+    return context_status(framing->input.context);
+}
+
+static int search(struct framing *framing, const struct source_line *line)
+{
+    int error = hold(framing, line);
     if (error)
         return error;
-    framing->searched_bytes += line->text.size + sizeof held;
+    framing->searched_bytes += line->text.size + sizeof(struct held_line);
     framing->unjudged++;
 
     const size_t count = framing->lines.count;
-    const bool full = framing->bytes.size + count * sizeof held >= HELD_BYTES;
+    const bool full = framing->bytes.size + count * sizeof(struct held_line) >= HELD_BYTES;
     if (framing->unjudged < WINDOW_STEP && !full)
         return 0;
     judge(framing, NULL);
-    const bool found =
-        framing->best_match == FRAME_CERTAIN || (full && framing->best != &plain_frame);
-    if (found || framing->searched_bytes >= SEARCHED_BYTES)
+    const bool is_plain = framing->best.frame == &plain_frame;
+    if (framing->best.match == FRAME_CERTAIN || (full && !is_plain) ||
+        framing->searched_bytes >= SEARCHED_BYTES)
         return choose_frame(framing, NULL);
-    framing->in_records = framing->best == &plain_frame && holds_records(framing);
-    if (framing->in_records)
-        return pass_held(framing, count);
-    return full ? pass_held(framing, count - count / 2) : 0;
+    framing->in_records = is_plain && holds_records(framing);
+    if (!framing->in_records && !full)
+        return 0;
+    error = run_frame(framing, &plain_frame);
+    return error ? error
+                 : pass_held(framing, framing->in_records ? count : count - count / 2, true);
 }
 
 struct framing *framing_new(const struct frame_input *input, const char *format)
 {
     struct arena *arena = &input->context->arena;
-    const struct frame *const *named = format ? find_frame(format) : NULL;
-    if (format && !named) {
-        framing_check_format(input->context, format);
+    const struct frame *named = format ? frame_named(input->context, format) : NULL;
+    if (format && !named)
         return NULL;
-    }
     struct framing *framing = arena_resize(arena, NULL, sizeof *framing);
     if (!framing) {
         context_out_of_memory(input->context);
         return NULL;
     }
-    *framing = (struct framing){.input = *input, .scratch.parent = arena, .best = &plain_frame};
+    *framing = (struct framing){.input = *input,
+                                .scratch.parent = arena,
+                                .frame_scratch.parent = arena,
+                                .is_chosen = named != NULL,
+                                .best.frame = &plain_frame};
     framing->input.line_entry = (struct entry){.kind = ENTRY_LINE};
-    framing->input.scratch = &framing->scratch;
+    framing->input.scratch = &framing->frame_scratch;
+    framing->input.may_yield = false;
     framing->bytes.arena = &framing->scratch;
-    if (named) {
-        framing->best = *named;
-        if (choose_frame(framing, NULL)) {
-            framing_free(framing);
-            return NULL;
-        }
+    if (named && run_frame(framing, named)) {
+        framing_free(framing);
+        return NULL;
     }
     return framing;
+}
+
+/* A very long line cannot be held, so what starts at it must show in its first piece. */
+static int pass_piece(struct framing *framing, const struct source_line *line)
+{
+    int error = framing->is_chosen ? 0 : choose_frame(framing, &line->text);
+    if (!error)
+        error = pass_held(framing, framing->lines.count, false);
+    framing->input.yielded = 0;
+    if (!error)
+        error = pass(framing, line);
+    return error || !framing->input.yielded ? error : pass_yielded(framing, line, &line->text, 1);
 }
 
 int framing_line(struct framing *framing, const struct source_line *line)
 {
     framing->in_records = framing->in_records && !line->continues && fits_record(line->text);
-    if (framing->is_chosen || framing->in_records)
-        return pass(framing, line);
-    if (!line->continues)
-        return hold(framing, line);
-    const int error = choose_frame(framing, &line->text);
-    return error ? error : pass(framing, line);
+    if (line->continues)
+        return pass_piece(framing, line);
+    if (!framing->is_chosen && !framing->in_records)
+        return search(framing, line);
+
+    int error = framing->lines.count ? 0 : pass(framing, line);
+    if (error || !framing->input.yielded)
+        return error;
+    error = hold(framing, line);
+    return error || framing->lines.count < FRAME_START_LINES
+               ? error
+               : pass_held(framing, framing->lines.count, true);
 }
 
 int framing_end(struct framing *framing)
 {
     int error = framing->is_chosen ? 0 : choose_frame(framing, NULL);
+    if (!error)
+        error = pass_held(framing, framing->lines.count, false);
     if (!error)
         error = end_frame(framing);
     return error ? error : context_status(framing->input.context);

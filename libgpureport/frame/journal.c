@@ -1,7 +1,10 @@
-/* journalctl -o short-iso, and rsyslog's files: "TIME HOST IDENT[PID]: text". */
+/* journalctl, in its default form or with -o short-iso, and syslog: "TIME HOST IDENT[PID]: text".
+ */
+#include "base/options.h"
 #include "base/timestamp.h"
 #include "frame/frames.h"
 #include "frame/label.h"
+#include "frame/prefix.h"
 #include "frame/roster.h"
 
 struct record {
@@ -11,36 +14,53 @@ struct record {
 struct journal {
     struct buffer host, time; /* of the last record */
     size_t indent;            /* of that record's further lines */
+    const char *first_host;   /* which --node renames, in a log whose times have no year */
     bool mid_line;
 };
 
 static bool parse_record(struct text line, struct record *record)
 {
-    /* With a comma it is dmesg's time, which no host follows. */
-    return label_has_shape(line, "0000-00-00T00:00:00") &&
-           !label_has_shape(line, "0000-00-00T00:00:00,") &&
-           text_split(line, " ", &record->time, &line) &&
+    if (!prefix_take_time(&line, &record->time) || !text_skip(&line, " "))
+        return false;
+    /* A time of day, or one in brackets, is some other logger's. */
+    return (label_has_shape(record->time, "0000-00-00T") || is_letter(record->time.data[0])) &&
+           line.data == record->time.data + record->time.size + 1 &&
            text_split(line, " ", &record->host, &line) && label_is_name(record->host) &&
            !text_ends(record->host, ":") && label_split(line, &record->ident, &record->text);
+}
+
+/* An application's log has its level where the journal has the host. */
+static bool is_believable(const struct record *record)
+{
+    return label_is_typical(record->host) || record->host.data[0] >= 'a';
+}
+
+bool journal_is_record(struct text line)
+{
+    struct record record;
+    return parse_record(line, &record) && is_believable(&record);
 }
 
 static enum frame_match recognise(const struct text *lines, size_t count)
 {
     size_t records = 0, others = 0;
+    bool follows_output = false;
     for (size_t i = 0; i < count; i++) {
         struct record record;
-        /* An application's log has its level where the journal has the host. */
-        if (parse_record(lines[i], &record) &&
-            (label_is_typical(record.host) || record.host.data[0] >= 'a')) {
+        if (parse_record(lines[i], &record) && is_believable(&record)) {
             if (line_opens_probe(record.text))
                 return FRAME_CERTAIN;
             records++;
         } else if (label_is_expected_on(lines[i]) && lines[i].data[0] != ' ' &&
                    !text_starts(lines[i], "-- ")) {
             others++;
+            follows_output =
+                follows_output ||
+                (others <= 16 && (line_opens_probe(lines[i]) || line_is_output(lines[i])));
         }
     }
-    return records > others ? FRAME_LIKELY : FRAME_NO;
+    /* A node's own output may well hold its journal. */
+    return records > others && !follows_output ? FRAME_LIKELY : FRAME_NO;
 }
 
 static void start_record(struct frame_input *input, struct journal *journal,
@@ -49,9 +69,15 @@ static void start_record(struct frame_input *input, struct journal *journal,
     struct timestamp time;
     journal->host.arena = journal->time.arena = input->scratch;
     buffer_clear(&journal->host);
-    buffer_add(&journal->host, record->host);
+    if (!journal->first_host && option_text(input->context, "node"))
+        journal->first_host = arena_copy(input->scratch, record->host.data, record->host.size);
+    const bool is_own = text_is(record->host, "localhost") ||
+                        text_equal(record->host, text_of(journal->first_host));
+    buffer_add(&journal->host,
+               is_own && is_letter(record->time.data[0]) ? input->node : record->host);
     buffer_clear(&journal->time);
-    if (timestamp_parse(record->time, DATE_ORDER_UNKNOWN, &time) == TIMESTAMP_OK)
+    if (is_digit(record->time.data[0]) &&
+        timestamp_parse(record->time, DATE_ORDER_UNKNOWN, &time) == TIMESTAMP_OK)
         timestamp_write_local(&journal->time, time);
 }
 
@@ -69,6 +95,8 @@ static int read_line(struct frame_input *input, void *state, const struct source
             text = record.text;
     } else if (text_trim(text_head(text, journal->indent)).size == 0) {
         text = text_from(text, journal->indent);
+    } else if (frame_yields(input, line, BETWEEN_OUTPUTS)) {
+        return 0;
     } else {
         buffer_clear(&journal->host); /* such as "-- Boot ... --" */
     }

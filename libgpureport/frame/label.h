@@ -3,7 +3,6 @@
 #define FRAME_LABEL_H
 
 #include "frame/frame.h"
-#include "frame/label.h"
 
 #define LABELS_ARE_MISSING                                                                         \
     "several nodes' lines have no labels, so they cannot be told apart; "                          \
@@ -18,6 +17,13 @@ bool label_is_typical(struct text text);
 
 /* Whether it is a program or a log level, whose messages begin as a labelled line does. */
 bool label_is_speaker(struct text label);
+
+/* Whether a node's own output could call a part or a step so: "gpu0", "ib1", "test2". */
+bool label_is_device(struct text label);
+/* Whether it says what some output is about, and so is no node's name: "smi", "dmesg", "before". */
+bool label_is_topic(struct text label);
+/* A file's name without its folder and the endings that no host name has. */
+struct text label_of_file(struct text path);
 
 /* Whether the text starts as `shape` does, where each '0' stands for any digit. */
 bool label_has_shape(struct text text, const char *shape);

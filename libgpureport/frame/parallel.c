@@ -53,6 +53,8 @@ static int read_line(struct frame_input *input, void *state, const struct source
     struct text text = line->text;
     if (!parallel->mid_line)
         parallel->node = take_node(input, &parallel->roster, &text);
+    if (!parallel->mid_line && !parallel->node && frame_yields(input, line, BETWEEN_OUTPUTS))
+        return 0;
     parallel->mid_line = line->continues;
     return parallel->node ? member_print(input, parallel->node, text, line)
                           : context_status(input->context);

@@ -60,6 +60,8 @@ static int read_line(struct frame_input *input, void *state, const struct source
             return context_status(input->context);
         plain->own->implied = !input->node_is_named;
     }
+    if (!plain->node->mid_line && frame_yields(input, line, IN_OUTPUT))
+        return 0;
     struct text name;
     int error = label_from_collector(line->text, &name)
                     ? start_collector(input, plain, name, line->number)
@@ -98,5 +100,4 @@ const struct frame plain_frame = {
     .state_size = sizeof(struct plain),
     .line = read_line,
     .end = end,
-
 };

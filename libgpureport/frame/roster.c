@@ -13,6 +13,14 @@ int frame_gap(struct frame_input *input, uint64_t line, const char *message)
     return frame_emit(input, &(struct entry){.kind = ENTRY_GAP, .text = text_of(message)}, line);
 }
 
+int frame_doubt(struct frame_input *input, struct text node, uint64_t line, const char *reason,
+                const char *remedy)
+{
+    struct entry entry = {
+        .kind = ENTRY_DOUBT, .node = node, .text = text_of(reason), .note = text_of(remedy)};
+    return frame_emit(input, &entry, line);
+}
+
 int frame_refuse(struct frame_input *input, int error, uint64_t line, const char *message)
 {
     return context_fail_at(input->context, error, (struct place){input->source, line}, "%s",
@@ -181,7 +189,7 @@ int roster_end(struct frame_input *input, struct roster *roster)
     int error = context_status(input->context);
     for (size_t i = 0; i < roster->members.entries.count && !error; i++) {
         const struct member *member = roster->members.entries.items[i].value;
-        if (input->in_job && member->printed)
+        if ((input->in_job || input->is_followed) && member->printed)
             error = member_end_output(input, member, 0);
         if (!error)
             error = report_ending(input, member);

@@ -62,7 +62,7 @@ void member_set_ending(struct frame_input *input, struct member *member, enum en
 /* The same for each node of a host list. Returns 0 or the context's error. */
 int roster_set_ending(struct frame_input *input, struct roster *roster, struct text set,
                       enum ending ending, struct text cause, uint64_t line);
-/* Reports the endings, and ends the output of a job's step: the next may run the same again. */
+/* Reports the endings, and ends the outputs if a step or shape follows, which may run the same. */
 int roster_end(struct frame_input *input, struct roster *roster);
 
 /* Sends an entry of the input's line `line`. */
@@ -74,6 +74,9 @@ static inline int frame_emit(struct frame_input *input, struct entry *entry, uin
 
 /* Says that the log lacks part of the run. */
 int frame_gap(struct frame_input *input, uint64_t line, const char *message);
+/* Says that what the log shows of a node's GPUs is a guess. */
+int frame_doubt(struct frame_input *input, struct text node, uint64_t line, const char *reason,
+                const char *remedy);
 /* Fails the read of a log that cannot be understood, or is past a limit. */
 int frame_refuse(struct frame_input *input, int error, uint64_t line, const char *message);
 

@@ -58,6 +58,9 @@ static int read_line(struct frame_input *input, void *state, const struct source
     struct salt *salt = state;
     struct text name, text = line->text;
     const bool mid_line = salt->mid_line;
+    if (!mid_line && !(salt->minion && text_starts(text, INDENT)) && !parse_heading(text, &name) &&
+        frame_yields(input, line, BETWEEN_OUTPUTS))
+        return 0;
     salt->mid_line = line->continues;
     if (mid_line || text_skip(&text, INDENT) || text_trim(text).size == 0)
         return salt->minion ? read_body(input, salt, text, line) : 0;

@@ -83,10 +83,13 @@ int tasks_read(struct frame_input *input, struct tasks *tasks, task_split_fn spl
 {
     struct text label, text;
     const bool mid_line = tasks->mid_line;
+    const bool has_label = !mid_line && split(line->text, &label, &text);
+    if (!mid_line && !has_label && frame_yields(input, line, BETWEEN_OUTPUTS))
+        return 0;
     tasks->mid_line = line->continues;
     if (mid_line)
         return tasks->last ? print(input, tasks->last, line->text, line) : 0;
-    tasks->last = split(line->text, &label, &text) ? find_task(input, tasks, label) : NULL;
+    tasks->last = has_label ? find_task(input, tasks, label) : NULL;
     const int error = context_status(input->context);
     return tasks->last && !error ? read_task_line(input, tasks, tasks->last, text, line) : error;
 }

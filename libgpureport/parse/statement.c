@@ -45,6 +45,12 @@ static void read_about_node(struct facts *facts, const struct entry *entry, stru
     /* The engine tells of one failure up to three times, and most fully the first time. */
     if (entry->kind == ENTRY_FAILURE)
         *failure = failure->text ? *failure : remark;
+    else if (node && entry->kind == ENTRY_DOUBT)
+        node_note_unread(facts, node,
+                         (struct unread){.area = AREA_GPUS,
+                                         .reason = remark.text,
+                                         .remedy = intern_if_any(facts, entry->note),
+                                         .origin = origin});
     else if (node && entry->kind == ENTRY_EXIT)
         *(text_is(line, EXIT_EMPTY_FILE) ? &node->silence : &node->bad_exit) = remark;
     else if (node)

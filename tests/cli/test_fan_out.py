@@ -238,4 +238,4 @@ def test_glued_records_are_parted_whatever_the_names(nodes):
 
 def test_what_follows_the_operators_prompt_is_not_the_last_hosts():
     log = f"gpu01 | CHANGED | rc=0 >>\n{A40}\nops@head:~$ ./probe\n{A40}\n{A40}\n"
-    assert counts(log) == [("gpu01", 1, "8.6")]
+    assert counts(log) == [("gpu01", 1, "8.6"), ("stdin", 2, "8.6")]

@@ -30,7 +30,7 @@ GROUPS = {
                     "fixtures/engine/*.csv fixtures/engine/*.log fixtures/fuzz/engine/*",
                     "frame/engine/* source/* base/csv*"),
     "fan-out": Group("auto github gitlab kubectl ansible ansible-json ansible-tree journal salt "
-                     "srun clush pdsh dshbak clubak parallel",
+                     "srun clush pdsh dshbak clubak parallel compose headings",
                      "fixtures/fan-out/*.log fixtures/fan-out/*/gpu01 fixtures/fuzz/fan-out/*",
                      "frame/**/*"),
     "gpu": Group("plain auto", "fixtures/gpu/*.log fixtures/findings/*.log",

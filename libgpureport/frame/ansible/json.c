@@ -133,6 +133,8 @@ static int read_callback_line(struct frame_input *input, void *state,
     const bool mid_line = reader->mid_line;
     reader->input = input;
     reader->line = line->number;
+    if (!reader->stream && !mid_line && frame_yields(input, line, BETWEEN_OUTPUTS))
+        return 0;
     reader->mid_line = line->continues;
     if (!reader->stream) {
         if (mid_line ||

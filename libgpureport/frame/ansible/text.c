@@ -246,8 +246,14 @@ static int read_whole_line(struct frame_input *input, struct ansible *ansible,
         }
     }
     const struct ansible_line parsed = ansible_parse_line(text);
-    if (ansible->mode == IN_BODY && parsed.kind == ANSIBLE_OTHER && !parsed.time.size &&
-        !is_operators_prompt(text))
+    const bool is_other = parsed.kind == ANSIBLE_OTHER && !parsed.time.size;
+    const bool is_body = ansible->mode == IN_BODY && is_other && !is_operators_prompt(text);
+    /* Until its recap, a playbook's callback may print anything. */
+    if (is_other && !ansible->long_line.size &&
+        frame_yields(input, line,
+                     is_body || ansible->run.lacks_recap ? IN_OUTPUT : BETWEEN_OUTPUTS))
+        return 0;
+    if (is_body)
         return read_body(input, ansible, line);
     const int error = end_result(input, ansible, line->number);
     return error ? error : read_parsed(input, ansible, &parsed, line->number);

@@ -82,12 +82,19 @@ static int read_line(struct frame_input *input, void *state, const struct source
     if (!reader->steps && !(reader->steps = engine_steps_new(input)))
         return context_out_of_memory(input->context);
     const bool in_piece = reader->in_piece;
+    struct console_line console = {.number = line->number};
+    const bool has_source =
+        !in_piece && engine_split_prefix(line->text, &console.source, &console.text);
+    /* The store's rows are the tear of --file-log, and a logger's lines may quote output. */
+    struct row_heading heading;
+    if (!in_piece && (!has_source || text_starts(console.source, "pod/")) &&
+        !engine_parse_heading(line->text, &heading) &&
+        frame_yields(input, line, reader->in_logger ? IN_OUTPUT : BETWEEN_OUTPUTS))
+        return 0;
     reader->in_piece = line->continues;
     if (in_piece)
         return engine_steps_extend(reader->steps, line->text);
-
-    struct console_line console = {.number = line->number};
-    if (!engine_split_prefix(line->text, &console.source, &console.text)) {
+    if (!has_source) {
         read_unprefixed(input, reader, line);
         return context_status(input->context);
     }

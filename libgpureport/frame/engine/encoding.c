@@ -19,6 +19,8 @@ static const char *const kind_names[] = {
     [ENTRY_EXIT] = "exit",
     [ENTRY_WORKFLOW] = "workflow",
     [ENTRY_GAP] = "gap",
+    [ENTRY_DOUBT] = "doubt",
+    [ENTRY_RENAME] = "rename",
     [ENTRY_FAILURE] = "failure",
 };
 
