@@ -5,13 +5,22 @@
 #include "facts/coverage.h"
 #include "facts/faults.h"
 #include "facts/probe.h"
+#include "facts/retries.h"
 #include "facts/telemetry.h"
 
 uint32_t facts_source_number(struct facts *facts, const char *source)
 {
-    const struct map_entry *entry =
-        source ? map_add(&facts->context->arena, &facts->sources, text_of(source)) : NULL;
+    struct arena *arena = &facts->context->arena;
+    struct map_entry *entry = source ? map_add(arena, &facts->sources, text_of(source)) : NULL;
+
+    if (entry && !entry->value)
+        entry->value = ARENA_NEW(arena, struct input);
     return entry ? (uint32_t)(entry - facts->sources.entries.items) + 1 : 0;
+}
+
+struct input *facts_input(const struct facts *facts, uint32_t source)
+{
+    return source ? facts->sources.entries.items[source - 1].value : NULL;
 }
 
 const char *facts_source(const struct facts *facts, struct origin origin)
@@ -42,12 +51,15 @@ struct actor *facts_actor(struct facts *facts, struct text name, const struct no
 
 const struct transition *actor_last_failure(const struct actor *actor)
 {
-    for (size_t i = actor->transitions.count; i-- > 0;) {
-        const struct transition *transition = &actor->transitions.items[i];
-        if (!transition->ignored)
-            return transition->ok ? NULL : transition;
+    const struct transition *last = NULL;
+
+    for (size_t i = 0; i < actor->transitions.count; i++) {
+        const struct transition *step = &actor->transitions.items[i];
+        if (!step->ignored && (!last || step->origin.source == last->origin.source ||
+                               !origin_is_later(last->origin, step->origin)))
+            last = step;
     }
-    return NULL;
+    return last && !last->ok ? last : NULL;
 }
 
 /* A failure that has a failed step of its own needs no second telling. */
@@ -65,14 +77,20 @@ void facts_add_check(struct facts *facts, const struct check *check)
 {
     struct arena *arena = &facts->context->arena;
     const void *const identity[] = {check->node, check->name, check->tag, check->message};
-    struct map_entry *seen =
-        map_add(arena, &facts->checks_seen, (struct text){(const char *)identity, sizeof identity});
-    struct check *added = seen && !seen->value ? VECTOR_ADD(arena, &facts->checks) : NULL;
+    size_t *sequence =
+        map_ensure(arena, &facts->checks_seen,
+                   (struct text){(const char *)identity, sizeof identity}, sizeof *sequence);
+    if (sequence && *sequence) {
+        struct origin *known = &facts->checks.items[*sequence - 1].origin;
+        if (node_tried_again(check->node, *known, check->origin))
+            *known = check->origin;
+        return;
+    }
+    struct check *added = sequence ? VECTOR_ADD(arena, &facts->checks) : NULL;
     if (!added)
         return;
-    seen->value = facts;
     *added = *check;
-    added->sequence = facts->checks.count;
+    added->sequence = *sequence = facts->checks.count;
 }
 
 void facts_add_gap(struct facts *facts, struct text reason)
@@ -129,6 +147,7 @@ void facts_merge(struct facts *facts)
         node_mark_faults(facts, facts->telemetry->nodes.items[i]);
     VECTOR_SORT(&facts->actors, compare_actors);
     VECTOR_SORT(&facts->checks, compare_checks);
+    retries_drop_outdated(facts);
     coverage_merge(facts);
 }
 

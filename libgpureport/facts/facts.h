@@ -44,12 +44,19 @@ struct run {
     string_vector gaps;    /* why the log is not the whole run; with any, the verdict is not ok */
 };
 
+/* A file, a stream or a log table. */
+struct input {
+    const char *format; /* what it was taken for */
+    uint64_t lines, lines_read;
+    uint32_t time_s; /* the collector's latest in it, or else in its folder */
+};
+
 /* Start one as {.context = context}. */
 struct facts {
     struct context *context;
     struct run run;
     struct map nodes_by_name, actors_by_name, checks_seen, events_by_key;
-    struct map sources; /* the inputs' names, in the order of their numbers */
+    struct map sources; /* of struct input, in the order of their numbers */
     VECTOR(const struct attribute *) declared_attributes;
     struct map test_results; /* of struct test_result, in the order of the log */
     struct map measurements_by_key;
@@ -81,6 +88,8 @@ struct facts {
 /* The number of an input, for an origin, and the name behind one; 0 and NULL are unknown. */
 uint32_t facts_source_number(struct facts *facts, const char *source);
 const char *facts_source(const struct facts *facts, struct origin origin);
+/* NULL for the number 0. */
+struct input *facts_input(const struct facts *facts, uint32_t source);
 struct origin facts_origin(struct facts *facts, struct place place, uint32_t time_s);
 
 /* The actor, added if it is new. NULL fails the context. */

@@ -46,6 +46,10 @@ struct node {
     struct origin checked_at[AREA_COUNT], last_marker; /* the latest of each */
     struct probing *probing; /* what its tools have said, until the facts are merged */
 
+    VECTOR(struct problem) outages; /* until the facts are merged; see facts/retries.h */
+    struct origin collection,
+        whole_collection; /* the collector's last start, and its newest that ended */
+
     struct problem problem;        /* the worst one */
     struct remark bad_exit;        /* the fan-out tool's word that its command ended badly */
     struct remark silence;         /* one of its files is empty */
@@ -61,6 +65,7 @@ struct node {
     bool answered;     /* it printed something, or an exporter spoke for it */
     bool probed;       /* a GPU probe ran on it, so no GPUs and no problem means that it has none */
     bool bus_scanned;
+    bool collecting;       /* the collector began and has not printed its end marker */
     bool counted;          /* some source lists all its GPUs, and not only those of jobs */
     bool owners_listed;    /* by the collector: a GPU with no process is known to have none */
     bool processes_listed; /* the same, by nvidia-smi --query-compute-apps */

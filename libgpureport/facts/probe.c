@@ -33,7 +33,7 @@ static struct probe *open_probe(struct facts *facts, struct node *node, enum ven
     struct probe **probe = probing_of(facts, node) ? &node->probing->open[vendor] : NULL;
 
     if (probe && !*probe && (*probe = arena_resize(&facts->context->arena, NULL, sizeof **probe)))
-        **probe = (struct probe){0};
+        **probe = (struct probe){.began = origin};
     if (probe && *probe)
         (*probe)->origin = origin;
     return probe ? *probe : NULL;

@@ -33,7 +33,9 @@ struct probe {
     VECTOR(struct pci_gpu) on_bus;
     struct remark remarks[REMARK_COUNT];
     struct origin origin; /* of the last thing that it said */
-    bool absent_since;    /* a later probe than the listing's found no tool */
+    struct origin began;  /* of the first */
+    struct origin listing_began,
+        listing_ended; /* the same two, of the probe that `listed` is from */
 };
 
 struct probing {
@@ -42,8 +44,7 @@ struct probing {
     const void *tool;        /* whose listing is open, or NULL */
     struct device *last_gpu; /* that this listing named, or NULL */
     uint32_t probe_count, listing;
-    bool in_block;       /* other output has not yet followed the marker's */
-    bool collector_open; /* the collector began and has not printed its end marker */
+    bool in_block; /* other output has not yet followed the marker's */
 };
 
 /* Added if need be. NULL fails the context. */

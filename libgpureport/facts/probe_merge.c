@@ -1,6 +1,7 @@
 /* Merges a node's probes, and judges them: which GPUs it has, and whether they can be trusted. */
 #include "facts/coverage.h"
 #include "facts/probe.h"
+#include "facts/retries.h"
 
 #define LARGEST_USUAL_GIB 96
 
@@ -82,12 +83,16 @@ static void complete_gpus(struct facts *facts, struct probe *probe)
     }
 }
 
+static bool is_a_run_later(struct origin later, struct origin earlier)
+{
+    return earlier.time_s && later.time_s > (uint64_t)earlier.time_s + SECONDS_PER_RUN;
+}
+
 /* A probe that lacks a value does not erase it, where it is plain which GPU it was about. */
 static void carry_over(struct facts *facts, const struct probe *older, struct probe *newer,
                        uint32_t listing)
 {
-    if (older->origin.time_s &&
-        newer->origin.time_s > (uint64_t)older->origin.time_s + SECONDS_PER_RUN)
+    if (is_a_run_later(newer->listing_ended, older->listing_ended))
         return;
     for (size_t i = 0; i < older->listed.count; i++) {
         const struct device *old = older->listed.items[i];
@@ -104,8 +109,10 @@ static void carry_over(struct facts *facts, const struct probe *older, struct pr
                         old->observed.count ? old->observed.items->origin : older->origin);
         for (size_t j = 0; j < old->observed.count; j++) {
             const struct observation *observation = &old->observed.items[j];
+            const struct observation *known = observed_at(&gpu->observed, observation->attribute);
+            /* What it has may have been carried over too, from a still older probe. */
             if (!(attributes[observation->attribute].traits & MOMENTARY) &&
-                !observed_at(&gpu->observed, observation->attribute))
+                (!known || origin_is_later(newer->listing_began, known->origin)))
                 observe(&facts->context->arena, &gpu->observed, *observation);
         }
     }
@@ -118,34 +125,82 @@ static void release_probe(struct arena *arena, struct probe *probe)
     arena_release(arena, probe);
 }
 
-/* Returns the one that holds both, and frees the other. */
+static void swap_listings(struct probe *a, struct probe *b)
+{
+    const struct probe was = *a;
+
+    a->listed = b->listed;
+    a->listing_began = b->listing_began;
+    a->listing_ended = b->listing_ended;
+    b->listed = was.listed;
+    b->listing_began = was.listing_began;
+    b->listing_ended = was.listing_ended;
+}
+
+/* A new listing ends the complaints. A driver that was printed ahead of the first is its own. */
+static void merge_remarks(const struct probe *older, struct probe *newer, bool listed_twice)
+{
+    for (size_t kind = 0; kind < REMARK_COUNT; kind++) {
+        struct remark *remark = &newer->remarks[kind];
+        if (older->remarks[kind].text &&
+            (!remark->text || origin_is_later(older->remarks[kind].origin, remark->origin)))
+            *remark = older->remarks[kind];
+        if (newer->listed.count && origin_is_later(newer->listing_began, remark->origin) &&
+            (kind != REMARK_DRIVER || listed_twice))
+            remark->text = NULL;
+    }
+}
+
+static bool has_later_scan(const struct probe *a, const struct probe *b)
+{
+    return a->on_bus.count &&
+           (!b->on_bus.count || origin_is_later(a->on_bus.items->origin, b->on_bus.items->origin));
+}
+
+/*
+ * Returns the one that holds both, and frees the other. Either may be the merger of others, so each
+ * part goes by its own time.
+ */
 static struct probe *merge_probes(struct facts *facts, struct probing *probing, struct probe *older,
                                   struct probe *newer)
 {
-    const bool relisted = newer->listed.count > 0;
+    const bool listed_twice = older->listed.count && newer->listed.count;
 
     probing_next_listing(probing, NULL);
-    if (relisted) {
-        carry_over(facts, older, newer, probing->listing);
-        for (size_t i = 0; i < older->listed.count; i++)
-            facts_drop_device(facts, older->listed.items[i]);
-    } else {
-        newer->absent_since =
-            older->absent_since || (older->listed.count && newer->remarks[REMARK_ABSENCE].text);
-        const device_vector none = newer->listed;
-        newer->listed = older->listed;
-        older->listed = none;
+    if (!newer->listed.count ||
+        (listed_twice && origin_is_later(older->listing_ended, newer->listing_ended)))
+        swap_listings(older, newer);
+    carry_over(facts, older, newer, probing->listing);
+    for (size_t i = 0; i < older->listed.count; i++)
+        facts_drop_device(facts, older->listed.items[i]);
+    if (has_later_scan(older, newer)) {
+        newer->on_bus.count = 0;
+        for (size_t i = 0; i < older->on_bus.count; i++)
+            VECTOR_PUSH(&facts->context->arena, &newer->on_bus, older->on_bus.items[i]);
     }
-    for (size_t i = 0, scanned = newer->on_bus.count; !scanned && i < older->on_bus.count; i++)
-        VECTOR_PUSH(&facts->context->arena, &newer->on_bus, older->on_bus.items[i]);
-    /* A new listing ends the complaints. A driver that was printed ahead of the first is its own.
-     */
-    for (size_t kind = 0; kind < REMARK_COUNT; kind++)
-        if (!newer->remarks[kind].text &&
-            (!relisted || (kind == REMARK_DRIVER && !older->listed.count)))
-            newer->remarks[kind] = older->remarks[kind];
+    merge_remarks(older, newer, listed_twice);
     release_probe(&facts->context->arena, older);
     return newer;
+}
+
+/* What an earlier run said of the vendor's GPUs and the latest did not is no longer known. */
+static void drop_earlier_runs(struct facts *facts, const struct node *node, struct probe *probe)
+{
+    const struct origin latest = {.time_s = node->collected_s};
+
+    for (size_t i = 0; i < probe->listed.count; i++) {
+        struct observations *observed = &probe->listed.items[i]->observed;
+        for (uint32_t j = observed->count; j-- > 0;)
+            if (is_a_run_later(probe->listing_began, observed->items[j].origin))
+                observations_forget(observed, observed->items[j].attribute);
+    }
+    if (is_a_run_later(latest, probe->listing_ended))
+        while (probe->listed.count)
+            facts_drop_device(facts, probe->listed.items[--probe->listed.count]);
+    VECTOR_KEEP(&probe->on_bus, at, !is_a_run_later(latest, probe->on_bus.items[at].origin));
+    for (size_t kind = 0; kind < REMARK_COUNT; kind++)
+        if (is_a_run_later(latest, probe->remarks[kind].origin))
+            probe->remarks[kind].text = NULL;
 }
 
 void probing_next_probe(struct facts *facts, struct node *node)
@@ -157,6 +212,8 @@ void probing_next_probe(struct facts *facts, struct node *node)
         if (!open)
             continue;
         complete_gpus(facts, open);
+        open->listing_began = open->began;
+        open->listing_ended = open->origin;
         if (merged && origin_is_later(merged->origin, open->origin))
             open = merge_probes(facts, probing, open, merged);
         else if (merged)
@@ -211,7 +268,8 @@ static bool absence_matters(const struct node *node, const struct probe *probe, 
 {
     /* The others have several tools, so that one being missing says nothing about the GPUs. */
     if (probe->listed.count)
-        return vendor == VENDOR_NVIDIA && probe->absent_since;
+        return vendor == VENDOR_NVIDIA &&
+               origin_is_later(probe->remarks[REMARK_ABSENCE].origin, probe->listing_ended);
     return probe->on_bus.count || (!node->gpus.count && !node->bus_scanned);
 }
 
@@ -236,9 +294,12 @@ static void judge_probes(struct facts *facts, struct node *node)
     struct arena *arena = &facts->context->arena;
 
     probing_next_probe(facts, node);
-    for (enum vendor vendor = 0; vendor < VENDOR_COUNT; vendor++)
-        if (probing->merged[vendor])
+    for (enum vendor vendor = 0; vendor < VENDOR_COUNT; vendor++) {
+        if (probing->merged[vendor]) {
+            drop_earlier_runs(facts, node, probing->merged[vendor]);
             adopt_gpus(facts, node, probing->merged[vendor], vendor);
+        }
+    }
     for (enum vendor vendor = 0; vendor < VENDOR_COUNT; vendor++) {
         if (probing->merged[vendor]) {
             judge_complaints(node, probing->merged[vendor], vendor);
@@ -257,11 +318,6 @@ static void judge_probes(struct facts *facts, struct node *node)
                                              error->text),
                                 error->origin});
     }
-    if (probing->collector_open)
-        node_add_problem(
-            node, (struct problem){PROBLEM_TIMEOUT, GPUREPORT_FAIL,
-                                   .message =
-                                       "the collector's output was cut off before its end marker"});
     node->probed |= node->bus_scanned || node->gpus.count ||
                     (node->problem.severity && node->problem.kind == PROBLEM_PROBE);
     node->probing = NULL;
@@ -271,6 +327,7 @@ void probing_conclude(struct facts *facts, struct node *node)
 {
     if (node->probing)
         judge_probes(facts, node);
+    node_conclude_outages(facts, node);
 
     /* Silence is not "no GPU": only lspci can say that. */
     if (node->gpus.count || node->problem.severity || node->bus_scanned)

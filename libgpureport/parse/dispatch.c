@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/timestamp.h"
+#include "facts/retries.h"
 #include "parse/statement.h"
 #include "parse/stream.h"
 
@@ -12,6 +13,7 @@ struct dispatch *dispatch_new(struct facts *facts)
         return NULL;
     dispatch->parse = (struct parse){
         .context = facts->context, .facts = facts, .csv.bytes.arena = &facts->context->arena};
+    dispatch->input = &dispatch->nameless_input;
     filter_init(&dispatch->filter, parsers, parser_count);
     for (size_t i = 0; i < parser_count; i++) {
         dispatch->sees_all |= (parser_set)parsers[i]->sees_all << i;
@@ -38,6 +40,16 @@ static uint32_t read_log_time(struct dispatch *dispatch, struct text time)
     return dispatch->log_time_s;
 }
 
+static void select_source(struct dispatch *dispatch, const char *source)
+{
+    struct parse *parse = &dispatch->parse;
+
+    dispatch->source = source;
+    parse->origin.source = facts_source_number(parse->facts, source);
+    if (!(dispatch->input = facts_input(parse->facts, parse->origin.source)))
+        dispatch->input = &dispatch->nameless_input;
+}
+
 static void make_current(struct dispatch *dispatch, struct stream *stream)
 {
     dispatch->stream = stream;
@@ -45,9 +57,7 @@ static void make_current(struct dispatch *dispatch, struct stream *stream)
     dispatch->parse.node_implied = stream->implied;
     dispatch->parse.place = stream->place;
     if (dispatch->source != stream->place.source)
-        dispatch->parse.origin.source =
-            facts_source_number(dispatch->parse.facts, stream->place.source);
-    dispatch->source = stream->place.source;
+        select_source(dispatch, stream->place.source);
     dispatch->parse.origin.line =
         stream->place.line <= UINT32_MAX ? (uint32_t)stream->place.line : 0;
     dispatch->parse.origin.time_s = stream->time_s;
@@ -251,5 +261,7 @@ int dispatch_end_input(struct dispatch *dispatch)
         dispatch->stream->time_s = 0;
     }
     dispatch->open_streams.count = 0;
+    retries_date_sources(dispatch->parse.facts, dispatch->dated_sources);
+    dispatch->dated_sources = dispatch->parse.facts->sources.entries.count;
     return context_status(context);
 }

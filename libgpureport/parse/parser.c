@@ -97,9 +97,13 @@ struct text parse_command(const struct parse *parse)
 
 void parse_set_time(struct parse *parse, uint32_t time_s)
 {
+    struct input *input = ((struct dispatch *)parse)->input;
+
     stream_of(parse)->time_s = time_s;
     if (time_s)
         parse->origin.time_s = time_s;
+    if (time_s > input->time_s)
+        input->time_s = time_s;
 }
 
 const char *parse_intern(struct parse *parse, struct text text)

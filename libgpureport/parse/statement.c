@@ -1,5 +1,7 @@
 #include "parse/statement.h"
 
+#include "facts/retries.h"
+
 static const char *intern_if_any(struct facts *facts, struct text text)
 {
     return text.size ? context_intern(facts->context, text) : NULL;
@@ -54,9 +56,10 @@ static void read_about_node(struct facts *facts, const struct entry *entry, stru
     else if (node && entry->kind == ENTRY_EXIT)
         *(text_is(line, EXIT_EMPTY_FILE) ? &node->silence : &node->bad_exit) = remark;
     else if (node)
-        node_add_problem(node, (struct problem){entry->kind == ENTRY_TIMEOUT ? PROBLEM_TIMEOUT
-                                                                             : PROBLEM_UNREACHABLE,
-                                                GPUREPORT_FAIL, remark.text, origin});
+        node_add_outage(
+            facts, node,
+            (struct problem){entry->kind == ENTRY_TIMEOUT ? PROBLEM_TIMEOUT : PROBLEM_UNREACHABLE,
+                             GPUREPORT_FAIL, remark.text, origin});
 }
 
 void statement_read(struct facts *facts, const struct entry *entry, struct origin origin)

@@ -1,4 +1,5 @@
 /* JSON documents inside a node's output, handed to the parsers item by item. */
+#include "facts/retries.h"
 #include "parse/stream.h"
 
 bool stream_json_starts(struct text line)
@@ -48,9 +49,9 @@ static void break_off(struct dispatch *dispatch, const char *how)
                  TEXT_ARGS(parse->node_name), how);
     struct node *node = parse_node(parse);
     if (node)
-        node_add_problem(node, (struct problem){PROBLEM_PROBE, GPUREPORT_WARN,
-                                                "its JSON output is cut short or corrupt",
-                                                parse->origin});
+        node_add_outage(parse->facts, node,
+                        (struct problem){PROBLEM_PROBE, GPUREPORT_WARN,
+                                         "its JSON output is cut short or corrupt", parse->origin});
 }
 
 bool stream_json_feed(struct dispatch *dispatch, struct text *bytes, bool line_ends)

@@ -1,5 +1,6 @@
 /* The "GPUREPORT_KEY: value" lines that the collector puts around its tools' output. */
 #include "base/timestamp.h"
+#include "facts/retries.h"
 #include "parse/fields.h"
 #include "parse/parsers.h"
 #include "parse/probe/tool.h"
@@ -9,8 +10,8 @@
 
 static void read_node(struct parse *parse, struct node *node, struct text value)
 {
-    (void)parse, (void)value;
-    node->probing->collector_open = true;
+    (void)value;
+    node_begin_collection(parse->facts, node, parse->origin);
     node->owners_listed = false;
 }
 
@@ -28,6 +29,7 @@ static void read_time(struct parse *parse, struct node *node, struct text value)
     const uint32_t time_s = timestamp_seconds(value);
 
     parse_set_time(parse, time_s);
+    node->collection.time_s = time_s;
     if (time_s > node->collected_s)
         node->collected_s = time_s;
 }
@@ -114,7 +116,8 @@ static void read_owners(struct parse *parse, struct node *node, struct text valu
 static void read_end(struct parse *parse, struct node *node, struct text value)
 {
     (void)parse, (void)value;
-    node->probing->collector_open = node->probing->in_block = false;
+    node_end_collection(node);
+    node->probing->in_block = false;
 }
 
 static bool collector_line(struct parse *parse, const struct line *line)
