@@ -16,11 +16,13 @@ const struct facts *section_older_facts(const gpureport *report);
 struct context *section_context(gpureport *report);
 /* Whether the section was asked for by name, so that having nothing to show is worth an error. */
 bool section_is_named(const gpureport *report, const char *name);
+/* Whether a rule is built in or the policy's, or could be a plugin's. */
+bool section_knows_rule(const gpureport *report, const char *rule);
 
 extern const struct gpureport_section workflow_name_section, workflow_file_section,
     description_section, findings_section, fleet_section, measurements_section, json_state_section,
     check_results_section, transitions_section, gpu_summary_section, cluster_section,
-    topology_section, utilization_section, inventory_section, facts_section, node_section,
-    changes_section;
+    topology_section, utilization_section, inventory_section, facts_section, nodes_section,
+    node_section, changes_section;
 
 #endif

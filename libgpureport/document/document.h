@@ -87,12 +87,18 @@ struct document_section {
 struct subject {
     const char *name;
     enum gpureport_status status;
-    VECTOR(const struct subject_note *) notes; /* worst first */
+    const char *action;
+    uint32_t collected_s;                      /* since 1970; 0 is unknown */
+    VECTOR(const struct subject_note *) notes; /* the cause, then the rest, worst first */
 };
 
 struct subject_note {
-    const char *rule, *message, *advice;
+    const char *rule, *message;
+    const char *advice; /* only the cause has it: a node has one next step */
     enum gpureport_status status;
+    const char *action;
+    string_vector gpus, ports; /* those that it is about; a GPU by index, else bus id or UUID */
+    bool is_consequence;       /* of the cause, so people need not be told */
 };
 
 struct document {
@@ -100,6 +106,7 @@ struct document {
     const char *title;       /* empty: the sections alone, with no heading above them */
     enum gpureport_status status;
     bool complete;          /* nothing unread could hide a fault */
+    uint32_t collected_s;   /* since 1970; 0 is unknown */
     const struct part *run; /* fields that say which run this is; may have none */
     string_vector notices;  /* what a reader must know first, such as a run that has not ended */
     VECTOR(struct subject) subjects;

@@ -68,6 +68,18 @@ const struct scheduling *assessment_scheduling(const struct assessment *assessme
     return chosen;
 }
 
+bool assessment_fails_in_service(const struct assessment *assessment)
+{
+    const struct scheduling *scheduling = assessment_scheduling(assessment);
+    return assessment->status == GPUREPORT_FAIL && scheduling && scheduling->takes_jobs;
+}
+
+bool assessment_is_drained_but_healthy(const struct assessment *assessment)
+{
+    const struct scheduling *scheduling = assessment_scheduling(assessment);
+    return assessment->status == GPUREPORT_OK && scheduling && scheduling->is_drained;
+}
+
 const char *action_name(enum action action)
 {
     static const char *const names[ACTION_COUNT] = {"none",      "rerun",  "reconfigure", "inspect",

@@ -44,6 +44,10 @@ const struct scheduling *facts_scheduling(const struct facts *facts, enum schedu
 /* What any scheduler says, by preference one that gives the node jobs; or NULL. */
 const struct scheduling *assessment_scheduling(const struct assessment *assessment);
 
+/* Where the findings and the scheduler disagree. */
+bool assessment_fails_in_service(const struct assessment *assessment);
+bool assessment_is_drained_but_healthy(const struct assessment *assessment);
+
 /* "replace", "reboot", "reset-gpu", "inspect", "reconfigure", "rerun" or "none". */
 const char *action_name(enum action action);
 

@@ -19,69 +19,69 @@ static void describe_run(struct document *document, const struct run *run)
     document->run = group;
 }
 
-static int compare_subjects(const void *left, const void *right)
+/* By its index, or else as findings name it. */
+static const char *label_of(struct context *context, struct buffer *spare,
+                            const struct device *device)
 {
-    const struct subject *a = left, *b = right;
-    return string_compare_natural(a->name, b->name);
+    buffer_clear(spare);
+    device_write_name(spare, device);
+    struct text name = buffer_text(spare);
+    text_skip(&name, "GPU ");
+    return context_intern(context, name);
 }
 
-/* The facts' nodes come first. `places` maps each other name to its index, plus one. */
-static struct subject *find_subject(gpureport *report, struct arena *scratch, struct map *places,
-                                    const char *name)
+static const struct subject_note *make_note(struct context *context, struct buffer *spare,
+                                            const struct complaint *complaint, bool is_cause)
 {
-    struct document *document = &report->document;
-    const struct node *node = facts_find_node(&report->facts, text_of(name));
-    if (node && node->rank < document->subjects.count)
-        return &document->subjects.items[node->rank];
-    size_t *place = map_ensure(scratch, places, text_of(name), sizeof *place);
-    if (!place || *place)
-        return place ? &document->subjects.items[*place - 1] : NULL;
-    struct subject *subject = VECTOR_ADD(&document->context->arena, &document->subjects);
-    if (subject) {
-        subject->name = name;
-        *place = document->subjects.count;
+    const struct finding *finding = complaint->finding;
+    const struct symptom *symptom = complaint->symptom;
+    struct subject_note *note = ARENA_NEW(&context->arena, struct subject_note);
+
+    if (!note)
+        return NULL;
+    *note = (struct subject_note){finding->rule,
+                                  symptom->message,
+                                  is_cause ? finding->advice : NULL,
+                                  finding->severity,
+                                  action_name(symptom->action),
+                                  .is_consequence = complaint->is_consequence};
+    for (size_t i = 0; i < symptom->evidence_count; i++) {
+        const struct device *device = symptom->evidence[i].device;
+        if (device)
+            VECTOR_PUSH(&context->arena, (device->port ? &note->ports : &note->gpus),
+                        label_of(context, spare, device));
     }
-    return subject;
+    return note;
 }
 
-static void add_notes(gpureport *report, struct arena *scratch, struct map *places,
-                      const struct finding *finding)
+static void describe_subjects(struct document *document, const struct facts *facts)
 {
-    struct arena *arena = &report->context.arena;
-    for (size_t i = 0; i < finding->symptoms.count; i++) {
-        const struct symptom *symptom = &finding->symptoms.items[i];
-        struct subject *subject =
-            symptom->node ? find_subject(report, scratch, places, symptom->node) : NULL;
-        struct subject_note *note = subject ? ARENA_NEW(arena, struct subject_note) : NULL;
-        if (!note)
-            continue;
-        *note = (struct subject_note){finding->rule, symptom->message, finding->advice,
-                                      finding->severity};
-        VECTOR_PUSH(arena, &subject->notes, note);
-        /* A node that left no trace is known only by its findings. */
-        if (!facts_find_node(&report->facts, text_of(symptom->node)))
-            subject->status = status_worst(subject->status, finding->severity);
+    struct arena *arena = &document->context->arena;
+    struct buffer spare = {.arena = arena};
+
+    for (size_t i = 0; i < facts->assessments.count; i++) {
+        const struct assessment *node = &facts->assessments.items[i];
+        struct subject subject = {node->name, node->status, action_name(node->action),
+                                  .collected_s = node->node ? node->node->collected_s : 0};
+        for (size_t j = 0; j < node->complaints.count; j++)
+            VECTOR_PUSH(arena, &subject.notes,
+                        make_note(document->context, &spare, &node->complaints.items[j], j == 0));
+        VECTOR_PUSH(arena, &document->subjects, subject);
     }
 }
 
-static void describe_subjects(gpureport *report)
+/* The engine's own steps have an actor that is not the node itself. */
+static bool is_of_a_workflow(const gpureport *report)
 {
     const struct facts *facts = &report->facts;
-    struct arena scratch = {.parent = &report->context.arena};
-    struct map places = {0};
-    for (size_t i = 0; i < facts->nodes.count; i++) {
-        const struct node *node = facts->nodes.items[i];
-        const struct subject subject = {.name = node->name,
-                                        .status = node->status ? node->status : GPUREPORT_UNKNOWN};
-        VECTOR_PUSH(&report->context.arena, &report->document.subjects, subject);
+
+    for (size_t i = 0; i < facts->actors.count; i++) {
+        const struct actor *actor = facts->actors.items[i];
+        if (!actor->node || !string_equal(actor->name, actor->node->name))
+            return true;
     }
-    for (size_t i = 0; i < facts->findings.count; i++)
-        add_notes(report, &scratch, &places, &facts->findings.items[i]);
-    for (size_t i = 0; i < facts->doubts.count; i++)
-        add_notes(report, &scratch, &places, &facts->doubts.items[i]);
-    if (places.entries.count)
-        VECTOR_SORT(&report->document.subjects, compare_subjects);
-    arena_free(&scratch);
+    return facts->run.workflow_name || facts->run.workflow_file ||
+           option_text(&report->context, "workflow");
 }
 
 void report_describe_run(gpureport *report)
@@ -89,14 +89,15 @@ void report_describe_run(gpureport *report)
     struct context *context = &report->context;
     struct document *document = &report->document;
     const char *title = option_text(context, "title");
-    document->title = title ? title : "Workflow report";
+    document->title = title ? title : is_of_a_workflow(report) ? "Workflow report" : "GPU report";
+    document->collected_s = report->facts.run.collected_s;
     document->status = report->facts.verdict;
     document->complete = report->facts.complete;
     document->notices = report->facts.run.gaps;
     describe_run(document, &report->facts.run);
     if (report->older) /* only what is new was judged */
         gpureport_hint((gpureport_block *)document->run, "verdict", "new");
-    describe_subjects(report);
+    describe_subjects(document, &report->facts);
     if (context->warnings_dropped) {
         const struct warning rest = {.message = arena_printf(&context->arena,
                                                              "%zu more warnings are not shown",

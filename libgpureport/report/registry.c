@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include "report/report.h"
+#include "rules/rules.h"
 #include "sections/builtin.h"
 
 struct section *report_find_section(const gpureport *report, struct text name)
@@ -131,6 +132,11 @@ const struct facts *section_older_facts(const gpureport *report)
 struct context *section_context(gpureport *report)
 {
     return &report->context;
+}
+
+bool section_knows_rule(const gpureport *report, const char *rule)
+{
+    return rules_may_raise(report->rules, rule);
 }
 
 bool section_is_named(const gpureport *report, const char *name)

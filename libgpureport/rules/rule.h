@@ -12,6 +12,7 @@ struct rules {
     struct map rows;  /* of struct finding, by what its symptoms have in common */
     struct map noted; /* for rows_first_mention() */
     struct buffer key, message;
+    bool sections_raise;
 };
 
 /* Something wrong on one node, as a rule states it. Everything is borrowed. */

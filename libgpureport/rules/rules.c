@@ -39,6 +39,7 @@ struct rules *rules_new(struct facts *facts, bool sections_raise)
         return NULL;
     rules->facts = facts;
     rules->context = context;
+    rules->sections_raise = sections_raise;
     rules->key.arena = rules->message.arena = &context->arena;
     if (policy)
         policy_read(context, policy, sections_raise, &rules->policy);
@@ -55,6 +56,14 @@ void rules_free(struct rules *rules)
 {
     if (rules)
         policy_free(&rules->policy);
+}
+
+bool rules_may_raise(const struct rules *rules, const char *name)
+{
+    for (size_t i = 0; i < rules->policy.site_rules.count; i++)
+        if (string_equal(rules->policy.site_rules.items[i].name, name))
+            return true;
+    return rules->sections_raise || rule_at(rule_rank(name));
 }
 
 void rules_raise(struct rules *rules, const char *rule, enum gpureport_status severity,

@@ -29,6 +29,8 @@ bool rules_watch_lines(const struct rules *rules);
 void rules_watch_line(struct rules *rules, struct origin origin, struct text node,
                       struct text line);
 
+/* Whether a rule is built in or the policy's, or could be a section's. */
+bool rules_may_raise(const struct rules *rules, const char *name);
 /* Copies its arguments. The policy may change the severity, or ignore the finding. */
 void rules_raise(struct rules *rules, const char *rule, enum gpureport_status severity,
                  const char *node, const char *message, const char *advice);

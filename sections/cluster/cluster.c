@@ -6,6 +6,7 @@
 struct selection {
     node_vector nodes;
     string_vector undecided; /* the input does not show whether these match */
+    string_vector failing;   /* Slurm would give them the job, but the same input shows a fault */
 };
 
 static int start(gpureport *report, void *user, void **state)
@@ -16,14 +17,31 @@ static int start(gpureport *report, void *user, void **state)
     return *state ? cluster_filter_read(context, *state) : context_status(context);
 }
 
-static struct selection select_nodes(struct arena *scratch, const struct slurm *slurm,
+/* By Slurm's names. */
+static struct map find_failing(struct arena *scratch, const struct facts *facts)
+{
+    struct map names = {0};
+    for (size_t i = 0; i < facts->assessments.count; i++) {
+        const struct assessment *node = &facts->assessments.items[i];
+        if (node->status == GPUREPORT_FAIL && node->scheduling[SCHEDULER_SLURM])
+            map_ensure(scratch, &names, text_of(node->scheduling[SCHEDULER_SLURM]->name), 1);
+    }
+    return names;
+}
+
+static struct selection select_nodes(struct arena *scratch, const struct facts *facts,
                                      const struct cluster_filter *filter)
 {
+    const struct slurm *slurm = facts->slurm;
+    const bool seeks_job = filter->job_gpus || filter->job_cpus || filter->job_mb;
+    const struct map failing = seeks_job ? find_failing(scratch, facts) : (struct map){0};
     struct selection selection = {0};
     for (size_t i = 0; slurm && i < slurm->nodes.count; i++) {
         const struct slurm_node *node = slurm->nodes.items[i];
         const enum cluster_match match = cluster_filter_match(filter, node);
-        if (match == MATCH_YES)
+        if (match != MATCH_NO && map_get(&failing, text_of(node->name)))
+            VECTOR_PUSH(scratch, &selection.failing, node->name);
+        else if (match == MATCH_YES)
             VECTOR_PUSH(scratch, &selection.nodes, node);
         else if (match == MATCH_UNKNOWN)
             VECTOR_PUSH(scratch, &selection.undecided, node->name);
@@ -69,8 +87,13 @@ static void explain_selection(gpureport_block *out, struct arena *scratch,
         buffer_printf(&text, "can take a job of %s now.", buffer_string(&job));
     else
         buffer_add_string(&text, count == 1 ? "matches." : "match.");
-    if (count == 0)
+    if (selection->failing.count) {
+        buffer_add_string(&text, " Left out, as they fail in this input: ");
+        hostlist_fold(&text, selection->failing.items, selection->failing.count);
+        buffer_add_byte(&text, '.');
+    } else if (count == 0) {
         write_choices(&text, slurm, filter);
+    }
     if (selection->undecided.count) {
         buffer_add_string(&text, " The input does not show whether these would do: ");
         hostlist_fold(&text, selection->undecided.items, selection->undecided.count);
@@ -107,7 +130,7 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
         return context_fail_at(context, -EBADMSG, slurm->refusal_place, "%s", slurm->refusal);
 
     struct arena scratch = {.parent = &context->arena};
-    const struct selection selection = select_nodes(&scratch, slurm, state);
+    const struct selection selection = select_nodes(&scratch, section_facts(report), state);
     if (has_nodes)
         explain_selection(out, &scratch, slurm, state, &selection);
     else

@@ -1,13 +1,32 @@
 /* One node's dossier: the ticket, and the evidence for a replacement. */
+#include "base/hostlist.h"
 #include "base/nearest.h"
 #include "base/options.h"
 #include "facts/slurm.h"
 #include "sections/node/dossier.h"
 
+/* The node of this name, or else the only one that has it with a domain more or less. */
+static const struct assessment *find_assessment(const struct facts *facts, const char *name)
+{
+    const struct assessment *found = facts_assessment(facts, name);
+    size_t matches = 0;
+
+    if (found)
+        return found;
+    for (size_t i = 0; i < facts->assessments.count; i++) {
+        const char *other = facts->assessments.items[i].name;
+        if (text_is(host_short_name(other), name) || text_is(host_short_name(name), other)) {
+            found = &facts->assessments.items[i];
+            matches++;
+        }
+    }
+    return matches == 1 ? found : NULL;
+}
+
 /* One that the run was not about may still be known to a scheduler. */
 static bool find_node(const struct facts *facts, const char *name, struct assessment *found)
 {
-    const struct assessment *assessed = facts_assessment(facts, name);
+    const struct assessment *assessed = find_assessment(facts, name);
 
     if (assessed) {
         *found = *assessed;
@@ -26,10 +45,10 @@ static int refuse_name(struct context *context, const struct facts *facts, const
     struct nearest nearest = {.wanted = text_of(name)};
     struct buffer names = {.arena = &context->arena};
 
-    for (size_t i = 0; i < facts->assessments.count; i++)
-        nearest_consider(&nearest, facts->assessments.items[i].name);
+    for (size_t i = 0; i < facts->nodes_by_name.entries.count; i++)
+        nearest_consider(&nearest, facts->nodes_by_name.entries.items[i].key.data);
     for (size_t i = 0; facts->slurm && i < facts->slurm->nodes.count; i++)
-        if (!facts_assessment(facts, facts->slurm->nodes.items[i]->name))
+        if (!map_get(&facts->nodes_by_name, text_of(facts->slurm->nodes.items[i]->name)))
             nearest_consider(&nearest, facts->slurm->nodes.items[i]->name);
     nearest_write(&names, &nearest);
     return context_fail(context, -EINVAL, "the input has no node %s%s%s%s", name,

@@ -1,6 +1,5 @@
 /* What is usual among a node's peers, for its own values to stand beside. */
 #include "base/order.h"
-#include "facts/telemetry.h"
 #include "sections/node/dossier.h"
 
 /* Equal values that came one after another, as most do. */
@@ -105,8 +104,13 @@ struct dossiers dossiers_open(const struct facts *facts, struct arena *scratch)
 {
     struct dossiers dossiers = {facts, scratch, .spare.arena = scratch, .key.arena = scratch};
 
-    for (size_t i = 0; i < facts->nodes.count; i++)
-        add_node(&dossiers, facts->nodes.items[i]);
+    /* Also those that the report was narrowed to leave out. */
+    for (size_t i = 0; i < facts->nodes_by_name.entries.count; i++) {
+        const struct map_entry *entry = &facts->nodes_by_name.entries.items[i];
+        const struct node *node = entry->value;
+        if (node && text_is(entry->key, node->name))
+            add_node(&dossiers, node);
+    }
     return dossiers;
 }
 

@@ -110,14 +110,32 @@ static double level_of(enum gpureport_status status)
     return (status ? status : GPUREPORT_UNKNOWN) - GPUREPORT_OK;
 }
 
-static bool repeats_earlier_note(const struct subject *subject, size_t index)
+/* Findings of one rule on one GPU can differ in their words alone. */
+static void write_finding(struct exposition *page, const struct subject *subject,
+                          const struct subject_note *note, const char *label, const char *device)
 {
-    const struct subject_note *note = subject->notes.items[index];
+    add_label(page, "node", text_of(subject->name));
+    add_label(page, "rule", text_of(note->rule));
+    add_label(page, "severity", text_of(status_name(note->status)));
+    add_label(page, label, text_of(device));
+    add_label(page, "action", text_of(note->action));
+    if (map_get(&page->label_sets, buffer_text(&page->labels)))
+        buffer_clear(&page->labels);
+    else
+        write_sample(page, 1);
+}
 
-    while (index-- > 0 && subject->notes.items[index]->status == note->status)
-        if (string_equal(subject->notes.items[index]->rule, note->rule))
-            return true;
-    return false;
+static void write_findings(struct exposition *page, const struct subject *subject)
+{
+    for (size_t i = 0; i < subject->notes.count; i++) {
+        const struct subject_note *note = subject->notes.items[i];
+        for (size_t j = 0; j < note->gpus.count; j++)
+            write_finding(page, subject, note, "gpu", note->gpus.items[j]);
+        for (size_t j = 0; j < note->ports.count; j++)
+            write_finding(page, subject, note, "port", note->ports.items[j]);
+        if (!note->gpus.count && !note->ports.count)
+            write_finding(page, subject, note, "gpu", NULL);
+    }
 }
 
 static void write_subjects(struct exposition *page, const struct document *document)
@@ -136,17 +154,34 @@ static void write_subjects(struct exposition *page, const struct document *docum
         add_label(page, "status", text_of(status_name(status)));
         write_sample(page, (double)with_status[status]);
     }
-    begin_fixed_family(page, "node_finding", "1 for each rule that has fired on a node.");
+    begin_fixed_family(page, "node_finding",
+                       "1 for each rule that has fired on a node or its GPU.");
+    for (size_t i = 0; i < document->subjects.count; i++)
+        write_findings(page, &document->subjects.items[i]);
+    begin_fixed_family(page, "node_action", "1 for the one action that a node needs, if any.");
     for (size_t i = 0; i < document->subjects.count; i++) {
         const struct subject *subject = &document->subjects.items[i];
-        for (size_t j = 0; j < subject->notes.count; j++) {
-            if (repeats_earlier_note(subject, j))
-                continue;
-            add_label(page, "node", text_of(subject->name));
-            add_label(page, "rule", text_of(subject->notes.items[j]->rule));
-            add_label(page, "severity", text_of(status_name(subject->notes.items[j]->status)));
-            write_sample(page, 1);
-        }
+        if (string_equal(subject->action, "none"))
+            continue;
+        add_label(page, "node", text_of(subject->name));
+        add_label(page, "action", text_of(subject->action));
+        write_sample(page, 1);
+    }
+}
+
+/* As values: a time in a label would start a new series, and a new alert, with every sweep. */
+static void write_times(struct exposition *page, const struct document *document)
+{
+    begin_fixed_family(page, "collected_timestamp_seconds", "The earliest time of collection.");
+    if (document->collected_s)
+        write_sample(page, document->collected_s);
+    begin_fixed_family(page, "node_collected_timestamp_seconds", "When a node was probed.");
+    for (size_t i = 0; i < document->subjects.count; i++) {
+        const struct subject *subject = &document->subjects.items[i];
+        if (!subject->collected_s)
+            continue;
+        add_label(page, "node", text_of(subject->name));
+        write_sample(page, subject->collected_s);
     }
 }
 
@@ -265,6 +300,7 @@ static void render_prometheus(const struct document *document, struct output *ou
     begin_fixed_family(&page, "warnings", "Warnings about the input, such as unreadable lines.");
     write_sample(&page, (double)warning_total(document->context));
     write_subjects(&page, document);
+    write_times(&page, document);
     for (size_t i = 0; i < document->sections.count; i++) {
         const struct part *group = document->sections.items[i].group;
         struct buffer prefix = empty;

@@ -82,6 +82,21 @@ static void write_banner(struct terminal *terminal, struct text title)
     write_blank_line(terminal);
 }
 
+/* A section that another program reads: its lines, with no heading, note or gap. */
+static void write_bare(struct terminal *terminal, const struct part *group)
+{
+    terminal->colour = false;
+    for (size_t i = 0; i < group->children.count; i++) {
+        const struct part *child = group->children.items[i];
+        if (!part_has_plain_content(child))
+            continue;
+        if (child->block.kind == BLOCK_TABLE)
+            terminal_write_table(terminal, child);
+        else if (child->block.kind == BLOCK_PARAGRAPH)
+            write_paragraph(terminal, child);
+    }
+}
+
 static void render_text(const struct document *document, struct output *output)
 {
     struct terminal terminal = {output,
@@ -89,6 +104,11 @@ static void render_text(const struct document *document, struct output *output)
                                 {.arena = output->scratch},
                                 option_bool(document->context, "text.color", false)};
     const struct text title = text_of(document->title);
+    if (!title.size && document->sections.count == 1 &&
+        part_hint_is(document->sections.items[0].group, "view", "bare")) {
+        write_bare(&terminal, document->sections.items[0].group);
+        return;
+    }
     if (title.size)
         write_banner(&terminal, title);
     for (size_t i = 0; i < document->notices.count; i++) {
