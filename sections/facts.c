@@ -19,6 +19,15 @@ static void add_rows(gpureport_block *table, struct buffer *spare, const struct 
     }
 }
 
+static void add_node(gpureport_block *table, struct buffer *spare, const struct facts *facts, const struct node *node)
+{
+    const struct device *device = NULL;
+
+    add_rows(table, spare, facts, node, NULL);
+    for (size_t cursor = 0; (device = node_next_device(node, &cursor));)
+        add_rows(table, spare, facts, node, device);
+}
+
 static int emit(gpureport *report, void *state, const char *argument, gpureport_block *out)
 {
     (void)state, (void)argument;
@@ -28,14 +37,12 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
         out, "facts", NULL,
         HEADINGS({"node", "Node", "node"}, {"subject", "Subject", "label"},
                  {"attribute", "Attribute", "label"}, {"value", "Value", NULL}, ORIGIN_HEADINGS));
-    for (size_t i = 0; i < facts->telemetry->nodes.count; i++) {
-        const struct node *node = facts->telemetry->nodes.items[i];
-        add_rows(table, &spare, facts, node, NULL);
-        const struct device *device = NULL;
-        for (size_t cursor = 0; (device = node_next_device(node, &cursor));)
-            add_rows(table, &spare, facts, node, device);
-    }
-    return 0;
+        for (size_t i = 0; i < facts->nodes.count; i++)
+        add_node(table, &spare, facts, facts->nodes.items[i]);
+    for (size_t i = 0; i < facts->telemetry->nodes.count; i++)
+        if (!facts->telemetry->nodes.items[i]->in_fleet)
+            add_node(table, &spare, facts, facts->telemetry->nodes.items[i]);
+return 0;
 }
 
 const struct gpureport_section facts_section = {

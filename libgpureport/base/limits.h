@@ -15,6 +15,7 @@
 #define LIMIT_YAML_NODES 1000000 /* with aliases expanded */
 #define LIMIT_NODE_NAME_BYTES 255
 #define LIMIT_GPUS_PER_NODE 4096
+#define LIMIT_PORTS_PER_NODE 4096
 #define LIMIT_DECLARED_ATTRIBUTES 256
 #define LIMIT_ZSTD_WINDOW_LOG 27
 #define LIMIT_PATTERN_STEPS 1000000 /* pcre2's match limit, for one line */

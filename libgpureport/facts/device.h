@@ -42,6 +42,10 @@ struct device {
 
 typedef VECTOR(struct device *) device_vector;
 
+/* Two of a port's states: the one in which it carries traffic, and that of a broken adapter. */
+#define PORT_ACTIVE "Active"
+#define PORT_UNREADABLE "Unreadable"
+
 /* What a source says about which GPU it means. Strings are interned; zero is unknown. */
 struct identity {
     enum vendor vendor;

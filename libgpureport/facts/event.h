@@ -20,6 +20,15 @@ struct diagnosis {
     const char *meaning; /* a few words, or NULL */
 };
 
+#define SXID_IS_FATAL                                                                              \
+    {                                                                                              \
+        GPUREPORT_FAIL, ACTION_REBOOT, "fatal NVSwitch error"                                      \
+    }
+#define SXID_IS_NONFATAL                                                                           \
+    {                                                                                              \
+        GPUREPORT_WARN, ACTION_INSPECT, "non-fatal NVSwitch error"                                 \
+    }
+
 /* When a kernel line says that it was written. Zero is unknown. */
 struct stamp {
     uint64_t uptime_us;

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "base/limits.h"
-#include "facts/facts.h"
+#include "facts/coverage.h"
 #include "facts/gpu_use.h"
 
 static struct node *new_node(struct facts *facts, struct text name, const char *cluster)
@@ -191,6 +191,8 @@ bool node_count_is_whole(const struct node *node, enum vendor vendor)
         if (gpu->maybe_more && (vendor == VENDOR_COUNT || gpu->vendor == vendor))
             return false;
     }
+    if (node_unread(node, AREA_GPUS))
+        return false;
     if (node->problem.severity)
         return node->gpus.count && node->problem.kind == PROBLEM_PROBE;
     return node->probed;

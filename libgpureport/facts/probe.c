@@ -80,6 +80,15 @@ void probe_remark(struct facts *facts, struct node *node, enum vendor vendor, en
         probe->remarks[kind] = remark;
 }
 
+void probe_attached(struct facts *facts, struct node *node, enum vendor vendor, uint32_t count,
+                    struct origin origin)
+{
+    struct probe *probe = open_probe(facts, node, vendor, origin);
+
+    if (probe)
+        probe->attached = count;
+}
+
 /* SR-IOV shows one card as many functions, which overflow into the next devices of its bus. */
 static bool is_known_card(struct probe *probe, const struct pci_gpu *function,
                           bool is_first_function)

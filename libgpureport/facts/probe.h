@@ -31,6 +31,7 @@ struct pci_gpu {
 struct probe {
     device_vector listed;
     VECTOR(struct pci_gpu) on_bus;
+    uint32_t attached; /* the GPUs that its tool says there are, though it may list fewer */
     struct remark remarks[REMARK_COUNT];
     struct origin origin; /* of the last thing that it said */
     struct origin began;  /* of the first */
@@ -65,6 +66,7 @@ struct device *probe_gpu(struct facts *facts, struct node *node, struct identity
 /* Of a probe's complaints the first stands; of its drivers, the last. */
 void probe_remark(struct facts *facts, struct node *node, enum vendor vendor, enum remark_kind kind,
                   struct remark remark);
+void probe_attached(struct facts *facts, struct node *node, enum vendor vendor, uint32_t count, struct origin origin);
 /* A display or accelerator function that lspci showed. */
 void probe_pci_gpu(struct facts *facts, struct node *node, enum vendor vendor, struct pci_gpu card,
                    bool is_first_function);

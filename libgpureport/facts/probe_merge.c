@@ -130,9 +130,11 @@ static void swap_listings(struct probe *a, struct probe *b)
     const struct probe was = *a;
 
     a->listed = b->listed;
+    a->attached = b->attached;
     a->listing_began = b->listing_began;
     a->listing_ended = b->listing_ended;
     b->listed = was.listed;
+    b->attached = was.attached;
     b->listing_began = was.listing_began;
     b->listing_ended = was.listing_ended;
 }
@@ -227,12 +229,25 @@ void probing_next_probe(struct facts *facts, struct node *node)
     probing_next_listing(probing, NULL);
 }
 
+/* `nvidia-smi -q` prints no index, but lists all that are attached in that order. */
+static void count_attached(struct facts *facts, struct node *node, const struct probe *probe)
+{
+    if (probe->listed.count < probe->attached)
+        node_note_unread(facts, node, (struct unread){.area = AREA_GPUS, .reason = "nvidia-smi lists fewer GPUs than it says are attached", .remedy = "Run it again without -i, and keep its whole output.", .origin = probe->origin});
+    for (size_t i = 0; i < probe->listed.count; i++)
+        if (probe->listed.count != probe->attached || probe->listed.items[i]->index.known)
+            return;
+    for (size_t i = 0; i < probe->listed.count; i++)
+        device_identify(&facts->context->arena, probe->listed.items[i], &(struct identity){.index = reading_of((double)i)}, probe->listing_began);
+}
+
 static void adopt_gpus(struct facts *facts, struct node *node, const struct probe *probe,
                        enum vendor vendor)
 {
     struct arena *arena = &facts->context->arena;
 
     node->on_bus[vendor] = (uint16_t)probe->on_bus.count;
+    count_attached(facts, node, probe);
     for (size_t i = 0; i < probe->listed.count; i++) {
         struct device *gpu = probe->listed.items[i];
         if (gpu->maybe_more) { /* the probe printed no index */

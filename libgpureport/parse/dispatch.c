@@ -26,6 +26,13 @@ void dispatch_free(struct dispatch *dispatch)
 {
     for (size_t i = 0; dispatch && i < dispatch->patterns.entries.count; i++)
         pattern_free(dispatch->patterns.entries.items[i].value);
+    for (size_t i = 0; dispatch && i < dispatch->streams.entries.count; i++) {
+        const struct stream *stream = dispatch->streams.entries.items[i].value;
+        for (struct parser_state *state = stream ? stream->states : NULL; state;
+             state = state->next)
+            if (state->owner->free_state)
+                state->owner->free_state(state->data);
+    }
 }
 
 /* Thousands of lines in a row have the same time. */

@@ -17,24 +17,36 @@ struct column field_named(const struct field *fields, struct text name)
 
 enum placeholder placeholder_of(struct text value)
 {
+    static const struct {
+        struct text words;
+        enum placeholder placeholder;
+    } known[] = {
+#define ROW(words, placeholder) {{words, sizeof(words) - 1}, PLACEHOLDER_##placeholder}
+        ROW("ERR!", FAULT),
+        ROW("GPU requires reset", FAULT),
+        ROW("GPU is lost", FAULT),
+        ROW("Unknown Error", ERROR),
+        ROW("N/A", UNKNOWN),
+        ROW("Unknown", UNKNOWN),
+        ROW("Not Supported", UNKNOWN),
+        ROW("Not Found", UNKNOWN),
+        ROW("Function Not Found", UNKNOWN),
+        ROW("Insufficient Permissions", UNKNOWN),
+        ROW("Requested functionality has been deprecated", UNKNOWN),
+#undef ROW
+    };
+
     if (value.size == 0)
         return PLACEHOLDER_UNKNOWN;
-    const bool bracketed = value.data[0] == '[' && text_ends(value, "]");
-    const bool may_be_bare = !is_digit(value.data[0]) && !text_starts(value, "NVIDIA ") &&
-                             value.size <= strlen("GPU requires reset");
-    if (!bracketed && !may_be_bare)
+    if (is_digit(value.data[0]))
         return PLACEHOLDER_NONE;
+    const bool bracketed = value.data[0] == '[' && text_ends(value, "]");
     if (bracketed)
         value = (struct text){value.data + 1, value.size - 2};
-    if (text_is(value, "ERR!") || text_is_nocase(value, "GPU requires reset") ||
-        text_is_nocase(value, "GPU is lost"))
-        return PLACEHOLDER_FAULT;
-    if (text_is_nocase(value, "Unknown Error"))
-        return PLACEHOLDER_ERROR;
-    return bracketed || text_is_nocase(value, "N/A") || text_is_nocase(value, "Unknown") ||
-                   text_is_nocase(value, "Not Supported")
-               ? PLACEHOLDER_UNKNOWN
-               : PLACEHOLDER_NONE;
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (value.size == known[i].words.size && text_is_nocase(value, known[i].words.data))
+            return known[i].placeholder;
+    return bracketed ? PLACEHOLDER_UNKNOWN : PLACEHOLDER_NONE;
 }
 
 static struct reading take_quantity(struct text *value)

@@ -75,6 +75,8 @@ void parse_drop_state(struct parse *parse, const struct parser *owner)
     if (state) {
         *link = state->next;
         stream_of(parse)->engaged &= ~set_of(owner);
+        if (owner->free_state)
+            owner->free_state(state->data);
         arena_release(&parse->context->arena, state);
     }
 }

@@ -51,6 +51,8 @@ struct parser {
     void (*json_end)(struct parse *parse);
     /* The node's command, or the input, ended. Called if the parser has state on the node. */
     void (*end)(struct parse *parse);
+    /* Frees what its state holds outside the arena, when that is dropped or the report is freed. */
+    void (*free_state)(void *state);
 };
 
 /* The node that printed the line, added to the facts if need be. NULL fails the context. */

@@ -8,7 +8,12 @@
 /* A card with no bridge has all its links down, and so has a module that is in MIG mode. */
 static bool may_be_unlinked(const struct device *gpu)
 {
-    return !gpu_is_sxm(gpu) || text_is(text_of(device_text(gpu, ATTR_MIG_MODE)), "Enabled");
+    /* Only a matrix of GPUs on switches gives a total and no name. */
+    const bool is_wired = device_text(gpu, ATTR_NAME)
+                              ? gpu_is_sxm(gpu)
+                              : device_number(gpu, ATTR_NVLINKS_TOTAL).known;
+
+    return !is_wired || text_is(text_of(device_text(gpu, ATTR_MIG_MODE)), "Enabled");
 }
 
 void rule_nvlink(struct inspection *inspection)
@@ -37,9 +42,10 @@ void rule_nvlink(struct inspection *inspection)
 static enum gpureport_status judge_fabric_manager(const struct node *node, struct text state)
 {
     const bool has_failed = text_is(state, "failed");
+    const bool lacks_switches = text_is(state, "found no NVSwitch");
     size_t named = 0, modules = 0, joined = 0;
 
-    if (!has_failed && !text_is(state, "inactive"))
+    if (!has_failed && !lacks_switches && !text_is(state, "inactive"))
         return GPUREPORT_OK;
     for (size_t i = 0; i < node->gpus.count; i++) {
         const struct device *gpu = node->gpus.items[i];
@@ -49,7 +55,9 @@ static enum gpureport_status judge_fabric_manager(const struct node *node, struc
     }
     if ((named && !modules) || (joined && !has_failed) || (node->bus_scanned && !node->gpus.count))
         return GPUREPORT_OK;
-    return has_failed || modules > DIRECTLY_LINKED_GPUS_MAX ? GPUREPORT_FAIL : GPUREPORT_WARN;
+    if (has_failed || modules > DIRECTLY_LINKED_GPUS_MAX)
+        return GPUREPORT_FAIL;
+    return lacks_switches ? GPUREPORT_OK : GPUREPORT_WARN;
 }
 
 void rule_fabric(struct inspection *inspection)

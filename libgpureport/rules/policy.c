@@ -38,6 +38,10 @@ void expectation_extend(struct expectation *expectation, const struct expectatio
         expectation->gpus = more->gpus;
     if (more->pcie_width.known)
         expectation->pcie_width = more->pcie_width;
+    if (more->ports_up.known || more->ports.count) {
+        expectation->ports_up = more->ports_up;
+        expectation->ports = more->ports;
+    }
     if (more->model)
         expectation->model = more->model;
     if (more->drivers.count)

@@ -10,6 +10,8 @@
 /* What is not given is unknown, NULL or empty. */
 struct expectation {
     struct reading gpus, pcie_width;
+    struct reading ports_up; /* at least so many, or else ... */
+    string_vector ports;     /* ... these */
     const char *model;
     string_vector drivers, toolkits; /* ranges, of which one must hold */
 };

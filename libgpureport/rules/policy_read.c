@@ -132,6 +132,24 @@ static string_vector read_ranges(struct reader *reader, const struct yaml *entry
     return ranges;
 }
 
+/* A count, or names such as mlx5_[0-7] and mlx5_0/1. */
+static void read_ports(struct reader *reader, const struct yaml *entry,
+                       struct expectation *expectation)
+{
+    const struct yaml *values = yaml_member(entry, "ports"), *value = NULL;
+
+    if (values && values->kind == YAML_TEXT && !is_letter(*values->text)) {
+        expectation->ports_up = read_count(reader, entry, "ports", 0, LIMIT_PORTS_PER_NODE);
+        return;
+    }
+    for (size_t i = 0; (value = value_at(values, i)) && !context_status(reader->context); i++) {
+        const char *mistake = hostlist_expand(
+            reader->arena, text_of(text_in(reader, value, "ports")), &expectation->ports);
+        if (mistake || expectation->ports.count > LIMIT_PORTS_PER_NODE)
+            refuse(reader, value, "bad list of ports: %s", mistake ? mistake : "it is too long");
+    }
+}
+
 typedef VECTOR(struct host_policy *) host_vector;
 
 /* The hosts that the entry names, or the one that stands for all. */
@@ -166,7 +184,7 @@ static void read_nodes(struct reader *reader, const struct yaml *entry)
 {
     struct expectation expectation = {0};
 
-    if (!check_keys(reader, entry, "hosts, gpus, model, driver, toolkit, pcie_width"))
+    if (!check_keys(reader, entry, "hosts, gpus, model, driver, toolkit, pcie_width, ports"))
         return;
     const host_vector hosts = read_hosts(reader, entry);
     expectation.gpus = read_count(reader, entry, "gpus", 0, LIMIT_GPUS_PER_NODE);
@@ -174,6 +192,7 @@ static void read_nodes(struct reader *reader, const struct yaml *entry)
     expectation.drivers = read_ranges(reader, entry, "driver");
     expectation.toolkits = read_ranges(reader, entry, "toolkit");
     expectation.pcie_width = read_count(reader, entry, "pcie_width", 1, 32);
+    read_ports(reader, entry, &expectation);
     for (size_t i = 0; i < hosts.count; i++) {
         expectation_extend(&hosts.items[i]->expectation, &expectation);
         hosts.items[i]->expected = true;

@@ -98,5 +98,6 @@ void rule_wrong_model(struct inspection *inspection);
 void rule_pcie_width(struct inspection *inspection);
 void rule_nvlink(struct inspection *inspection);
 void rule_fabric(struct inspection *inspection);
+void rule_port_down(struct inspection *inspection);
 
 #endif

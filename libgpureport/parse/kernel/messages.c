@@ -38,8 +38,8 @@ static const struct {
 } events[] = {
     [XID] = {.kind = EVENT_XID},
     [FALLEN_OFF_THE_BUS] = {.kind = EVENT_XID},
-    [SXID_FATAL] = {EVENT_SXID, FAILS(REBOOT, "fatal NVSwitch error")},
-    [SXID_NONFATAL] = {EVENT_SXID, WARNS("non-fatal NVSwitch error")},
+    [SXID_FATAL] = {EVENT_SXID, SXID_IS_FATAL},
+    [SXID_NONFATAL] = {EVENT_SXID, SXID_IS_NONFATAL},
     [INIT_FAILED] = {EVENT_KERNEL_ERROR, FAILS(REBOOT, "the driver could not start a GPU")},
     [PCIE_FATAL] = {EVENT_KERNEL_ERROR, FAILS(REBOOT, "fatal PCIe error")},
     [PCIE_UNRECOVERED] = {EVENT_KERNEL_ERROR, FAILS(REBOOT, "no recovery from a PCIe error")},

@@ -106,6 +106,13 @@ void tool_note_garbled(struct parse *parse, const char *reason)
                                          .origin = parse->origin});
 }
 
+void tool_attached(struct parse *parse, enum vendor vendor, struct reading count)
+{
+    struct node *node = count.known ? parse_node(parse) : NULL;
+    if (node)
+        probe_attached(parse->facts, node, vendor, (uint32_t)count.value, parse->origin);
+}
+
 void tool_toolkit(struct parse *parse, enum attribute_id attribute, struct text version)
 {
     struct text word;
@@ -157,6 +164,10 @@ void nvidia_observe(struct parse *parse, struct device *gpu, struct column colum
 {
     const enum placeholder placeholder = placeholder_of(cell);
 
+    /* The fabric's status is any of NVML's errors, which a CSV may put in brackets. */
+    if (column.attribute == ATTR_FABRIC_STATUS && placeholder == PLACEHOLDER_UNKNOWN &&
+        text_skip(&cell, "["))
+        text_chop(&cell, "]");
     observe_cell(parse, gpu, column, cell);
     if (placeholder == PLACEHOLDER_ERROR) {
         tool_remark(parse, gpu->vendor, REMARK_WARNING,

@@ -30,6 +30,8 @@ struct device *tool_gpu_at(struct parse *parse, const struct parser *tool, enum 
 void tool_remark(struct parse *parse, enum vendor vendor, enum remark_kind kind, struct text text);
 /* Says that a row was cut or garbled, so that a GPU may be uncounted. */
 void tool_note_garbled(struct parse *parse, const char *reason);
+/* Records how many GPUs the tool says that the node has, if that is known. */
+void tool_attached(struct parse *parse, enum vendor vendor, struct reading count);
 /* Records "CUDA 12.4" or "ROCm 6.0.0" if `version` starts with a version. */
 void tool_toolkit(struct parse *parse, enum attribute_id attribute, struct text version);
 /* Records the driver of all the vendor's GPUs, unless `version` is a placeholder. */
