@@ -32,6 +32,7 @@ struct device {
     enum gpu_mode mode : 8;
     bool from_lspci : 1;      /* no vendor tool listed it */
     bool maybe_more : 1;      /* its probe shows only a node's first card, so gives no count */
+    bool maybe_repeat : 1;    /* the bare rows up to its own may be those of several runs */
     bool probed : 1;          /* the node's own tools list it */
     bool listed : 1;          /* it is there now, and not only in the history */
     bool stale : 1;           /* its source fell silent on it and went on with others */

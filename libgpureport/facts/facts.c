@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/order.h"
+#include "facts/counts.h"
 #include "facts/coverage.h"
 #include "facts/faults.h"
 #include "facts/probe.h"
@@ -129,8 +130,10 @@ void facts_merge(struct facts *facts)
     drop_repeated_failures(facts);
     test_results_merge(facts);
     VECTOR_SORT(&facts->nodes, compare_nodes);
-    for (size_t i = 0; i < facts->nodes.count; i++)
+    for (size_t i = 0; i < facts->nodes.count; i++) {
         probing_conclude(facts, facts->nodes.items[i]);
+        node_judge_count(facts, facts->nodes.items[i]);
+    }
     if (!context_status(facts->context))
         slurm_merge(facts);
     if (!context_status(facts->context))

@@ -65,7 +65,8 @@ struct node {
     bool answered;     /* it printed something, or an exporter spoke for it */
     bool probed;       /* a GPU probe ran on it, so no GPUs and no problem means that it has none */
     bool bus_scanned;
-    bool collecting;       /* the collector began and has not printed its end marker */
+    bool collecting; /* the collector began and has not printed its end marker */
+    bool count_is_guess;
     bool counted;          /* some source lists all its GPUs, and not only those of jobs */
     bool owners_listed;    /* by the collector: a GPU with no process is known to have none */
     bool processes_listed; /* the same, by nvidia-smi --query-compute-apps */

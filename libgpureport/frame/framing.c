@@ -125,7 +125,11 @@ static void judge(struct framing *framing, const struct text *piece)
 
     struct recognition best = framing->best;
     frames_recognise(&framing->input, window, count, &best);
-    if ((best.match != FRAME_CERTAIN || best.frame == &compose_frame) && !framing->prefix.count) {
+    /* An export's header is found by its words, whatever stands before them. */
+    const bool may_have_prefix = best.match != FRAME_CERTAIN || best.frame == &compose_frame ||
+                                 (best.frame == &engine_csv_frame && count &&
+                                  (text_starts(window[0], ">") || text_starts(window[0], "\t")));
+    if (may_have_prefix && !framing->prefix.count) {
         use_prefix(framing, prefix_find(&framing->input, window, count, !framing->was_judged));
         if (framing->prefix.count) {
             best = framing->best;

@@ -1,5 +1,9 @@
-/* Which GPUs a node should have, by the policy, by lspci or by its peers. */
+/* Which GPUs a node should have, by the policy, by lspci, by Slurm or by its peers. */
+#include "facts/counts.h"
 #include "rules/rule.h"
+
+/* So many alike make a lone smaller machine worth a look. */
+#define CONVINCING_PEERS 3
 
 static const char *plural(size_t count)
 {
@@ -15,12 +19,17 @@ struct model_count {
 static struct model_count count_model(const struct inspection *inspection)
 {
     struct model_count count = {0};
+    const device_vector *gpus = node_counted_gpus(inspection->node);
 
-    for (size_t i = 0; i < inspection->node->gpus.count; i++) {
-        const struct device *gpu = inspection->node->gpus.items[i];
+    for (size_t i = 0; i < gpus->count; i++) {
+        const struct device *gpu = gpus->items[i];
+        if (!gpu_is_counted(gpu))
+            continue;
         if (gpu_is_of_model(gpu, inspection->expected.model))
             count.matching++;
-        else if (gpu->from_lspci || !gpu_model(gpu).size) /* lspci has names of its own */
+        /* lspci has names of its own, and AMD's exporter may give a part number. */
+        else if (gpu->from_lspci || !gpu_model(gpu).size ||
+                 (!gpu->probed && gpu->vendor != VENDOR_NVIDIA))
             count.unsure++;
         else if (!count.other)
             count.other = gpu;
@@ -36,16 +45,17 @@ static bool has_wrong_model(struct model_count count)
 /* Where the node's list of GPUs starts. */
 static struct origin list_origin(const struct node *node)
 {
-    const struct observations *first = node->gpus.count ? &node->gpus.items[0]->observed : NULL;
+    const device_vector *gpus = node_counted_gpus(node);
+    const struct observations *first = gpus->count ? &gpus->items[0]->observed : NULL;
     return first && first->count ? first->items->origin : (struct origin){0};
 }
 
-static void raise_shortfall(struct inspection *inspection, size_t found, size_t wanted,
-                            const char *authority, const char *model)
+static void raise_shortfall(struct inspection *inspection, enum gpureport_status severity,
+                            size_t found, size_t wanted, const char *authority, const char *model)
 {
     buffer_format(&inspection->summary, "%zu GPU%s, where %s %zu", found, plural(found), authority,
                   wanted);
-    inspection_raise(inspection, (struct alert){.severity = GPUREPORT_FAIL,
+    inspection_raise(inspection, (struct alert){.severity = severity,
                                                 .summary = buffer_string(&inspection->summary),
                                                 .detail = model,
                                                 .topic = "",
@@ -61,8 +71,8 @@ static void count_against_policy(struct inspection *inspection)
 
     if (found >= wanted || has_wrong_model(count))
         return;
-    if (node_count_is_whole(inspection->node, VENDOR_COUNT))
-        raise_shortfall(inspection, found, wanted, "the policy expects",
+    if (node_gpu_count(inspection->node, VENDOR_COUNT).known)
+        raise_shortfall(inspection, GPUREPORT_FAIL, found, wanted, "the policy expects",
                         inspection->expected.model);
     else
         inspection_doubt(inspection, "number of GPUs");
@@ -75,7 +85,8 @@ static bool count_against_lspci(struct inspection *inspection)
     for (enum vendor vendor = 0; vendor < VENDOR_COUNT; vendor++) {
         const size_t found = node->on_bus[vendor] ? node_count_gpus(node, vendor) : 0;
         if (found > 0 && node->on_bus[vendor] > found && node_count_is_whole(node, vendor)) {
-            raise_shortfall(inspection, found, node->on_bus[vendor], "lspci shows", NULL);
+            raise_shortfall(inspection, GPUREPORT_FAIL, found, node->on_bus[vendor], "lspci shows",
+                            NULL);
             short_of_any = true;
         }
     }
@@ -94,12 +105,31 @@ static void count_against_peers(struct inspection *inspection)
     for (size_t i = 0; i < inspection->models.count; i++) {
         const struct node_model *model = &inspection->models.items[i];
         const struct peers *peers = model->peers;
-        /* 4 of 8 may be a smaller machine, and another model may fill the slot. */
-        if (model->gpus && model->gpus < peers->gpus && peers->gpus % model->gpus != 0 &&
-            model->vendor_gpus < peers->vendor_gpus && !may_be_cut_short(inspection, model))
-            raise_shortfall(inspection, model->gpus, peers->gpus, "most such nodes have",
+        /* Another model may fill the slot. */
+        if (!model->gpus || model->gpus >= peers->gpus ||
+            model->vendor_gpus >= peers->vendor_gpus || may_be_cut_short(inspection, model))
+            continue;
+        /* 4 of 8 may be a smaller machine, though a fleet seldom has just one. */
+        const bool divides = peers->gpus % model->gpus == 0;
+        if (!divides || (peers_with_count(peers, model->gpus) == 1 &&
+                         peers_with_count(peers, peers->gpus) >= CONVINCING_PEERS))
+            raise_shortfall(inspection, divides ? GPUREPORT_WARN : GPUREPORT_FAIL, model->gpus,
+                            peers->gpus, "most such nodes have",
                             device_text(model->gpu, ATTR_NAME));
     }
+}
+
+/* Returns whether Slurm has a count for the node, which then stands in place of its peers'. */
+static bool count_against_slurm(struct inspection *inspection)
+{
+    const struct reading wanted = node_slurm_gpus(inspection->rules->facts, inspection->node);
+    const struct reading found =
+        wanted.known ? node_gpu_count(inspection->node, VENDOR_COUNT) : wanted;
+
+    if (found.known && found.value < wanted.value)
+        raise_shortfall(inspection, GPUREPORT_FAIL, (size_t)found.value, (size_t)wanted.value,
+                        "Slurm expects", NULL);
+    return found.known && found.value <= wanted.value;
 }
 
 void rule_gpu_missing(struct inspection *inspection)
@@ -113,7 +143,7 @@ void rule_gpu_missing(struct inspection *inspection)
         return;
     if (expected.known)
         count_against_policy(inspection);
-    else
+    else if (!count_against_slurm(inspection))
         count_against_peers(inspection);
 }
 

@@ -1,6 +1,7 @@
 /* Lets the nodes of each model vote on their GPU count and versions. */
 #include "rules/peers.h"
 
+#include "facts/counts.h"
 #include "rules/version.h"
 
 struct tally {
@@ -32,11 +33,16 @@ static struct peers *peers_of(struct survey *survey, const struct device *gpu)
 static void list_models(struct survey *survey, const struct node *node,
                         const struct expectation *expected, node_models *models)
 {
+    const device_vector *gpus = node_counted_gpus(node);
+    const struct device *previous = NULL;
     struct peers *peers = NULL;
-    for (size_t i = 0; i < node->gpus.count; i++) {
-        const struct device *gpu = node->gpus.items[i];
-        if (i == 0 || !gpu_same_kind(gpu, node->gpus.items[i - 1]))
+    for (size_t i = 0; i < gpus->count; i++) {
+        const struct device *gpu = gpus->items[i];
+        if (!gpu_is_counted(gpu))
+            continue;
+        if (!previous || !gpu_same_kind(gpu, previous))
             peers = peers_of(survey, gpu);
+        previous = gpu;
         if (!peers)
             continue;
         if (peers->last_node != node) {
@@ -44,8 +50,8 @@ static void list_models(struct survey *survey, const struct node *node,
             if (!added)
                 return;
             *added = (struct node_model){.gpu = gpu, .peers = peers};
-            if (node_count_is_whole(node, gpu->vendor) && !expected->gpus.known)
-                added->vendor_gpus = node_count_gpus(node, gpu->vendor);
+            if (!expected->gpus.known)
+                added->vendor_gpus = (size_t)node_gpu_count(node, gpu->vendor).value;
             peers->last_node = node;
             peers->last_model = models->count - 1;
         }
@@ -128,6 +134,13 @@ static void count_votes(struct peers *peers)
         winner = winner_of(&peers->votes[id]);
         peers->usual[id] = winner ? winner->key.data : NULL;
     }
+}
+
+size_t peers_with_count(const struct peers *peers, size_t gpus)
+{
+    const struct tally *tally =
+        map_get(&peers->counts, (struct text){(const char *)&gpus, sizeof gpus});
+    return tally ? tally->votes : 0;
 }
 
 const node_models *peers_survey(struct arena *arena, const struct facts *facts,

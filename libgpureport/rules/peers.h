@@ -25,6 +25,9 @@ struct node_model {
 
 typedef VECTOR(struct node_model) node_models;
 
+/* How many nodes have so many GPUs of the model. */
+size_t peers_with_count(const struct peers *peers, size_t gpus);
+
 /* One vector for each of the facts' nodes; NULL when memory runs out. */
 const node_models *peers_survey(struct arena *arena, const struct facts *facts,
                                 const struct policy *policy);

@@ -11,7 +11,8 @@ from support.program import ROOT, report, run, section
 MI300X = "Processing accelerators: Advanced Micro Devices, Inc. [AMD/ATI] Aqua Vanjaram [MI300X]"
 T4 = "Tesla T4"
 HEALTHY_FLEETS = {
-    "a smaller machine": healthy() + nvidia("half", 4),
+    "two smaller machines": healthy() + nvidia("h1", 4) + nvidia("h2", 4),
+    "a smaller machine beside two others": healthy(2) + nvidia("half", 4),
     "a larger machine": healthy(count=3) + nvidia("big", 16),
     "a tie on the count": healthy(2) + nvidia("a1", 7) + nvidia("a2", 7),
     "a tie on the driver": healthy(2) + nvidia("a1", driver="535.104")
@@ -28,7 +29,7 @@ HEALTHY_FLEETS = {
     + amd_one_liner("a3", "6.1.2-120"),
     "CUDA with a patch number": healthy() + nvidia("a1", cuda="12.4.1"),
     "an unknown toolkit": healthy() + nvidia("a1", cuda=""),
-    "a banner beside installed toolkits": healthy(cuda="12.2") + banner("a1", "12.4"),
+    "a banner beside installed toolkits": healthy(2, cuda="12.2") + banner("a1", "12.4"),
     "an application's Xid": healthy() + "".join(
         labelled("ok1", f"NVRM: Xid (PCI:0000:17:00): {code}, pid=1")
         for code in (13, 31, 43, 45, 68, 109)),
@@ -59,8 +60,8 @@ def test_a_healthy_fleet_has_no_findings(log):
 FAULTS = {
     "seven of eight": (healthy(2) + nvidia("x1", 7), "gpu-missing", "fail"),
     "seven of eight among smaller machines": (
-        healthy() + nvidia("h1", 4) + nvidia("h2", 4) + nvidia("q1", 2) + nvidia("x1", 7),
-        "gpu-missing", "fail"),
+        healthy() + nvidia("h1", 4) + nvidia("h2", 4) + nvidia("x1", 7), "gpu-missing", "fail"),
+    "the only one with half as many": (healthy() + nvidia("x1", 4), "gpu-missing", "warn"),
     "seven of eight among as many smaller machines": (
         healthy(2) + nvidia("h1", 4) + nvidia("h2", 4) + nvidia("x1", 7), "gpu-missing", "fail"),
     "a padded tag": (labelled("x1", "%disk: [ FAIL ] full"), "check-failed", "fail"),

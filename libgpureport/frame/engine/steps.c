@@ -7,6 +7,8 @@
 #include "frame/engine/copies.h"
 #include "frame/engine/failure.h"
 #include "frame/engine/message.h"
+#include "frame/label.h"
+#include "frame/roster.h"
 
 #define CAUSE_MAX_CHARACTERS 503 /* 500, then "..." */
 
@@ -34,7 +36,8 @@ struct engine_steps {
     struct map actors;
     struct step_pool pool;
     struct copy_finder finder;
-    bool ends_steps; /* some node has a transition, so a step without one is unfinished */
+    bool has_two_copies; /* some node has shown that */
+    bool ends_steps;     /* some node has a transition, so a step without one is unfinished */
 
     struct actor *last;
     bool holds_last_line;
@@ -120,6 +123,7 @@ static int send_step(struct engine_steps *steps, struct actor *actor, bool is_cu
     /* A print's lines come once in any log, so one copy never outweighs two. */
     if (finder->shown != HABIT_UNKNOWN && actor->habit != HABIT_TWO_COPIES)
         actor->habit = finder->shown;
+    steps->has_two_copies |= actor->habit == HABIT_TWO_COPIES;
     int error = resolve_doubt(steps, actor, actor->habit == HABIT_ONE_COPY);
     if (finder->is_doubtful && !actor->is_group)
         raise_doubt(steps, actor);
@@ -430,6 +434,20 @@ void engine_steps_drop_burst(struct engine_steps *steps)
     engine_steps_break_burst(steps);
 }
 
+/* One engine logs all its nodes alike. Where none has shown how, its default is only a guess. */
+static int guess_habit(struct engine_steps *steps, struct actor *actor)
+{
+    const struct entry *line = actor->doubt ? &actor->doubt->line : NULL;
+
+    if (line && !steps->has_two_copies && line_is_output(line->text) &&
+        !text_starts(line->text, "%") && !text_has(line->text, ":") &&
+        frame_doubt(steps->input, actor->node, line->place.line,
+                    "its equal rows were counted as two copies of one list, and may be one",
+                    "Read the log table or its export, or print 'GPU INFO:' before the query."))
+        return context_status(steps->input->context);
+    return resolve_doubt(steps, actor, false);
+}
+
 int engine_steps_end(struct engine_steps *steps)
 {
     const struct frame_input *input = steps->input;
@@ -439,13 +457,12 @@ int engine_steps_end(struct engine_steps *steps)
     for (size_t i = 0; !error && i < steps->actors.entries.count; i++) {
         struct actor *actor = steps->actors.entries.items[i].value;
         error = end_step(steps, actor, true);
-        if (!error)
-            error = resolve_doubt(steps, actor, false);
         if (steps->ends_steps && actor->in_step && !actor->is_group &&
             (!unfinished++ || text_compare_natural(actor->node, first) < 0))
             first = actor->node;
     }
-
+    for (size_t i = 0; !error && i < steps->actors.entries.count; i++)
+        error = guess_habit(steps, steps->actors.entries.items[i].value);
     return error ? error
                  : engine_send_unfinished(input->context, input->sink, input->source, first,
                                           unfinished);

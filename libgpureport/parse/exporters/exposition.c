@@ -6,7 +6,10 @@ struct scrape {
     uint32_t time_s;
     struct track_key first;
     const char *first_field;
-    bool past_first_field;
+    uint64_t first_value, first_help; /* hashes, as are the labels */
+    uint64_t labels[8];               /* of the first series of that field */
+    size_t label_count;
+    bool past_first_field, help_repeats;
 };
 
 static struct text unescape(struct context *context, struct text value)
@@ -43,29 +46,73 @@ static bool take_labels(struct context *context, struct text *text, struct serie
     }
 }
 
+/* A series as it was printed. */
+struct printed_series {
+    const struct track *track;
+    const char *field;
+    struct text labels, value;
+};
+
+/* Another owner on the first GPU is the next scrape's, or shares it in text that was sorted. */
+static bool has_next_owner(const struct scrape *scrape, const struct printed_series *series)
+{
+    const struct track_key *key = &series->track->key;
+
+    if (key->card != scrape->first.card || key->part != scrape->first.part ||
+        key->die != scrape->first.die)
+        return false;
+    if (scrape->first_help)
+        return scrape->help_repeats;
+    return !key->virtual_gpu && !scrape->first.virtual_gpu &&
+           text_hash(series->value) != scrape->first_value;
+}
+
 /* Scrapes appended to one file show by their first series coming round again. */
-static uint32_t scrape_time(struct parse *parse, const struct track *track, const char *field)
+static bool starts_scrape(struct scrape *scrape, const struct printed_series *series)
+{
+    if (!scrape->first_field || series->field != scrape->first_field) {
+        scrape->past_first_field = scrape->first_field != NULL;
+        return false;
+    }
+    const uint64_t labels = text_hash(series->labels);
+    for (size_t i = 0; i < scrape->label_count; i++)
+        if (scrape->labels[i] == labels)
+            return scrape->past_first_field;
+    if (scrape->label_count < COUNT_OF(scrape->labels))
+        scrape->labels[scrape->label_count++] = labels;
+    return scrape->past_first_field && has_next_owner(scrape, series);
+}
+
+static uint32_t scrape_time(struct parse *parse, const struct printed_series *series)
 {
     struct scrape *scrape = parse_state(parse, &exposition_parser, sizeof *scrape);
     if (!scrape)
         return 0;
-    const bool is_first = field && field == scrape->first_field &&
-                          track->key.card == scrape->first.card &&
-                          track->key.part == scrape->first.part;
-    if (scrape->time_s && !(is_first && scrape->past_first_field)) {
-        if (scrape->first_field) {
-            scrape->past_first_field |= field != scrape->first_field;
-        } else {
-            scrape->first = track->key;
-            scrape->first_field = field;
-        }
-        return scrape->time_s;
+    if (!scrape->time_s || starts_scrape(scrape, series)) {
+        *scrape = (struct scrape){.time_s = telemetry_time(parse->origin.time_s),
+                                  .first_help = scrape->first_help};
+        if (!scrape->time_s)
+            scrape->time_s =
+                TIME_UNDATED + (parse->facts->telemetry->snapshot_count++ & 0x0FFFFFFF);
     }
-    *scrape = (struct scrape){.first = track->key, .first_field = field};
-    scrape->time_s = telemetry_time(parse->origin.time_s);
-    if (!scrape->time_s)
-        scrape->time_s = TIME_UNDATED + (parse->facts->telemetry->snapshot_count++ & 0x0FFFFFFF);
+    if (!scrape->first_field && series->field) {
+        scrape->first = series->track->key;
+        scrape->first_field = series->field;
+        scrape->first_value = text_hash(series->value);
+        scrape->labels[scrape->label_count++] = text_hash(series->labels);
+    }
     return scrape->time_s;
+}
+
+/* A scrape explains each metric once. */
+static void read_help(struct parse *parse, struct text line)
+{
+    struct scrape *scrape = parse_state(parse, &exposition_parser, sizeof *scrape);
+
+    if (scrape && scrape->first_help)
+        scrape->help_repeats |= text_hash(line) == scrape->first_help;
+    else if (scrape)
+        scrape->first_help = text_hash(line);
 }
 
 /* Milliseconds in Prometheus' format, and seconds in OpenMetrics. */
@@ -80,6 +127,8 @@ static bool read_line(struct parse *parse, const struct line *line)
 {
     struct text rest = line->text, value, time = {0};
     size_t size = 0;
+    if (text_starts(rest, "# HELP "))
+        read_help(parse, rest);
     while (size < rest.size &&
            (is_letter(rest.data[size]) || is_digit(rest.data[size]) || rest.data[size] == '_'))
         size++;
@@ -101,7 +150,10 @@ static bool read_line(struct parse *parse, const struct line *line)
     if (time_s > track->key.feed->newest_s)
         track->key.feed->newest_s = time_s;
     if (!time_s)
-        time_s = scrape_time(parse, track, series.field);
+        time_s = scrape_time(
+            parse, &(struct printed_series){
+                       track, series.field,
+                       text_head(line->text, (size_t)(value.data - line->text.data)), value});
     series_add_value(parse, &series, track, time_s, value);
     return true;
 }
@@ -112,7 +164,8 @@ static void end_output(struct parse *parse)
 }
 
 const struct parser exposition_parser = {
-    .openers = OPENERS(STARTS("DCGM_", "DCGM_FI_DEV_GPU_UTIL{gpu=\"0\"} 97"),
+    .openers = OPENERS(STARTS("# HELP ", "# HELP DCGM_FI_DEV_GPU_UTIL GPU utilization (in %)."),
+                       STARTS("DCGM_", "DCGM_FI_DEV_GPU_UTIL{gpu=\"0\"} 97"),
                        HOLDS("{", "gpu_gfx_activity{gpu_id=\"0\"} 97")),
     .line = read_line,
     .end = end_output};

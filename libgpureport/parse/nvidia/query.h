@@ -17,6 +17,10 @@ struct query {
     size_t rows, short_rows;
     struct place short_place;
 
+    /* A burst is rows with no other node's between them. */
+    uint16_t burst_rows, first_burst_rows;
+    bool bursts_differ;
+
     size_t last_size;
     char last_row[120];
     struct columns columns; /* last, since only those that it has are allocated */

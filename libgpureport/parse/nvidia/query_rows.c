@@ -1,7 +1,9 @@
 /* The GPUs that the rows of a CSV query describe, and their history if it ran in a loop. */
 #include <errno.h>
+#include <stdlib.h>
 
 #include "base/timestamp.h"
+#include "facts/counts.h"
 #include "facts/telemetry.h"
 #include "parse/nvidia/query.h"
 
@@ -107,6 +109,29 @@ static void check_host(struct parse *parse, struct query *query, const struct ce
     query->host = host ? host : query->host;
 }
 
+/* A run that lost a GPU is one row shorter. */
+static bool is_like_first_burst(const struct query *query)
+{
+    return query->first_burst_rows > 1 && abs(query->burst_rows - query->first_burst_rows) <= 1;
+}
+
+/* nvidia-smi prints its rows at once, so like bursts of them are runs appended to one log. */
+static bool may_be_several_runs(struct parse *parse, struct query *query, const struct node *node)
+{
+    if (query->burst_rows && parse->last_row_node != node) {
+        if (query->first_burst_rows)
+            query->bursts_differ |= !is_like_first_burst(query);
+        else
+            query->first_burst_rows = query->burst_rows;
+        query->burst_rows = 0;
+    }
+    parse->last_row_node = node;
+    query->burst_rows++;
+    if (node->probing->in_block || parse_command(parse).size || !query->guessed)
+        return false;
+    return query->rows > USUAL_GPUS_MAX || (!query->bursts_differ && is_like_first_burst(query));
+}
+
 void query_read_row(struct parse *parse, struct query *query, const struct cells *row)
 {
     const struct identity identity = identity_of(parse, query, row);
@@ -116,6 +141,8 @@ void query_read_row(struct parse *parse, struct query *query, const struct cells
 
     check_host(parse, query, row);
     query->last_index = identity.index;
+    if (gpu)
+        gpu->maybe_repeat = may_be_several_runs(parse, query, gpu->node) && !is_timed;
     if (gpu && is_timed)
         observations_forget(&gpu->observed, ATTR_READ_ERROR); /* a new round starts afresh */
     for (size_t i = 0; gpu && i < row->count; i++) {
