@@ -82,6 +82,21 @@ enum pattern_result pattern_search(struct pattern *pattern, struct text line)
     return result == PCRE2_ERROR_NOMATCH ? PATTERN_MISS : PATTERN_GAVE_UP;
 }
 
+const char *pattern_named_group(const struct pattern *pattern, uint32_t index, uint32_t *group)
+{
+    uint32_t count = 0, entry_size = 0;
+    PCRE2_SPTR table = NULL;
+
+    pcre2_pattern_info(pattern->code, PCRE2_INFO_NAMECOUNT, &count);
+    pcre2_pattern_info(pattern->code, PCRE2_INFO_NAMEENTRYSIZE, &entry_size);
+    pcre2_pattern_info(pattern->code, PCRE2_INFO_NAMETABLE, &table);
+    if (index >= count)
+        return NULL;
+    const PCRE2_UCHAR *entry = table + (size_t)index * entry_size;
+    *group = (uint32_t)entry[0] << 8 | entry[1];
+    return (const char *)entry + 2;
+}
+
 struct text pattern_group(const struct pattern *pattern, struct text line, uint32_t group)
 {
     if (group >= pcre2_get_ovector_count(pattern->match))

@@ -15,6 +15,10 @@ void pattern_free(struct pattern *pattern);
 
 enum pattern_result pattern_search(struct pattern *pattern, struct text line);
 
+/* The name and number of its named group at `index`, in the order of the names; NULL past the last.
+ */
+const char *pattern_named_group(const struct pattern *pattern, uint32_t index, uint32_t *group);
+
 /* What a group took of the line that has just matched. */
 struct text pattern_group(const struct pattern *pattern, struct text line, uint32_t group);
 

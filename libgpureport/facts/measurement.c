@@ -72,6 +72,24 @@ enum direction direction_of(struct text name, struct text unit)
     return BAD_EITHER;
 }
 
+bool unit_is_temperature(const char *unit)
+{
+    return string_equal(unit, "°C") || string_equal(unit, "C") || string_equal(unit, "degC");
+}
+
+bool measurement_follows_load(const struct measurement *measurement)
+{
+    static const char *const steady[] = {"limit", "cap", "inlet", "ambient", "burn"};
+    const struct text name = text_of(measurement->name);
+
+    for (size_t i = 0; i < COUNT_OF(steady); i++)
+        if (text_has_nocase(name, steady[i]))
+            return false;
+    if (measurement->unit)
+        return unit_is_temperature(measurement->unit) || string_equal(measurement->unit, "W");
+    return text_has_nocase(name, "temp") || text_has_nocase(name, "power");
+}
+
 void figure_write(struct buffer *out, double value, const char *unit)
 {
     enum { DIGITS = 4, MOST_DECIMALS = 9 };

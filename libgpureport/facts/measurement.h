@@ -31,6 +31,9 @@ void node_link_measurements(struct node *node);
 
 /* Low for a rate such as GB/s, high for a time or a temperature, and otherwise either. */
 enum direction direction_of(struct text name, struct text unit);
+bool unit_is_temperature(const char *unit);
+/* Whether it is a temperature or a power that changes with whatever the node is running. */
+bool measurement_follows_load(const struct measurement *measurement);
 /* As people read it: "211.4 GB/s". */
 void figure_write(struct buffer *out, double value, const char *unit);
 

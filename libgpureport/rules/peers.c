@@ -143,6 +143,11 @@ size_t peers_with_count(const struct peers *peers, size_t gpus)
     return tally ? tally->votes : 0;
 }
 
+bool peers_is_large_group(size_t count, size_t all)
+{
+    return (count >= 3 && count * 5 >= all) || (count >= 10 && count * 10 >= all);
+}
+
 const node_models *peers_survey(struct arena *arena, const struct facts *facts,
                                 const struct policy *policy)
 {

@@ -32,6 +32,9 @@ size_t peers_with_count(const struct peers *peers, size_t gpus);
 const node_models *peers_survey(struct arena *arena, const struct facts *facts,
                                 const struct policy *policy);
 
+/* Whether so many of `all` are a group in their own right, as in a rolling upgrade or a pool. */
+bool peers_is_large_group(size_t count, size_t all);
+
 /* A setting that peers are compared in, and the rule that a difference raises. */
 struct drift {
     enum attribute_id attribute;

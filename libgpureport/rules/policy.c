@@ -1,11 +1,15 @@
 /* Looks up what a policy says of a node. */
 #include "rules/policy.h"
 
+#include <stdio.h>
+
 void policy_free(struct policy *policy)
 {
     for (size_t i = 0; i < policy->site_rules.count; i++)
         pattern_free(policy->site_rules.items[i].pattern);
-    policy->site_rules.count = 0;
+    for (size_t i = 0; i < policy->site_patterns.count; i++)
+        pattern_free(policy->site_patterns.items[i].pattern);
+    policy->site_rules.count = policy->site_patterns.count = 0;
 }
 
 struct host_policy *policy_add_host(struct arena *arena, struct policy *policy, const char *name)
@@ -58,6 +62,42 @@ struct expectation policy_expectation(const struct policy *policy, const char *n
     if (host)
         expectation_extend(&expectation, &host->expectation);
     return expectation;
+}
+
+struct text expected_key_name(const char *key)
+{
+    struct text subject, name;
+
+    if (!text_split(text_of(key), " ", &subject, &name))
+        return text_of(key);
+    return subject.size && is_digit(subject.data[subject.size - 1]) ? name : text_of(key);
+}
+
+void policy_expected_values(const struct policy *policy, const char *node,
+                            const struct expected_values *lists[2])
+{
+    const struct host_policy *host = policy->expects_values ? find_host(policy, node) : NULL;
+
+    lists[0] = host ? host->values : NULL;
+    lists[1] = policy->everyone.values;
+}
+
+const struct expected_value *policy_expected_value(const struct policy *policy, const char *node,
+                                                   const char *subject, const char *name)
+{
+    const struct expected_values *lists[2];
+    const struct expected_value *found = NULL;
+    char scoped[LONGEST_EXPECTED_KEY + 2] = "";
+
+    policy_expected_values(policy, node, lists);
+    if (subject && policy->expects_values)
+        snprintf(scoped, sizeof scoped, "%s %s", subject, name);
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const struct expected_values *entry = lists[i]; entry && !found;
+             entry = entry->earlier)
+            if (!(found = map_get(entry->by_key, text_of(scoped))))
+                found = map_get(entry->by_key, text_of(name));
+    return found && found->ranges.count ? found : NULL;
 }
 
 bool policy_expects(const struct policy *policy, const char *node)

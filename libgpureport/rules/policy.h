@@ -6,6 +6,8 @@
 #include "base/hostlist.h"
 #include "base/number.h"
 #include "base/pattern.h"
+#include "base/yaml.h"
+#include "facts/attribute.h"
 
 /* What is not given is unknown, NULL or empty. */
 struct expectation {
@@ -28,9 +30,27 @@ struct ignore {
 
 typedef VECTOR(const struct ignore *) ignore_vector;
 
+enum { LONGEST_EXPECTED_KEY = 255 };
+
+/* What an attribute or a measurement should be. */
+struct expected_value {
+    const char *key;      /* its name, or "SUBJECT NAME" */
+    string_vector ranges; /* of which one must hold; none for "any" */
+};
+
+/* The key without a GPU or a port in front of it, as in "gpu0 mig_mode" or "mlx5_0/1 rate_gbps". */
+struct text expected_key_name(const char *key);
+
+/* Those of one entry of the file. */
+struct expected_values {
+    const struct map *by_key;
+    const struct expected_values *earlier;
+};
+
 /* What the policy says of one host, or of all. */
 struct host_policy {
     struct expectation expectation;
+    const struct expected_values *values; /* of its last entry */
     ignore_vector ignores;
     bool expected;
 };
@@ -41,6 +61,24 @@ struct site_rule {
     struct pattern *pattern;
 };
 
+/* A named group of a site's pattern. */
+struct site_field {
+    const char *name;
+    uint32_t group;
+    enum attribute_id attribute; /* ATTR_NONE for a measurement */
+};
+
+/* Reads a site's own attributes or measurements from a line. */
+struct site_pattern {
+    const struct yaml *entry;
+    struct pattern *pattern;
+    VECTOR(struct site_field) fields;
+    uint32_t gpu_group, port_group, unit_group; /* 0 where it has none */
+    const char *unit;
+    bool has_direction;
+    enum direction bad;
+};
+
 /* Zero is the empty policy. */
 struct policy {
     struct host_policy everyone;
@@ -48,10 +86,12 @@ struct policy {
     struct map by_short_name; /* the same, for the hosts that have a domain */
     struct map severities;    /* of enum gpureport_status by rule; ok turns the rule off */
     VECTOR(struct site_rule) site_rules;
+    VECTOR(struct site_pattern) site_patterns;
+    bool expects_values;
 };
 
 /* A mistake in the file fails the context with -EINVAL and its line. */
-int policy_read(struct context *context, const char *path, bool takes_other_rules,
+int policy_read(struct facts *facts, const char *path, bool takes_other_rules,
                 struct policy *policy);
 void policy_free(struct policy *policy);
 
@@ -61,6 +101,12 @@ struct host_policy *policy_add_host(struct arena *arena, struct policy *policy, 
 /* Copies what `more` gives over `expectation`. */
 void expectation_extend(struct expectation *expectation, const struct expectation *more);
 struct expectation policy_expectation(const struct policy *policy, const char *node);
+/* The node's own entries, then those for all; either may be NULL. */
+void policy_expected_values(const struct policy *policy, const char *node,
+                            const struct expected_values *lists[2]);
+/* What applies to this name on the node or its subject, or NULL. */
+const struct expected_value *policy_expected_value(const struct policy *policy, const char *node,
+                                                   const char *subject, const char *name);
 /* Whether the node must be in the log. */
 bool policy_expects(const struct policy *policy, const char *node);
 /* The entry that covers this finding, or NULL. `node` is NULL for the run as a whole. */

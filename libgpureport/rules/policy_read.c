@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "base/timestamp.h"
 #include "base/yaml.h"
+#include "rules/range.h"
 #include "rules/rule.h"
 #include "rules/version.h"
 #include "source/source.h"
@@ -20,6 +21,7 @@ struct reader {
     const char *path, *today;
     bool takes_other_rules;
     size_t hosts_named;
+    struct facts *facts;
 };
 
 static struct place place_of(const struct reader *reader, const struct yaml *value)
@@ -180,13 +182,75 @@ static host_vector read_hosts(struct reader *reader, const struct yaml *entry)
     return hosts;
 }
 
+static void read_expected_value(struct reader *reader, const struct yaml *values,
+                                struct expected_value *expected)
+{
+    const enum attribute_id id =
+        facts_find_attribute(reader->facts, expected_key_name(values->key));
+    const struct attribute *attribute = id ? facts_attribute(reader->facts, id) : NULL;
+    const enum value_type type = id ? attribute->type : TYPE_NUMBER;
+    static const char *const forms[] = {
+        [TYPE_TEXT] = "a text, or a range of versions such as \">=5.15\"",
+        [TYPE_NUMBER] = "a number, or a range such as \">=450, <500\"",
+        [TYPE_FLAG] = "yes or no"};
+    const struct yaml *value = NULL;
+
+    if (expected->key)
+        refuse(reader, values, "'%s' is given twice", values->key);
+    if (!*values->key || strlen(values->key) > LONGEST_EXPECTED_KEY)
+        refuse(reader, values, "a name must have 1 to %d bytes", LONGEST_EXPECTED_KEY);
+    expected->key = values->key;
+    for (size_t i = 0; !string_equal(yaml_string(values), "any") && (value = value_at(values, i));
+         i++) {
+        const char *range = text_in(reader, value, values->key);
+        const struct text unit =
+            range && type == TYPE_NUMBER ? range_unit(text_of(range)) : TEXT("");
+        if (range && !range_is_valid(text_of(range), type))
+            refuse(
+                reader, value, "'%s' %s %s, not '%s'", values->key,
+                id ? "takes"
+                   : "is no attribute (see 'gpureport list attributes'), and a measurement takes",
+                forms[type], range);
+        else if (id && unit.size && !text_equal(unit, text_of(attribute->unit)))
+            refuse(reader, value, "'%s' is not counted in %.*s", values->key, TEXT_ARGS(unit));
+        VECTOR_PUSH(reader->arena, &expected->ranges, range);
+    }
+}
+
+static void read_expected_values(struct reader *reader, const struct yaml *mapping,
+                                 const host_vector *hosts)
+{
+    struct map *by_key = is_empty(mapping) ? NULL : ARENA_NEW(reader->arena, struct map);
+
+    if (!by_key)
+        return;
+    if (mapping->kind != YAML_MAPPING)
+        refuse(reader, mapping, "'expect' takes lines such as 'power_limit_w: 700'");
+    for (size_t i = 0; i < mapping->children.count && !context_status(reader->context); i++) {
+        const struct yaml *member = &mapping->children.items[i];
+        struct expected_value *expected =
+            map_ensure(reader->arena, by_key, text_of(member->key), sizeof *expected);
+        if (expected)
+            read_expected_value(reader, member, expected);
+    }
+    for (size_t i = 0; i < hosts->count; i++) {
+        struct expected_values *entry = ARENA_NEW(reader->arena, struct expected_values);
+        if (entry)
+            *entry = (struct expected_values){by_key, hosts->items[i]->values};
+        hosts->items[i]->values = entry;
+    }
+    reader->policy->expects_values = true;
+}
+
 static void read_nodes(struct reader *reader, const struct yaml *entry)
 {
     struct expectation expectation = {0};
 
-    if (!check_keys(reader, entry, "hosts, gpus, model, driver, toolkit, pcie_width, ports"))
+    if (!check_keys(reader, entry,
+                    "hosts, gpus, model, driver, toolkit, pcie_width, ports, expect"))
         return;
     const host_vector hosts = read_hosts(reader, entry);
+    read_expected_values(reader, yaml_member(entry, "expect"), &hosts);
     expectation.gpus = read_count(reader, entry, "gpus", 0, LIMIT_GPUS_PER_NODE);
     expectation.model = optional_text(reader, entry, "model");
     expectation.drivers = read_ranges(reader, entry, "driver");
@@ -342,6 +406,106 @@ static void read_site_rule(struct reader *reader, const struct yaml *entry)
             pattern_new(reader->context, place_of(reader, yaml_member(entry, "pattern")), pattern);
 }
 
+/* The place of the key's value among the comma-separated words; `fallback` if it is not given. */
+static int read_choice(struct reader *reader, const struct yaml *entry, const char *key,
+                       const char *words, int fallback)
+{
+    const char *given = optional_text(reader, entry, key);
+    struct text rest = text_of(words), word;
+
+    for (int place = 0; given && text_next(&rest, ',', &word); place++)
+        if (text_is_nocase(text_trim(word), given))
+            return place;
+    if (given)
+        refuse(reader, yaml_member(entry, key), "'%s' is one of %s, not '%s'", key, words, given);
+    return fallback;
+}
+
+/* Each named group is a field, but for those that say whose it is and in what unit. */
+static struct site_pattern *read_site_pattern(struct reader *reader, const struct yaml *entry,
+                                              const char *keys)
+{
+    const char *expression =
+        check_keys(reader, entry, keys) ? required_text(reader, entry, "pattern") : NULL;
+    struct site_pattern *site =
+        expression ? VECTOR_ADD(reader->arena, &reader->policy->site_patterns) : NULL;
+    const struct yaml *place = yaml_member(entry, "pattern");
+    struct site_field field = {0};
+
+    if (!site ||
+        !(site->pattern = pattern_new(reader->context, place_of(reader, place), expression)))
+        return NULL;
+    site->entry = entry;
+    site->unit = optional_text(reader, entry, "unit");
+    for (uint32_t i = 0; (field.name = pattern_named_group(site->pattern, i, &field.group)); i++) {
+        if (string_equal(field.name, "gpu"))
+            site->gpu_group = field.group;
+        else if (string_equal(field.name, "port"))
+            site->port_group = field.group;
+        else if (string_equal(field.name, "unit"))
+            site->unit_group = field.group;
+        else
+            VECTOR_PUSH(reader->arena, &site->fields, field);
+    }
+    if (!site->fields.count)
+        refuse(reader, place,
+               "the pattern needs a named group for its value, as in 'BIOS (?<bios>\\S+)'");
+    if (site->gpu_group && site->port_group)
+        refuse(reader, place, "a value is a GPU's or a port's, not both");
+    return context_status(reader->context) ? NULL : site;
+}
+
+static void read_site_measurement(struct reader *reader, const struct yaml *entry)
+{
+    struct site_pattern *site = read_site_pattern(reader, entry, "pattern, unit, bad");
+
+    if (!site)
+        return;
+    site->has_direction = yaml_member(entry, "bad") != NULL;
+    site->bad =
+        (enum direction)read_choice(reader, entry, "bad", "either, low, high, neither", BAD_EITHER);
+}
+
+/* A second pattern may read an attribute of the policy's too, as for another vendor's tool. */
+static enum attribute_id declare(struct reader *reader, const struct yaml *entry,
+                                 struct attribute attribute)
+{
+    const enum attribute_id id = facts_find_attribute(reader->facts, text_of(attribute.key));
+    const struct attribute *known = facts_attribute(reader->facts, id);
+    const char *refusal = facts_refuse_attribute_key(reader->facts, text_of(attribute.key));
+
+    if (id >= ATTR_COUNT && known->subject == attribute.subject && known->type == attribute.type)
+        return id;
+    if (refusal)
+        refuse(reader, yaml_member(entry, "pattern"), "'%s' cannot be an attribute: %s",
+               attribute.key, refusal);
+    return refusal ? ATTR_NONE : facts_declare_attribute(reader->facts, attribute);
+}
+
+static void read_site_attribute(struct reader *reader, const struct yaml *entry)
+{
+    struct site_pattern *site = read_site_pattern(reader, entry, "pattern, type, unit, agreed");
+
+    if (!site)
+        return;
+    struct attribute attribute = {
+        .subject = site->gpu_group    ? SUBJECT_GPU
+                   : site->port_group ? SUBJECT_PORT
+                                      : SUBJECT_NODE,
+        .type = (enum value_type)read_choice(reader, entry, "type", "text, number", TYPE_TEXT),
+        .unit = site->unit,
+        .area = AREA_CHECKS,
+        .traits = read_choice(reader, entry, "agreed", "no, yes, false, true", 1) % 2 ? AGREED : 0,
+        .meaning = "Read by a pattern of the policy"};
+    if (site->unit_group)
+        refuse(reader, yaml_member(entry, "pattern"),
+               "an attribute has one unit; give it as 'unit'");
+    for (size_t i = 0; i < site->fields.count; i++) {
+        attribute.key = site->fields.items[i].name;
+        site->fields.items[i].attribute = declare(reader, entry, attribute);
+    }
+}
+
 static void read_entries(struct reader *reader, const struct yaml *root, const char *key,
                          void (*read_entry)(struct reader *, const struct yaml *))
 {
@@ -360,8 +524,11 @@ static void read_root(struct reader *reader, const struct yaml *root)
     if (version && strcmp(version, "1") != 0)
         refuse(reader, yaml_member(root, "version"),
                "this gpureport reads version 1 of the policy, not '%s'", version);
-    if (!check_keys(reader, root, "version, nodes, severity, ignore, rules"))
+    if (!check_keys(reader, root,
+                    "version, nodes, severity, ignore, rules, attributes, measurements"))
         return;
+    read_entries(reader, root, "attributes", read_site_attribute);
+    read_entries(reader, root, "measurements", read_site_measurement);
     read_entries(reader, root, "nodes", read_nodes);
     read_entries(reader, root, "rules", read_site_rule);
     read_severities(reader, yaml_member(root, "severity"));
@@ -403,11 +570,12 @@ static const char *find_today(struct context *context)
     return buffer_string(&now);
 }
 
-int policy_read(struct context *context, const char *path, bool takes_other_rules,
+int policy_read(struct facts *facts, const char *path, bool takes_other_rules,
                 struct policy *policy)
 {
+    struct context *context = facts->context;
     struct reader reader = {
-        context, &context->arena, policy, path, find_today(context), takes_other_rules, 0};
+        context, &context->arena, policy, path, find_today(context), takes_other_rules, 0, facts};
     struct buffer content = {.arena = &context->arena};
     struct yaml_error error = {0};
 

@@ -46,6 +46,10 @@ bool rows_first_mention(struct rules *rules, const void *const *identity, size_t
 /* Moves the rows to the facts' findings, doubts and ignored findings. */
 void rows_conclude(struct rules *rules);
 
+/* For rules_watch_line(): the site's own attributes and measurements. */
+bool site_patterns_read(struct rules *rules, struct origin origin, struct text node,
+                        struct text line);
+
 /* The rules at work. The node's three members are set for `on_node` only. */
 struct inspection {
     struct rules *rules;
@@ -65,6 +69,12 @@ void inspection_cite(struct inspection *inspection, const struct device *device,
                      struct origin origin, const char *reading);
 /* Raises the alert for the devices that were cited, if any were. */
 void inspection_raise_cited(struct inspection *inspection, struct alert alert);
+/* The same for this node, naming no GPU if all were cited. Evidence for the node has no device. */
+void inspection_raise_setting(struct inspection *inspection, const struct node *node,
+                              struct alert alert);
+/* Whether the policy gives this attribute's value, and so takes the peers' place. */
+bool inspection_is_expected(struct inspection *inspection, const struct node *node,
+                            const struct device *device, const char *name);
 /* Says that the log does not show `what`, which the policy expects something of. */
 void inspection_doubt(struct inspection *inspection, const char *what);
 /* False where the log or the policy says that the node has none. */
@@ -91,6 +101,9 @@ void rule_probe_failed(struct inspection *inspection);
 void rule_unreachable(struct inspection *inspection);
 void rule_no_data(struct inspection *inspection);
 void rule_check_failed(struct inspection *inspection);
+void rule_config_drift(struct inspection *inspection);
+void rule_outlier(struct inspection *inspection);
+void rule_expected_values(struct inspection *inspection);
 void rule_test_failed(struct inspection *inspection);
 void rule_step_failed(struct inspection *inspection);
 void rule_gpu_missing(struct inspection *inspection);

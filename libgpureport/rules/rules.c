@@ -42,7 +42,7 @@ struct rules *rules_new(struct facts *facts, bool sections_raise)
     rules->sections_raise = sections_raise;
     rules->key.arena = rules->message.arena = &context->arena;
     if (policy)
-        policy_read(context, policy, sections_raise, &rules->policy);
+        policy_read(facts, policy, sections_raise, &rules->policy);
     if (expected)
         expect_nodes(rules, expected);
     if (context_status(context)) {
@@ -105,7 +105,7 @@ void inspection_raise_cited(struct inspection *inspection, struct alert alert)
 {
     alert.evidence = inspection->evidence.items;
     alert.extent = (double)(alert.evidence_count = inspection->evidence.count);
-    alert.detail = buffer_string(&inspection->detail);
+    alert.detail = inspection->detail.size ? buffer_string(&inspection->detail) : NULL;
     inspection->evidence.count = 0;
     if (alert.evidence_count)
         inspection_raise(inspection, alert);

@@ -3,7 +3,7 @@
 
 bool rules_watch_lines(const struct rules *rules)
 {
-    return rules->policy.site_rules.count > 0;
+    return rules->policy.site_rules.count > 0 || rules->policy.site_patterns.count > 0;
 }
 
 static void note_match(struct rules *rules, const struct site_rule *rule, const char *node,
@@ -49,7 +49,7 @@ static bool is_news(struct rules *rules, const struct site_rule *rule, const cha
     return rows_first_mention(rules, identity, COUNT_OF(identity));
 }
 
-void rules_watch_line(struct rules *rules, struct origin origin, struct text node, struct text line)
+bool rules_watch_line(struct rules *rules, struct origin origin, struct text node, struct text line)
 {
     for (size_t i = 0; i < rules->policy.site_rules.count; i++) {
         const struct site_rule *rule = &rules->policy.site_rules.items[i];
@@ -65,4 +65,5 @@ void rules_watch_line(struct rules *rules, struct origin origin, struct text nod
             note_surrender(rules, rule, name,
                            (struct place){facts_source(rules->facts, origin), origin.line});
     }
+    return site_patterns_read(rules, origin, node, line);
 }

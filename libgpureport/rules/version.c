@@ -3,20 +3,11 @@
 
 #include "base/number.h"
 #include "base/vector.h"
+#include "rules/range.h"
 
 struct version {
     int64_t parts[6];
     size_t count;
-};
-
-enum { BELOW = 1, SAME = 2, ABOVE = 4 };
-
-static const struct comparison {
-    const char *sign;
-    unsigned accepts;
-} comparisons[] = {
-    {">=", SAME | ABOVE}, {"<=", BELOW | SAME}, {"!=", BELOW | ABOVE}, {"==", SAME},
-    {">", ABOVE},         {"<", BELOW},         {"=", SAME},           {"", SAME},
 };
 
 /* Takes a leading "CUDA" or "ROCm"; empty if there is neither. */
@@ -45,13 +36,7 @@ static bool take_version(struct text *text, struct version *version)
 
 static bool read_term(struct text term, unsigned *accepts, struct version *bound)
 {
-    const struct comparison *comparison = comparisons;
-
-    term = text_trim(term);
-    while (!text_skip(&term, comparison->sign))
-        comparison++;
-    *accepts = comparison->accepts;
-    term = text_trim(term);
+    *accepts = range_take_sign(&term);
     return take_version(&term, bound) &&
            (term.size == 0 || text_is(term, ".*") || text_is(term, ".x"));
 }

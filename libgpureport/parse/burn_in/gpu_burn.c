@@ -85,7 +85,7 @@ static void measure_column(struct parse *parse, const struct burn *burn, const c
 {
     struct text column = column_of(buffer_text(&burn->progress), label), cell, count;
 
-    figure.setup = burn->setup ? burn->setup : "full load";
+    figure.setup = burn->setup;
     figure.origin = burn->progress_origin;
     for (int64_t i = 0; i < LIMIT_GPUS_PER_NODE && next_cell(&column, &cell); i++) {
         if (text_starts(cell, "-"))
