@@ -44,7 +44,7 @@ struct command {
 };
 
 extern const struct command report_command, fleet_command, nodes_command, node_command,
-    cluster_command, topology_command, inventory_command, utilization_command, diff_command,
+    cluster_command, topology_command, inventory_command, utilization_command, diff_command, history_command,
     collect_command, ingest_command, sessions_command, prune_command, list_command;
 
 extern const struct flag_group output_flags, section_flags, input_flags, policy_flags,
@@ -77,6 +77,11 @@ void cli_print_warnings(gpureport *report);
 enum exit_status cli_finish(const struct invocation *invocation, gpureport *report);
 /* All of the steps: a command's `run`. */
 enum exit_status cli_run_report(const struct invocation *invocation);
+
+/* Whether each input, or each of its sessions, is a run of its own. */
+bool history_is_wanted(const struct invocation *invocation);
+/* Where inputs are runs: names the node of those that name none. */
+enum exit_status history_name_node(const struct invocation *invocation, gpureport *report);
 
 /* Inputs that need a child process or the network, which the library never starts or touches. */
 

@@ -210,8 +210,9 @@ static long long resolution_for(long long span)
 
 static enum exit_status read_server(struct client *client)
 {
-    const char *sections = gpureport_get(client->report, "sections");
-    const bool wants_history = !sections || strstr(sections, "utilization");
+    double over_time = 0;
+    gpureport_fact_number(client->report, "prometheus-query", 0, "over_time", &over_time);
+    const bool wants_history = over_time > 0;
     enum exit_status status = EXIT_DONE;
     if (!client->window.end && (status = find_newest(client, &client->window.end)) != EXIT_DONE)
         return status;

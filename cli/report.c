@@ -19,6 +19,8 @@ const struct flag_group section_flags = {
          "The workflow's YAML, for its name, description and section list", 0},
         {"json-state", "ACTOR=FILE", NULL,
          "An actor's JSON state, for the json-state section; repeatable", 0},
+        {"history", NULL, "history",
+         "Each input or session is a run: report on the newest, and say since when", 0},
         {"title", "TEXT", "title", "The report's heading; empty for none", 0},
         {0},
     },
@@ -156,6 +158,8 @@ enum exit_status cli_run_report(const struct invocation *invocation)
 {
     gpureport *report;
     enum exit_status status = cli_open(invocation, &report);
+    if (status == EXIT_DONE)
+        status = history_name_node(invocation, report);
     if (status == EXIT_DONE)
         status = cli_read_all(invocation, report);
     if (status == EXIT_DONE)

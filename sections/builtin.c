@@ -8,7 +8,7 @@ int sections_add_builtin(gpureport *report)
         &json_state_section,    &check_results_section, &transitions_section,
         &gpu_summary_section,   &cluster_section,       &topology_section,
         &utilization_section,   &inventory_section,     &facts_section,
-        &nodes_section,         &node_section,          &changes_section,
+        &nodes_section,         &node_section,          &history_section, &changes_section,
     };
     int error = 0;
     for (size_t i = 0; i < COUNT_OF(sections) && !error; i++)

@@ -19,6 +19,11 @@ bool section_is_named(const gpureport *report, const char *name);
 /* Whether a rule is built in or the policy's, or could be a plugin's. */
 bool section_knows_rule(const gpureport *report, const char *rule);
 
+/* From `start`: has the runs up to the report's own walked, for section_history() in `emit`. */
+void section_keep_history(gpureport *report);
+const struct history *section_history(const gpureport *report);
+
+extern const struct gpureport_section history_section;
 extern const struct gpureport_section workflow_name_section, workflow_file_section,
     description_section, findings_section, fleet_section, measurements_section, json_state_section,
     check_results_section, transitions_section, gpu_summary_section, cluster_section,

@@ -26,6 +26,8 @@ struct context {
     struct arena arena;
     struct map options;
     struct map strings;
+    struct map loaded_files;      /* see source_load_file() */
+    const struct context *parent; /* the report's, if this is of another of its runs */
     VECTOR(struct warning) warnings;
     size_t warnings_dropped;
     gpureport_progress_fn progress;

@@ -39,15 +39,22 @@ struct entry {
     bool ignored; /* a failure that the workflow itself chose to ignore */
 };
 
+/* One session of an export. `send` gives its rows to the sink's `row`. */
+struct exported_rows {
+    int64_t id;
+    bool is_newest;
+    int (*send)(void *rows);
+    void *rows;
+};
+
 /* Where entries go: to the parsers for a report, or into rows for an ingest. */
 struct sink {
     /* Returns 0 or, to stop the read, the context's error. */
     int (*entry)(void *user, const struct entry *entry);
     /* Optional: takes the rows of a log table or its export as they are, in place of entries. */
     log_row_fn row;
-    /* Optional: takes each of an export's sessions but the newest. `send_rows` sends it to `row`.
-     */
-    int (*earlier_session)(void *user, int64_t id, int (*send_rows)(void *rows), void *rows);
+    /* Optional: takes all of an export's sessions, oldest first, in place of the newest alone. */
+    int (*session)(void *user, const struct exported_rows *session);
     void *user;
 };
 

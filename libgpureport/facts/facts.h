@@ -38,11 +38,18 @@ struct actor {
 struct run {
     const char *workflow_name, *workflow_file, *description;
     struct reading session_id;
-    const char *session_status, *started_at;
+    const char *session_status, *session_workflow, *started_at;
+    uint32_t start_s;      /* where it stands among other runs; 0 if that is unknown */
+    bool start_is_logged;  /* and not merely when it was stored */
     uint32_t collected_s;  /* the earliest of its nodes' times, once the rules have concluded */
     struct remark failure; /* of the workflow as a whole */
     string_vector gaps;    /* why the log is not the whole run; with any, the verdict is not ok */
 };
+
+static inline const char *run_workflow(const struct run *run)
+{
+    return run->session_workflow ? run->session_workflow : run->workflow_file;
+}
 
 /* A file, a stream or a log table. */
 struct input {

@@ -3,7 +3,7 @@
 #include "render/render.h"
 #include "report/report.h"
 #include "rules/rules.h"
-#include "sections/builtin.h"
+#include "runs/runs.h"
 
 int gpureport_compare(gpureport *report, const gpureport *older)
 {
@@ -17,13 +17,13 @@ int gpureport_compare(gpureport *report, const gpureport *older)
     return report_leave(report);
 }
 
-static int conclude(gpureport *report)
+int report_conclude(gpureport *report)
 {
     struct context *context = &report->context;
     facts_merge(&report->facts);
     /* The collector's readings become samples only where there is a history for them to join. */
     if (!context_status(context) &&
-        (report->facts.telemetry->has_history || section_is_named(report, "utilization")))
+        (report->facts.telemetry->has_history || report_is_over_time(report)))
         telemetry_record_snapshots(report->facts.telemetry);
     report->step = STEP_INSPECTING;
     for (size_t i = 0; i < report->sections.count && !context_status(context); i++) {
@@ -103,11 +103,11 @@ static int build(gpureport *report)
     if (report->ingest)
         return context_fail(context, -EINVAL,
                             "gpureport_build() was called on a handle that ingests");
-    if (report_start(report) || report_end_pushed(report))
+    if (report_start(report) || report_end_pushed(report) || runs_visit_others(report))
         return context->error;
     if (!report->facts.recognised)
         return refuse_empty(report);
-    if (conclude(report) || choose_sections(report, false))
+    if (report_conclude(report) || runs_visit_own(report) || choose_sections(report, false))
         return context->error;
     report_describe_run(report);
     if (!context_status(context))

@@ -5,11 +5,12 @@
 #include "render/render.h"
 #include "report/report.h"
 #include "rules/rules.h"
+#include "runs/runs.h"
 
 static const char *const general_options[] = {
     "sections",           "workflow",   "title",       "node",
     "input-format",       "date-order", "node-prefix", "prometheus-step",
-    "prometheus-timeout", "nodelist",   NULL};
+    "prometheus-timeout", "nodelist",   "history",     NULL};
 
 /* An option that ends in '*' stands for every key that starts with the rest of it. */
 static bool is_listed(const char *const *options, struct text key)
@@ -122,12 +123,15 @@ int report_start(gpureport *report)
     report->step = STEP_FEEDING;
 
     const char *format = option_text(context, "input-format");
-    if ((format && framing_check_format(context, format)) || report_list_sections(report))
+    if ((format && framing_check_format(context, format)) ||
+        (!report->parent && report_list_sections(report)) || runs_start(report))
         return context->error;
     nodelist_read(context, "nodelist", &report->facts.nodelist);
     report->dispatch = dispatch_new(&report->facts);
-    report->rules =
-        report->dispatch ? rules_new(&report->facts, any_section_can_raise(report)) : NULL;
+    report->rules = report->dispatch
+                        ? rules_new(&report->facts,
+                                    any_section_can_raise(report->parent ? report->parent : report))
+                        : NULL;
     if (context_status(context) || report_load_mappings(report))
         return context->error;
     report->watches_lines = rules_watch_lines(report->rules);

@@ -7,6 +7,7 @@
 #include "report/parser_thread.h"
 #include "report/report.h"
 #include "rules/rules.h"
+#include "runs/runs.h"
 #include "sections/builtin.h"
 
 const char *gpureport_version(void)
@@ -35,6 +36,7 @@ void gpureport_free(gpureport *report)
     engine_rows_free(report->pushed);
     report->pushed = NULL;
     report_drop_ingest(report);
+    runs_free(report->runs);
     rules_free(report->rules);
     dispatch_free(report->dispatch);
     for (size_t i = 0; i < report->sections.count; i++) {

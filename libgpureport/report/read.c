@@ -6,6 +6,7 @@
 #include "report/log_table/ingest.h"
 #include "report/parser_thread.h"
 #include "report/report.h"
+#include "runs/runs.h"
 
 struct counted_framing {
     struct framing *framing;
@@ -58,7 +59,7 @@ bool report_start_parser_thread(gpureport *report, struct parser_thread *parsers
                                 const char *source)
 {
     /* Sections are fed on the caller's thread, an ingest takes rows, and reads may be nested. */
-    if (report->fed_sections.count || report->ingest || report->parser_thread)
+    if (report->fed_sections.count || report->sink.row || report->parser_thread)
         return false;
     parser_thread_start(parsers, &report->context, &report->sink, source);
     report->parser_thread = parsers;
@@ -145,8 +146,7 @@ static bool read_source(gpureport *report, const char *source)
 {
     const enum source_kind kind = source_kind_of(source);
     if (kind == SOURCE_SQLITE || kind == SOURCE_POSTGRESQL) {
-        if (report_read_log_table(report, source) == 0 && !report->ingest)
-            report_read_history(report, source);
+        report_read_log_table(report, source);
         return true;
     }
     if (kind == SOURCE_H2)
@@ -160,36 +160,45 @@ static bool read_source(gpureport *report, const char *source)
                         : read_lines(report, &(struct source_stream){.name = name}, false));
 }
 
-/* Starts a feeding call. Returns whether to go on, and in *recognised what earlier ones found. */
-static bool begin_input(gpureport *report, const char *function, bool has_arguments,
-                        bool *recognised)
+int report_read_input(gpureport *report, const char *source)
+{
+    const bool recognised = report->facts.recognised;
+    report->facts.recognised = false;
+    end_input(report, read_source(report, source), recognised);
+    return context_status(&report->context);
+}
+
+int report_read_stream(gpureport *report, const char *name, gpureport_read_fn read, void *user)
+{
+    const bool recognised = report->facts.recognised;
+    const struct source_stream stream = {
+        .name = note_input(report, name), .read = read, .user = user};
+    report->facts.recognised = false;
+    end_input(report, stream.name && read_lines(report, &stream, false), recognised);
+    return context_status(&report->context);
+}
+
+/* Starts a feeding call, and returns whether to go on. */
+static bool begin_input(gpureport *report, const char *function, bool has_arguments)
 {
     if (report_enter(report, function, STEP_CONFIGURING, STEP_FEEDING))
         return false;
     if (!has_arguments)
         return !context_fail(&report->context, -EINVAL, "%s() was given NULL", function);
-    if (report_start(report) || report_end_pushed(report))
-        return false;
-    *recognised = report->facts.recognised;
-    report->facts.recognised = false;
-    return true;
+    return !report_start(report) && !report_end_pushed(report);
 }
 
 int gpureport_read(gpureport *report, const char *source)
 {
-    bool recognised = false;
-    if (begin_input(report, __func__, source, &recognised))
-        end_input(report, read_source(report, source), recognised);
+    if (begin_input(report, __func__, source))
+        (report->runs->inputs_are_runs ? runs_list_source : report_read_input)(report, source);
     return report_leave(report);
 }
 
 int gpureport_read_stream(gpureport *report, const char *name, gpureport_read_fn read, void *user)
 {
-    bool recognised = false;
-    if (begin_input(report, __func__, name && read, &recognised)) {
-        const struct source_stream stream = {
-            .name = note_input(report, name), .read = read, .user = user};
-        end_input(report, stream.name && read_lines(report, &stream, false), recognised);
-    }
+    if (begin_input(report, __func__, name && read))
+        (report->runs->inputs_are_runs ? runs_list_stream : report_read_stream)(report, name, read,
+                                                                                user);
     return report_leave(report);
 }

@@ -39,7 +39,7 @@ static int add_section(gpureport *report, const struct gpureport_section *given,
                             "a section needs a name of lower-case letters, digits and '-', "
                             "a title and an emit function");
     if (definition.flags & ~(uint32_t)(GPUREPORT_SECTION_LONG | GPUREPORT_SECTION_TAKES_ARGUMENT |
-                                       GPUREPORT_SECTION_ON_REQUEST))
+                                       GPUREPORT_SECTION_ON_REQUEST | GPUREPORT_SECTION_OVER_TIME))
         return context_fail(
             context, -ENOTSUP,
             "the section %s has a flag that libgpureport %s lacks; upgrade the library",
@@ -144,6 +144,16 @@ bool section_is_named(const gpureport *report, const char *name)
     for (size_t i = 0; i < report->listed.count; i++) {
         const struct listed_section *listed = &report->listed.items[i];
         if (listed->named && string_equal(listed->section->definition.name, name))
+            return true;
+    }
+    return false;
+}
+
+bool report_is_over_time(const gpureport *report)
+{
+    for (size_t i = 0; i < report->listed.count; i++) {
+        const struct listed_section *listed = &report->listed.items[i];
+        if (listed->named && listed->section->definition.flags & GPUREPORT_SECTION_OVER_TIME)
             return true;
     }
     return false;

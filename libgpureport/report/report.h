@@ -6,6 +6,9 @@
 #include "document/document.h"
 #include "facts/facts.h"
 
+struct store;
+struct store_session;
+
 enum report_step { STEP_CONFIGURING, STEP_FEEDING, STEP_INSPECTING, STEP_EMITTING, STEP_BUILT };
 
 struct section {
@@ -53,6 +56,8 @@ struct gpureport {
     struct facts facts;
     struct rules *rules;
     const gpureport *older;
+    struct runs *runs;
+    const gpureport *parent; /* the report, if this handle reads another of its runs */
     struct document document;
     VECTOR(struct fact_view) fact_views;
 };
@@ -84,6 +89,8 @@ int report_list_section(gpureport *report, struct text entry, bool named);
 int report_list_sections(gpureport *report);
 /* Reads the "workflow" file's name and description, and lists its sections if `list` is set. */
 int report_load_workflow(gpureport *report, bool list);
+/* Whether a section that was asked for by name needs samples over time. */
+bool report_is_over_time(const gpureport *report);
 /* Loads the files that map projects to departments and nodes to pools. */
 int report_load_mappings(gpureport *report);
 
@@ -93,6 +100,11 @@ int report_take_entry(void *user, const struct entry *entry);
 bool report_start_parser_thread(gpureport *report, struct parser_thread *parsers,
                                 const char *source);
 void report_end_parser_thread(gpureport *report);
+/* Each reads one whole input into a handle that has been started. */
+int report_read_input(gpureport *report, const char *source);
+int report_read_stream(gpureport *report, const char *name, gpureport_read_fn read, void *user);
+/* Merges the facts, and has the sections inspect and the rules judge them. */
+int report_conclude(gpureport *report);
 /* Ends the rows that were pushed. */
 int report_end_pushed(gpureport *report);
 /* Fills in the document's run, notices and subjects from the concluded facts. */
@@ -103,8 +115,9 @@ extern const char *const log_table_options[];
 /* Reads the chosen session of an SQLite file or PostgreSQL URI into the sink, and notes its name.
  */
 int report_read_log_table(gpureport *report, const char *source);
-/* Adds the samples of a log table's earlier runs, if the report wants a history. */
-int report_read_history(gpureport *report, const char *source);
+/* The same for a session of a store that is open. */
+int report_read_session(gpureport *report, struct store *store, const char *database,
+                        const struct store_session *session);
 /* Rolls back an ingest that was not committed. */
 void report_drop_ingest(gpureport *report);
 

@@ -76,6 +76,16 @@ void rules_raise(struct rules *rules, const char *rule, enum gpureport_status se
                                     .summary = message});
 }
 
+void rules_excuse_absence(struct rules *rules, const char *node)
+{
+    const struct text names[] = {text_of(node), host_short_name(node)};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct host_policy *host = map_get(&rules->policy.hosts, names[i]);
+        if (host)
+            host->expected = false;
+    }
+}
+
 void inspection_raise(struct inspection *inspection, struct alert alert)
 {
     if (!alert.rule)

@@ -36,6 +36,9 @@ bool rules_may_raise(const struct rules *rules, const char *name);
 void rules_raise(struct rules *rules, const char *rule, enum gpureport_status severity,
                  const char *node, const char *message, const char *advice);
 
+/* The node is another run's, so this one is not expected to have it. */
+void rules_excuse_absence(struct rules *rules, const char *node);
+
 /* Applies the built-in rules to the merged facts, then sets findings, statuses and the verdict. */
 void rules_conclude(struct rules *rules);
 /* Between the two and a built older run: after it, the verdict is that of the new findings. */

@@ -40,6 +40,12 @@ enum source_kind source_kind_of(const char *source)
     return bytes_kind((struct text){head, size > 0 ? (size_t)size : 0});
 }
 
+bool source_reads_once(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
 /* A signal gives the progress callback its chance to cancel. */
 static bool should_retry(const struct open_file *file)
 {
@@ -113,7 +119,17 @@ static int load_line(void *user, const struct source_line *line)
 
 int source_load_file(struct context *context, const char *path, struct buffer *out)
 {
-    return source_read_file(context, path, load_line, &(struct loader){context, path, out, 0});
+    const char *known =
+        context->parent ? map_get(&context->parent->loaded_files, text_of(path)) : NULL;
+    if (known) {
+        buffer_add_string(out, known);
+    } else if (!source_read_file(context, path, load_line,
+                                 &(struct loader){context, path, out, 0})) {
+        struct map_entry *entry = map_add(&context->arena, &context->loaded_files, text_of(path));
+        if (entry)
+            entry->value = arena_copy(&context->arena, out->data, out->size);
+    }
+    return context_status(context);
 }
 
 static int compare_paths(const void *a, const void *b)

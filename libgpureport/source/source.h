@@ -27,12 +27,17 @@ enum source_kind { SOURCE_FILE, SOURCE_FOLDER, SOURCE_SQLITE, SOURCE_H2, SOURCE_
 
 /* What a path or URI holds, without consuming a pipe. Whatever cannot be opened is a file. */
 enum source_kind source_kind_of(const char *source);
+/* Whether it is a pipe or a device. */
+bool source_reads_once(const char *path);
 
 /* Each returns 0 or the context's error. */
 int source_read_stream(struct context *context, const struct source_stream *stream,
                        source_line_fn take, void *user);
 int source_read_file(struct context *context, const char *path, source_line_fn take, void *user);
-/* A small file such as a policy, decoded in the same way; at most LIMIT_YAML_BYTES. */
+/*
+ * A small file such as a policy, decoded in the same way; at most LIMIT_YAML_BYTES. A context with
+ * a parent gets the parent's copy, since the file may be a pipe.
+ */
 int source_load_file(struct context *context, const char *path, struct buffer *out);
 /* The paths of a folder's files in natural order, without hidden ones. */
 int source_list_folder(struct context *context, const char *path, string_vector *paths);

@@ -1,8 +1,6 @@
 #include "store/runs.h"
 
-/* In sessions.command_line, so that no later writer's log moves a start that was given. */
-#define START_WAS_GIVEN "'gpureport ingest --started'"
-
+#define GIVEN "'" START_WAS_GIVEN "'"
 #define SESSION_COLUMNS "started_at, node_count, status"
 #define SESSION_VALUES "$1, 0, 'COMPLETED'"
 
@@ -77,13 +75,12 @@ int run_update_start(struct store *store, const struct store_batch *batch)
 {
     static const char *const updates[] = {
         [START_LOGGED] = "UPDATE {sessions} SET started_at = $2 WHERE id = $1 AND started_at > $2 "
-                         "AND coalesce(command_line, '') <> " START_WAS_GIVEN,
-        [START_GIVEN] = "UPDATE {sessions} SET started_at = $2, command_line = " START_WAS_GIVEN
+                         "AND coalesce(command_line, '') <> " GIVEN,
+        [START_GIVEN] = "UPDATE {sessions} SET started_at = $2, command_line = " GIVEN
                         " WHERE id = $1 AND (started_at > $2 "
-                        "OR coalesce(command_line, '') <> " START_WAS_GIVEN ")",
+                        "OR coalesce(command_line, '') <> " GIVEN ")",
     };
-    /* A run with no name has one writer. */
-    if (!batch->run || batch->start_kind == START_UNKNOWN)
+    if (batch->start_kind == START_UNKNOWN)
         return 0;
     return sql_run(
         store, (struct query){.sql = updates[batch->start_kind],

@@ -1,12 +1,21 @@
 /* Listing, measuring and removing sessions. */
 #include "base/number.h"
 #include "base/order.h"
-#include "store/driver.h"
+#include "store/runs.h"
 
 #define SESSION_COLUMNS "s.id, s.started_at, s.ended_at, s.workflow_name, s.status"
 #define BY_ID " ORDER BY CAST(s.id AS BIGINT)"
 
-enum { CELL_ID, CELL_STARTED, CELL_ENDED, CELL_WORKFLOW, CELL_STATUS, CELL_RUN, CELL_RUN_KEY };
+enum {
+    CELL_ID,
+    CELL_STARTED,
+    CELL_ENDED,
+    CELL_WORKFLOW,
+    CELL_STATUS,
+    CELL_RUN,
+    CELL_RUN_KEY,
+    CELL_COMMAND
+};
 
 struct listing {
     struct store *store;
@@ -40,6 +49,7 @@ static int take_session(void *user, const struct text *cells)
                                     .status = keep(context, cells[CELL_STATUS]),
                                     .run = keep(context, cells[CELL_RUN]),
                                     .ingested = cells[CELL_RUN_KEY].data != NULL,
+                                    .start_is_given = text_is(cells[CELL_COMMAND], START_WAS_GIVEN),
                                     .node_count = -1};
     if (!number_parse_int(cells[CELL_ID], &session.id))
         return store_fail(listing->store, -EBADMSG, TEXT("a session's id is not a whole number"),
@@ -70,7 +80,7 @@ int store_list(struct store *store, store_sessions *sessions)
     if (kind == TABLE_ABSENT)
         sql = "SELECT s.id FROM (SELECT DISTINCT session_id AS id FROM {logs}) s" BY_ID;
     else if (store->version)
-        sql = "SELECT " SESSION_COLUMNS ", r.name, r.run_key FROM {sessions} s "
+        sql = "SELECT " SESSION_COLUMNS ", r.name, r.run_key, s.command_line FROM {sessions} s "
               "LEFT JOIN {runs} r ON r.session_id = s.id" BY_ID;
     struct listing listing = {.store = store, .sessions = sessions};
     sql_run(store, (struct query){.sql = sql, .row = take_session, .user = &listing});

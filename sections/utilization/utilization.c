@@ -180,6 +180,7 @@ const struct gpureport_section utilization_section = {
                               "holder", "workloads", "limit", "rank", "idle-now", "idle-below",
                               "well-from", "departments", "pools", "decimal-mark", NULL},
     .order = 800,
+    .flags = GPUREPORT_SECTION_OVER_TIME,
     .start = start,
     .emit = emit,
 };

@@ -49,13 +49,14 @@ void telemetry_record_snapshots(struct telemetry *telemetry)
     }
 }
 
-bool telemetry_date_scrapes(struct telemetry *telemetry, const char *source, uint32_t time_s)
+bool telemetry_date_scrapes(struct telemetry *telemetry, uint32_t first_source, uint32_t time_s)
 {
-    const struct feed *feed = time_s ? map_get(&telemetry->feeds, text_of(source)) : NULL;
+
     bool dated = false;
-    for (size_t i = 0; feed && i < telemetry->tracks_by_key.entries.count; i++) {
+    for (size_t i = 0; time_s && i < telemetry->tracks_by_key.entries.count; i++) {
         struct track *track = telemetry->tracks_by_key.entries.items[i].value;
-        for (size_t metric = 0; track && track->key.feed == feed && metric < HISTORY_METRICS;
+        const struct feed *feed = track ? track->key.feed : NULL;
+        for (size_t metric = 0; feed && feed->source >= first_source && metric < HISTORY_METRICS;
              metric++) {
             const struct point point = {time_s, track->newest[metric].value};
             if (track->newest[metric].time_s >= TIME_UNDATED) {

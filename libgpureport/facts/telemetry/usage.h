@@ -37,8 +37,8 @@ struct usage_query {
 
 /* Turns what the collector saw into samples like any other. Joins the model first. */
 void telemetry_record_snapshots(struct telemetry *telemetry);
-/* Makes samples of the undated scrapes that `source` held. Returns whether there were any. */
-bool telemetry_date_scrapes(struct telemetry *telemetry, const char *source, uint32_t time_s);
+/* Makes samples of the undated scrapes from this input on. Returns whether there were any. */
+bool telemetry_date_scrapes(struct telemetry *telemetry, uint32_t first_source, uint32_t time_s);
 /* Copies the samples of an earlier run. They stay out of the inventory. */
 void telemetry_absorb(struct telemetry *telemetry, const struct telemetry *run);
 

@@ -42,7 +42,7 @@ bool engine_sessions_start(struct engine_sessions *sessions, const struct frame_
     for (size_t i = 0; i < COUNT_OF(sessions->candidates); i++)
         engine_spool_start(&sessions->candidates[i].spool, input->context, input->scratch,
                            input->source, input->sink);
-    sessions->keeps_all = rows_name_sessions && !option && input->sink->earlier_session;
+    sessions->keeps_all = rows_name_sessions && !option && input->sink->session;
     engine_spool_start(&sessions->all, input->context, input->scratch, input->source, input->sink);
     return rows_name_sessions || wants_latest;
 }
@@ -150,8 +150,8 @@ static int send_all(struct engine_sessions *sessions)
     VECTOR_SORT(&sessions->by_id.entries, oldest_first); /* the map is not asked again */
     for (size_t i = 0; i < count && !error; i++) {
         struct exported_session *session = sessions->by_id.entries.items[i].value;
-        error = i + 1 < count ? sink->earlier_session(sink->user, session->id, send_rows, session)
-                              : send_rows(session);
+        error = sink->session(
+            sink->user, &(struct exported_rows){session->id, i + 1 == count, send_rows, session});
     }
     return error;
 }

@@ -76,7 +76,7 @@ struct gpureport_record {
 typedef ptrdiff_t (*gpureport_read_fn)(void *user, void *buffer, size_t size);
 /* Takes all `size` bytes. Returns 0 or a negative errno. */
 typedef int (*gpureport_write_fn)(void *user, const void *bytes, size_t size);
-/* `unit` is "bytes" or "rows"; `total` is 0 when unknown. Returns 0 or a negative errno. */
+/* `unit` is "bytes", "rows" or "runs"; `total` is 0 when unknown. Returns 0 or a negative errno. */
 typedef int (*gpureport_progress_fn)(void *user, const char *unit, uint64_t done, uint64_t total);
 
 /* The library's version, such as "1.0.0". */

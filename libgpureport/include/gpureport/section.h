@@ -27,13 +27,16 @@ enum gpureport_section_flag {
     /* Can be listed as NAME:ARGUMENT, once per argument. */
     GPUREPORT_SECTION_TAKES_ARGUMENT = 2,
     /* Never a default: shown only where it is listed. Since 1.1. */
-    GPUREPORT_SECTION_ON_REQUEST = 4
+    GPUREPORT_SECTION_ON_REQUEST = 4,
+    /* Needs samples over time: those of a log table's earlier runs, or a range from Prometheus.
+       Since 1.1. */
+    GPUREPORT_SECTION_OVER_TIME = 8
 };
 
 /*
  * The struct is copied; what it points to must outlive the report. Only `size`, `name`, `title`
- * and `emit` are required. All callbacks but `emit` run whether or not the section is shown.
- * A call that fails inside a callback fails the report, whatever the callback returns.
+ * and `emit` are required. All callbacks but `emit` and `visit` run whether or not the section is
+ * shown. A call that fails inside a callback fails the report, whatever the callback returns.
  */
 struct gpureport_section {
     size_t size;
@@ -54,6 +57,11 @@ struct gpureport_section {
     int (*emit)(gpureport *report, void *state, const char *argument, gpureport_block *out);
     /* When the report is freed, if `start` succeeded. */
     void (*finish)(void *state);
+    /*
+     * If the section is listed: each run up to the report's own, oldest first and before `emit`.
+     * `run` has been judged like the report; read its facts, which die after the call. Since 1.1.
+     */
+    int (*visit)(gpureport *report, void *state, gpureport *run);
 };
 
 /* Defined by a plugin: adds its sections. Returns 0 or a negative errno. */

@@ -113,18 +113,20 @@ static void keep_earlier_session(struct ingest *ingest, int64_t id, struct earli
     VECTOR_PUSH(&context->arena, &ingest->batches, batch);
 }
 
-static int take_earlier_session(void *user, int64_t id, int (*send_rows)(void *rows), void *rows)
+static int take_session(void *user, const struct exported_rows *session)
 {
     struct ingest *ingest = user;
     struct context *context = &ingest->report->context;
     struct earlier_run run;
+    if (session->is_newest)
+        return session->send(session->rows);
     if (check_open(ingest) || ingest_end_input(ingest))
         return context_status(context);
     earlier_run_start(&run);
     run.context.options = context->options; /* borrowed, and only read */
     ingest->earlier = &run;
-    if (send_rows(rows) == 0)
-        keep_earlier_session(ingest, id, &run);
+    if (session->send(session->rows) == 0)
+        keep_earlier_session(ingest, session->id, &run);
     ingest->earlier = NULL;
     earlier_run_free(&run);
     return context_status(context);
@@ -148,10 +150,8 @@ static void begin(gpureport *report, const char *database)
                               .scratch = {.arena = &context->arena}};
     batch_read_options(context, &ingest->batch);
     report->ingest = ingest;
-    report->sink = (struct sink){.entry = take_entry,
-                                 .row = take_row,
-                                 .earlier_session = take_earlier_session,
-                                 .user = ingest};
+    report->sink = (struct sink){
+        .entry = take_entry, .row = take_row, .session = take_session, .user = ingest};
 }
 
 int gpureport_ingest_begin(gpureport *report, const char *database)

@@ -8,7 +8,7 @@
 #include "report/log_table/ingest.h"
 #include "report/log_table/select.h"
 #include "report/parser_thread.h"
-#include "report/report.h"
+#include "runs/runs.h"
 
 struct session_read {
     gpureport *report;
@@ -122,6 +122,7 @@ static void describe_run(const struct session_read *read)
     run->session_id = reading_of((double)read->session.id);
     run->session_status = read->session.status;
     run->started_at = read->session.started_at;
+    run->session_workflow = read->session.workflow;
     /* The log's own word comes first, so that a table and its export agree. */
     if (!run->workflow_file && !read->session.ingested && read->session.workflow)
         send(read, ENTRY_WORKFLOW, (struct text){0}, read->session.workflow);
@@ -155,32 +156,33 @@ static int read_rows(struct session_read *read, struct store *store, struct stor
     return context_status(&read->report->context);
 }
 
-static void read_session(struct session_read *read, struct store *store)
+int report_read_session(gpureport *report, struct store *store, const char *database,
+                        const struct store_session *session)
 {
-    gpureport *report = read->report;
+    struct context *context = &report->context;
+    struct session_read read = {report, {store_name(store), 0}, .session = *session};
     struct store_reader reader = {.row = take_row,
                                   .input_end = end_input,
                                   .failure = take_failure,
-                                  .user = read,
+                                  .user = &read,
                                   .all_columns = report->sink.row != NULL};
-    if (log_table_choose(&report->context, store, &read->session) ||
-        read_rows(read, store, &reader))
-        return;
-    describe_run(read);
-    judge_status(read);
-    judge_completeness(read, &reader);
-    warn_of_other_sessions(read, store);
+    const uint32_t first_source = (uint32_t)report->facts.sources.entries.count + 1;
+    VECTOR_PUSH(&context->arena, &report->inputs, store_name(store));
+    if (read_rows(&read, store, &reader))
+        return context_status(context);
+    describe_run(&read);
+    judge_status(&read);
+    judge_completeness(&read, &reader);
+    warn_of_other_sessions(&read, store);
+    return runs_note_session(report, store, database, session, first_source);
 }
 
 int report_read_log_table(gpureport *report, const char *source)
 {
     struct store *store = store_open(&report->context, source, STORE_READ);
-    if (!store)
-        return context_status(&report->context);
-    struct session_read read = {.report = report, .place = {.source = store_name(store)}};
-    VECTOR_PUSH(&report->context.arena, &report->inputs, store_name(store));
-    read_session(&read, store);
-
+    struct store_session session;
+    if (store && log_table_choose(&report->context, store, &session) == 0)
+        report_read_session(report, store, source, &session);
     store_close(store);
     return context_status(&report->context);
 }

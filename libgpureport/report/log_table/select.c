@@ -12,6 +12,8 @@ const char *const log_table_options[] = {
     "run",
     "workflow-name",
     "at",
+    "since",
+    "until",
     "allow-running",
     "schema",
     "sessions-table",
@@ -71,6 +73,26 @@ bool log_table_time_option(struct context *context, const char *key, int64_t *cl
     return false;
 }
 
+/* The first second that the option covers, or the last: a date stands for all of its day. */
+static void read_bound(struct context *context, const char *key, bool is_last, int64_t *time_s)
+{
+    const struct text value = text_of(option_text(context, key));
+    struct timestamp time;
+    if (!log_table_time_option(context, key, &time.utc_us))
+        return;
+    timestamp_parse(value, DATE_ORDER_UNKNOWN, &time);
+    *time_s = time.utc_us / MICROSECONDS_PER_SECOND;
+    if (is_last && !text_has(value, ":") && !is_age(value))
+        *time_s += 86400 - 1;
+}
+
+int log_table_range(struct context *context, int64_t *since_s, int64_t *until_s)
+{
+    read_bound(context, "since", false, since_s);
+    read_bound(context, "until", true, until_s);
+    return context_status(context);
+}
+
 static int read_selection(struct context *context, struct selection *selection)
 {
     const char *session = option_text(context, "session");
@@ -95,7 +117,7 @@ static int read_selection(struct context *context, struct selection *selection)
 }
 
 /* The engine stores the path that it was given, so "health" finds "flows/health.yaml". */
-static bool is_workflow(const char *stored, const char *wanted)
+bool log_table_is_workflow(const char *stored, const char *wanted)
 {
     struct text name = text_of(stored);
     if (string_equal(stored, wanted))
@@ -109,7 +131,8 @@ static bool matches(const struct selection *selection, const struct store_sessio
 {
     return (selection->pick != PICK_ID || session->id == selection->id) &&
            (!selection->run || string_equal(session->run, selection->run)) &&
-           (!selection->workflow || is_workflow(session->workflow, selection->workflow)) &&
+           (!selection->workflow ||
+            log_table_is_workflow(session->workflow, selection->workflow)) &&
            (!selection->by_time ||
             (session->started_at && session->started_us < selection->before_us));
 }

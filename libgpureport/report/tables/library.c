@@ -90,6 +90,19 @@ static void list_one(struct fact_view *view)
     fact_add(view, NULL, NULL);
 }
 
+/* It can be asked before the sections have been listed. By default they are all there. */
+static bool is_over_time(const gpureport *report)
+{
+    struct text names = text_of(option_text(&report->context, "sections")), name;
+    bool found = !names.data;
+    while (text_next(&names, ',', &name)) {
+        const struct section *section =
+            report_find_section(report, text_trim(text_head(name, text_find_byte(name, ':'))));
+        found |= section && section->definition.flags & GPUREPORT_SECTION_OVER_TIME;
+    }
+    return found;
+}
+
 /* For whoever asks Prometheus, which the library never does. */
 static void read_query(struct fact_view *view, struct fact_item item)
 {
@@ -100,6 +113,7 @@ static void read_query(struct fact_view *view, struct fact_item item)
     fact_number(view, "end", window.end_s ? (double)window.end_s : (double)NAN);
     fact_number(view, "window", window.start_s ? (double)NAN : (double)window.span_s);
     fact_number(view, "step", option_seconds(context, "prometheus-step", WINDOW_LONGEST_S, NAN));
+    fact_number(view, "over_time", is_over_time(view->report));
     fact_number(view, "timeout", option_seconds(context, "prometheus-timeout", 86400, NAN));
 }
 
@@ -114,7 +128,8 @@ const struct fact_table library_tables[] = {
      .read = read_rule},
     {"attributes", STEP_CONFIGURING, COLUMNS("name", "subject", "type", "unit", "area", "summary"),
      list_attributes, .read = read_attribute},
-    {"prometheus-query", STEP_CONFIGURING, COLUMNS("start", "end", "window", "step", "timeout"),
-     list_one, .read = read_query},
+    {"prometheus-query", STEP_CONFIGURING,
+     COLUMNS("start", "end", "window", "step", "timeout", "over_time"), list_one,
+     .read = read_query},
     {0},
 };

@@ -77,6 +77,21 @@ static void read_slurm_node(struct fact_view *view, struct fact_item item)
     buffer_release(&state);
 }
 
+static void list_run(struct fact_view *view)
+{
+    fact_add(view, &view->facts->run, NULL);
+}
+
+static void read_run(struct fact_view *view, struct fact_item item)
+{
+    const struct run *run = item.it;
+    const string_vector *inputs = &view->report->inputs;
+    fact_time(view, "time", run->start_s ? run->start_s : run->collected_s);
+    fact_number(view, "session", reading_or_nan(run->session_id));
+    fact_text(view, "source", inputs->count ? inputs->items[0] : NULL);
+    fact_text(view, "workflow", run_workflow(run));
+}
+
 static void list_notices(struct fact_view *view)
 {
     for (size_t i = 0; i < view->facts->run.gaps.count; i++)
@@ -120,6 +135,8 @@ const struct fact_table run_tables[] = {
      COLUMNS("node", "state", "status", "reason", "partitions", "block", "gres", "gpus",
              "free_gpus", "cpus", "free_cpus", "memory_mb", "free_mb", ORIGIN_COLUMNS),
      list_slurm_nodes, .read = read_slurm_node},
+    {"run", STEP_EMITTING, COLUMNS("time", "session", "source", "workflow"), list_run,
+     .read = read_run},
     {"notices", STEP_EMITTING, COLUMNS("message"), list_notices, .read = read_notice},
     {"findings", STEP_EMITTING,
      COLUMNS("rule", "severity", "node", "message", "advice", "subject", ORIGIN_COLUMNS),
