@@ -3,6 +3,8 @@
 
 #include "base/hostlist.h"
 #include "base/status.h"
+#include "base/timestamp.h"
+#include "sections/cells.h"
 
 #define INDENT "      "
 /* Up to this many nodes, evidence that the row's message leaves out is listed node by node. */
@@ -76,6 +78,46 @@ static bool ends_its_advice(const finding_vector *findings, size_t index)
                       !string_equal(advice, findings->items[index + 1].advice));
 }
 
+static bool has_ages(const finding_vector *findings)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        for (size_t k = 0; k < findings->items[i].symptoms.count; k++)
+            if (findings->items[i].symptoms.items[k].age)
+                return true;
+    return false;
+}
+
+/* "Since 2026-09-21; new on gpu[07-08]" */
+static void put_age(gpureport_block *row, struct buffer *line, const struct finding *finding)
+{
+    const struct symptom *oldest = NULL;
+    string_vector fresh = {0};
+    for (size_t i = 0; i < finding->symptoms.count; i++) {
+        const struct symptom *symptom = &finding->symptoms.items[i];
+        if (symptom->age == AGE_NEW &&
+            (!fresh.count || fresh.items[fresh.count - 1] != symptom->node))
+            VECTOR_PUSH(line->arena, &fresh, symptom->node);
+        if (symptom->age &&
+            (!oldest || symptom->age > oldest->age || symptom->since_s < oldest->since_s))
+            oldest = symptom;
+    }
+    if (!oldest)
+        return;
+    put_time(row, "since", line, oldest->since_s);
+    gpureport_put_hosts(row, "new_nodes", fresh.items, fresh.count);
+    buffer_format(line, INDENT "%s", oldest->age == AGE_NEW ? "New" : "Since ");
+    if (oldest->age == AGE_OLD && oldest->since_s)
+        timestamp_write_utc(line, oldest->since_s * MICROSECONDS_PER_SECOND);
+    else if (oldest->age == AGE_OLD)
+        buffer_add_string(line, "an earlier run");
+    if (oldest->age == AGE_OLD && fresh.count) {
+        buffer_add_string(line, "; new on ");
+        hostlist_fold(line, fresh.items, fresh.count);
+    }
+    gpureport_add_line(row, buffer_string(line));
+    gpureport_put_display(row, "since", buffer_string(line) + strspn(buffer_string(line), " "));
+}
+
 static void add_row(gpureport_block *table, struct buffer *line, const finding_vector *findings,
                     size_t index, enum finding_table_kind kind)
 {
@@ -89,6 +131,7 @@ static void add_row(gpureport_block *table, struct buffer *line, const finding_v
     gpureport_add_line(row, buffer_format(line, "%-4s  %s: %s", label_of(finding, kind),
                                           finding->rule, finding->message));
     add_node_lines(row, line, findings, index);
+    put_age(row, line, finding);
     if (kind == FINDINGS_IGNORED) {
         gpureport_put_text(row, "reason", finding->ignore_reason);
         gpureport_put_text(row, "expires", finding->ignore_expires);
@@ -118,6 +161,8 @@ void finding_table_add(struct arena *scratch, gpureport_block *group, const char
     gpureport_add_column(table, "severity", "Severity");
     gpureport_add_column(table, "nodes", "Nodes");
     gpureport_add_column(table, "message", "Evidence");
+    if (has_ages(findings))
+        add_columns(table, HEADINGS({"since", "Age", NULL}, {.key = "new_nodes"}));
     if (kind == FINDINGS_IGNORED) {
         gpureport_add_column(table, "reason", "Reason");
         gpureport_add_column(table, "expires", "Expires");

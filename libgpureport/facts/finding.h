@@ -23,6 +23,9 @@ struct evidence {
     struct origin origin;
 };
 
+/* Known only where the earlier runs were walked. */
+enum symptom_age { AGE_UNKNOWN, AGE_NEW, AGE_OLD };
+
 /* One node's part in a finding. */
 struct symptom {
     const char *node; /* NULL for the run as a whole */
@@ -35,6 +38,8 @@ struct symptom {
     enum action action;
     const struct evidence *evidence; /* at least one, though its origin may be unknown */
     size_t evidence_count;
+    enum symptom_age age;
+    uint32_t since_s; /* the time of the run in which it began, or 0 */
 };
 
 struct finding {

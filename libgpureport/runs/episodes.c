@@ -233,11 +233,57 @@ static struct episode *latest_episode(const struct node_history *node, const cha
     return NULL;
 }
 
-const struct episode *history_current_episode(const struct history *history, const char *node,
-                                              const char *rule)
+static struct topic *find_topic(const struct episode *episode, const struct symptom *symptom)
 {
-    const struct episode *episode = latest_episode(history_find_node(history, node), rule);
-    return episode && episode->is_open ? episode : NULL;
+    const uint64_t hash = text_hash(text_of(symptom->topic));
+    for (size_t i = 0; i < episode->topics.count; i++)
+        if (episode->topics.items[i].hash == hash)
+            return &episode->topics.items[i];
+    return NULL;
+}
+
+static void add_topic(struct history *history, struct episode *episode,
+                      const struct finding *finding, const struct symptom *symptom)
+{
+    struct topic *topic = find_topic(episode, symptom);
+    if (!topic && (topic = VECTOR_ADD(&history->context->arena, &episode->topics)))
+        *topic = (struct topic){text_hash(text_of(symptom->topic)), .first = episode->last};
+    if (!topic)
+        return;
+    topic->severity = status_worst(topic->severity, finding->severity);
+    topic->extent = fmax(topic->extent, symptom->extent);
+}
+
+void history_date_findings(const struct history *history, finding_vector *findings)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *finding = &findings->items[i];
+        for (size_t k = 0; k < finding->symptoms.count; k++) {
+            struct symptom *symptom = &finding->symptoms.items[k];
+            const struct episode *episode =
+                latest_episode(history_find_node(history, symptom->node), finding->rule);
+            if (!episode || !episode->is_open)
+                continue;
+            const struct topic *topic = find_topic(episode, symptom);
+            const uint32_t first = topic ? topic->first : episode->first;
+            symptom->age = first == history_newest(history) ? AGE_NEW : AGE_OLD;
+            symptom->since_s = history->runs.items[first].time_s;
+        }
+    }
+}
+
+bool history_has_had(const struct history *history, const struct finding *finding,
+                     const struct symptom *symptom)
+{
+    const struct node_history *node = history_find_node(history, symptom->node);
+    for (size_t i = 0; node && i < node->episodes.count; i++) {
+        const struct episode *episode = node->episodes.items[i];
+        const struct topic *topic =
+            string_equal(episode->rule, finding->rule) ? find_topic(episode, symptom) : NULL;
+        if (topic && topic->severity >= finding->severity && topic->extent >= symptom->extent)
+            return true;
+    }
+    return false;
 }
 
 struct episode *history_open_episode(struct history *history, struct node_history *node,
@@ -304,5 +350,6 @@ void history_add_symptom(struct history *history, const struct facts *run,
         episode->severity = status_worst(episode->severity, finding->severity);
         history_reword(history, &episode->message, symptom->message);
     }
+    add_topic(history, episode, finding, symptom);
     need_proofs(&file, symptom);
 }

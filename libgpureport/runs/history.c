@@ -159,10 +159,18 @@ bool history_add_run(struct history *history, const struct facts *run, const cha
         struct node_history *known = history_node(history, node->name);
         if (!known)
             break;
+        known->last_run = history_newest(history);
         attend(history, known, (struct stretch){.status = node->status});
         history_take_proofs(history, run, node, known);
-        history_add_gpus(history, node, known);
         history_add_figures(history, run, node, known);
+    }
+    /* A GPU may have moved to a node that the nodelist has taken out of the report's own run. */
+    for (size_t i = 0; i < run->nodes_by_name.entries.count && !arena->failed; i++) {
+        const struct node *node = run->nodes_by_name.entries.items[i].value;
+        struct node_history *known =
+            node && node->answered ? history_node(history, node->name) : NULL;
+        if (known)
+            history_add_gpus(history, node, known);
     }
     for (size_t i = 0; i < run->findings.count && !arena->failed; i++)
         add_finding(history, run, &run->findings.items[i]);

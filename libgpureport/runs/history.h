@@ -40,6 +40,14 @@ struct attendance {
     bool was_present;
 };
 
+/* One of the things that a rule found during an episode, and the worst that it got. */
+struct topic {
+    uint64_t hash; /* of the symptom's */
+    uint32_t first;
+    enum gpureport_status severity;
+    double extent;
+};
+
 /* Consecutive runs in which a node had findings of a rule. Runs that could not show them are
  * skipped. */
 struct episode {
@@ -51,6 +59,7 @@ struct episode {
     uint32_t cleared;            /* the run that ended it, unless it is open */
     uint32_t events;             /* distinct ones, however many runs repeat them */
     VECTOR(struct proof) proofs; /* what later runs have yet to show */
+    VECTOR(struct topic) topics;
     bool is_open;
 };
 
@@ -59,6 +68,7 @@ struct node_history {
     VECTOR(struct attendance) attendances;
     VECTOR(struct episode *) episodes;
     VECTOR(struct counter *) counters;
+    uint32_t last_run;
     uint32_t last_listing; /* the latest run that identified all its GPUs, plus one */
 
     /* history_conclude() counts these. */
@@ -136,9 +146,11 @@ void history_carry_over(const struct history *history, struct rules *rules);
 
 /* NULL if no run has it. */
 const struct node_history *history_find_node(const struct history *history, const char *name);
-/* The episode that the node's findings of this rule in the newest run belong to, or NULL. */
-const struct episode *history_current_episode(const struct history *history, const char *node,
-                                              const char *rule);
+/* Tells the findings of the newest run when each began. */
+void history_date_findings(const struct history *history, finding_vector *findings);
+/* Whether any run had the symptom, and no milder. */
+bool history_has_had(const struct history *history, const struct finding *finding,
+                     const struct symptom *symptom);
 /* Fills in its status in the runs from `first` on, and 0 for those that were not about it. */
 void history_statuses(const struct history *history, const struct node_history *node, size_t first,
                       enum gpureport_status *statuses);

@@ -148,14 +148,18 @@ int runs_visit_own(gpureport *report)
 {
     struct runs *runs = report->runs;
     struct run *run = &report->facts.run;
-    if (runs->inputs_are_runs || !has_visitor(report))
-        return 0;
-    if (!run->start_s)
-        run->start_s = run_collection_start(&report->context.arena, &report->facts);
-    if (!run->start_s)
-        run->start_s = run->collected_s;
-    show(report, report);
-    if (runs->history)
-        history_conclude(runs->history);
+    if (!runs->list.count && !section_is_named(report, history_section.name))
+        runs->history = NULL; /* of one run, it would say nothing new */
+    if (!runs->inputs_are_runs && has_visitor(report)) {
+        if (!run->start_s)
+            run->start_s = run_collection_start(&report->context.arena, &report->facts);
+        if (!run->start_s)
+            run->start_s = run->collected_s;
+        show(report, report);
+        if (runs->history)
+            history_conclude(runs->history);
+    }
+    if (runs->history && runs->history->runs.count > 1)
+        history_date_findings(runs->history, &report->facts.findings);
     return context_status(&report->context);
 }

@@ -3,6 +3,7 @@
 #include "base/nearest.h"
 #include "base/options.h"
 #include "facts/slurm.h"
+#include "sections/history/history.h"
 #include "sections/node/dossier.h"
 
 /* The node of this name, or else the only one that has it with a domain more or less. */
@@ -56,6 +57,29 @@ static int refuse_name(struct context *context, const struct facts *facts, const
                         nearest.count ? "?" : "");
 }
 
+/* A log table's newest run may be of another rack. */
+static bool find_past_node(gpureport *report, const char *name, struct assessment *found)
+{
+    const struct history *history = section_history(report);
+    const struct node_history *past = history ? history_find_node(history, name) : NULL;
+    if (!past || !past->runs)
+        return false;
+    *found = (struct assessment){
+        name, NULL, GPUREPORT_UNKNOWN, ACTION_RERUN,
+        .reason = arena_printf(&section_context(report)->arena,
+                               "this run does not have it; --session %.0f is its latest",
+                               history->runs.items[past->last_run].session.value)};
+    return true;
+}
+
+static int start(gpureport *report, void *user, void **state)
+{
+    (void)user, (void)state;
+    if (section_is_named(report, node_section.name))
+        section_keep_history(report);
+    return 0;
+}
+
 static int emit(gpureport *report, void *state, const char *argument, gpureport_block *out)
 {
     (void)state, (void)argument;
@@ -68,11 +92,12 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
         name = facts->assessments.items[0].name;
     if (!name)
         gpureport_add_paragraph(out, "Name a node: gpureport node NAME, or --set node.name=NAME.");
-    else if (!find_node(facts, name, &assessment))
+    else if (!find_node(facts, name, &assessment) && !find_past_node(report, name, &assessment))
         return refuse_name(context, facts, name);
     struct arena scratch = {.parent = &context->arena};
     struct dossiers dossiers = dossiers_open(facts, &scratch);
     dossier_add(&dossiers, &assessment, out);
+    history_add_group(report, out, assessment.name);
     arena_free(&scratch);
     return 0;
 }
@@ -85,5 +110,6 @@ const struct gpureport_section node_section = {
     .options = (const char *const[]){"name", NULL},
     .order = 860,
     .flags = GPUREPORT_SECTION_ON_REQUEST,
+    .start = start,
     .emit = emit,
 };
