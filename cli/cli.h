@@ -44,8 +44,9 @@ struct command {
 };
 
 extern const struct command report_command, fleet_command, nodes_command, node_command,
-    cluster_command, topology_command, inventory_command, utilization_command, diff_command, history_command,
-    collect_command, ingest_command, sessions_command, prune_command, list_command;
+    cluster_command, topology_command, inventory_command, utilization_command, diff_command,
+    policy_command, history_command, collect_command, ingest_command, sessions_command,
+    prune_command, list_command;
 
 extern const struct flag_group output_flags, section_flags, input_flags, policy_flags,
     log_table_flags, cluster_flags, topology_flags, prometheus_flags, inventory_flags,

@@ -8,9 +8,10 @@
 #include "password.h"
 
 const struct command *const commands[] = {
-    &report_command,  &nodes_command,    &node_command,      &fleet_command,       &diff_command, &history_command,
-    &cluster_command, &topology_command, &inventory_command, &utilization_command, &collect_command,
-    &ingest_command,  &sessions_command, &prune_command,     &list_command,
+    &report_command,   &nodes_command,     &node_command,        &fleet_command,
+    &diff_command,     &policy_command,    &history_command,     &cluster_command,
+    &topology_command, &inventory_command, &utilization_command, &collect_command,
+    &ingest_command,   &sessions_command,  &prune_command,       &list_command,
 };
 const size_t command_count = sizeof commands / sizeof commands[0];
 

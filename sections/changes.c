@@ -15,6 +15,7 @@ static void put_change(gpureport_block *row, const struct change *change)
     gpureport_put_text(row, "what", change->what);
     gpureport_put_text(row, "old", change->old);
     gpureport_put_text(row, "new", change->new);
+    gpureport_put_text(row, "subject", change->subject);
 }
 
 static gpureport_block *add_change_table(gpureport_block *out, const char *key)
@@ -25,6 +26,7 @@ static gpureport_block *add_change_table(gpureport_block *out, const char *key)
     gpureport_add_column(table, "what", "Change");
     gpureport_add_column(table, "old", "Old");
     gpureport_add_column(table, "new", "New");
+    gpureport_add_column(table, "subject", "Subject");
     return table;
 }
 
@@ -52,6 +54,8 @@ static void add_folded_row(gpureport_block *table, struct buffer *line,
     hostlist_fold(line, folded->nodes.items, folded->nodes.count);
     if (change->old && change->new)
         buffer_printf(line, ": %s -> %s", change->old, change->new);
+    if (change->subject)
+        buffer_printf(line, " (%s)", change->subject);
     gpureport_add_line(row, buffer_string(line));
 }
 
@@ -64,8 +68,8 @@ static void add_folded(struct arena *scratch, gpureport_block *out, const change
     gpureport_hint(table, "view", "lines");
     for (size_t i = 0; i < changes->count; i++) {
         const struct change *change = &changes->items[i];
-        buffer_format(&text, "%s\n%s\n%s", change->what, change->old ? change->old : "",
-                      change->new ? change->new : "");
+        buffer_format(&text, "%s\n%s\n%s\n%s", change->what, change->subject ? change->subject : "",
+                      change->old ? change->old : "", change->new ? change->new : "");
         struct folded_change *folded =
             map_ensure(scratch, &alike, buffer_text(&text), sizeof *folded);
         if (!folded)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sections/fleet_settings.h"
 #include "sections/table.h"
 
 /* A longer host list goes below its group, so that it does not push the others aside. */
@@ -218,6 +219,14 @@ static bool add_rest(gpureport *report, gpureport_block *out, const char **empty
     return any_probed;
 }
 
+static bool has_several_models(const struct group *groups, size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        if (compare_text(groups[i].name, groups[0].name))
+            return true;
+    return false;
+}
+
 static int emit(gpureport *report, void *state, const char *argument, gpureport_block *out)
 {
     (void)state, (void)argument;
@@ -233,7 +242,10 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
         while (cursor_next(&kind))
             groups[kind.row] = read_kind(&kind);
         add_groups(report, out, groups, merge_equal(groups, (size_t)kind.count, names));
-        result = add_rest(report, out, names, names + nodes) ? 0 : GPUREPORT_NO_DATA;
+        const int varying =
+            fleet_add_settings(report, out, has_several_models(groups, (size_t)kind.count));
+        result = add_rest(report, out, names, names + nodes) || varying > 0 ? 0 : GPUREPORT_NO_DATA;
+        result = varying < 0 ? varying : result;
     }
     free(groups);
     free(names);

@@ -11,7 +11,7 @@ struct comparison {
 static void add_change(struct comparison *comparison, const char *what, const char *old,
                        const char *new)
 {
-    const struct change change = {comparison->node, what, old, new};
+    const struct change change = {comparison->node, what, old, new, NULL};
 
     VECTOR_PUSH(comparison->arena, &comparison->changes, change);
 }
@@ -175,10 +175,13 @@ change_vector changes_of_nodes(struct arena *arena, const struct facts *older,
         comparison.node = (order <= 0 ? older->nodes.items[i] : newer->nodes.items[j])->name;
         comparison.old = order <= 0 ? older->nodes.items[i++] : NULL;
         comparison.new = order >= 0 ? newer->nodes.items[j++] : NULL;
-        if (order == 0)
+        if (order == 0) {
             compare_node(&comparison);
-        else
+            changes_add_settings(arena, &comparison.changes, older, newer, comparison.old,
+                                 comparison.new);
+        } else {
             add_change(&comparison, order < 0 ? "node-gone" : "node-new", NULL, NULL);
+        }
     }
     return comparison.changes;
 }

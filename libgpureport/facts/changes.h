@@ -8,6 +8,7 @@ struct change {
     const char *node;
     const char *what; /* "node-new", "node-gone", "gpu-count", "model", "gpu-replaced", ... */
     const char *old, *new;
+    const char *subject; /* "gpu3, gpu4", or a port; NULL for the node or all its GPUs */
 };
 
 typedef VECTOR(struct change) change_vector;
@@ -15,6 +16,11 @@ typedef VECTOR(struct change) change_vector;
 /* In the order of the nodes. A value that either run does not know is never a change. */
 change_vector changes_of_nodes(struct arena *arena, const struct facts *older,
                                const struct facts *newer);
+
+/* Its part for the attributes that peers should agree on, with their keys for `what`. */
+void changes_add_settings(struct arena *arena, change_vector *changes, const struct facts *older,
+                          const struct facts *newer, const struct node *old,
+                          const struct node *new);
 
 /* The part of `newer` that `older` did not have, or had less badly. */
 finding_vector changes_new_findings(struct arena *arena, const finding_vector *older,

@@ -1,6 +1,7 @@
 /* Compares the findings of two runs, node by node. */
 #include "base/status.h"
 #include "facts/changes.h"
+#include "facts/settings.h"
 
 struct badness {
     enum gpureport_status severity;
@@ -114,11 +115,22 @@ static bool was_seen_again(const struct record *record, const struct symptom *sy
     return !old || !old->probed || new->probed;
 }
 
+/* These two rules have the name of their attribute or measurement for a topic. */
+static bool was_measured_again(const struct record *record, const struct finding *finding,
+                               const struct symptom *symptom)
+{
+    const struct node *new = facts_find_node(record->newer, text_of(symptom->node));
+
+    if (!string_equal(finding->rule, "config-drift") && !string_equal(finding->rule, "outlier"))
+        return was_seen_again(record, symptom);
+    return new &&node_shows_value(record->newer, new, symptom->topic);
+}
+
 static bool is_resolved(struct record *record, const struct finding *finding,
                         const struct symptom *symptom)
 {
     return !map_get(&record->symptoms, key_of(record, finding, symptom)) &&
-           (!symptom->node || was_seen_again(record, symptom));
+           (!symptom->node || was_measured_again(record, finding, symptom));
 }
 
 finding_vector changes_resolved_findings(struct arena *arena, const struct facts *older,

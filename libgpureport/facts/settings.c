@@ -41,12 +41,26 @@ const char *node_peer_model(const struct facts *facts, const struct node *node)
                               : context_intern(facts->context, TEXT(""));
 }
 
+bool node_shows_value(const struct facts *facts, const struct node *node, const char *name)
+{
+    const enum attribute_id id = facts_find_attribute(facts, text_of(name));
+    const struct device *device = NULL;
+
+    for (size_t i = 0; i < node->measurements.count; i++)
+        if (string_equal(node->measurements.items[i]->name, name))
+            return true;
+    for (size_t cursor = 0; (device = node_next_device(node, &cursor));)
+        if (observed_at(&device->observed, id))
+            return true;
+    return observed_at(&node->observed, id) != NULL;
+}
+
 bool observation_is_in_effect(const struct device *device, const struct observation *observation)
 {
     const char *state =
         observation->attribute == ATTR_PORT_RATE ? device_text(device, ATTR_PORT_STATE) : NULL;
 
-    return !state || text_has_nocase(text_of(state), "Active");
+    return !state || string_equal(state, PORT_ACTIVE);
 }
 
 bool observations_agree(const struct facts *facts, const struct observation *a,

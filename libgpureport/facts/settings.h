@@ -26,6 +26,8 @@ setting_vector settings_that_vary(struct arena *arena, const struct facts *facts
 const char *gpu_peer_model(const struct facts *facts, const struct device *gpu);
 const char *node_peer_model(const struct facts *facts, const struct node *node);
 
+/* Whether the node or one of its devices has an attribute or a measurement of this name. */
+bool node_shows_value(const struct facts *facts, const struct node *node, const char *name);
 /* False for the rate of a port that is not up, which is whatever its driver starts with. */
 bool observation_is_in_effect(const struct device *device, const struct observation *observation);
 bool observations_agree(const struct facts *facts, const struct observation *a,

@@ -153,6 +153,11 @@ static double find_reach(number_vector *distances, double tolerance)
     return fmax(tolerance, (5 + 12 / others) * sqrt(squares / (others - 1)));
 }
 
+double outlier_tolerance(double median, const char *unit)
+{
+    return fmax(TOLERANCE * fabs(median), unit_is_temperature(unit) ? LEAST_DEGREES : 0);
+}
+
 static bool is_bad(const struct measurement *measurement, double median, double reach)
 {
     const double excess = measurement->value - median;
@@ -175,9 +180,8 @@ static void judge_group(struct comparison *comparison, const figure_vector *grou
     const double median = numbers_median(numbers);
     for (size_t i = 0; i < numbers->count; i++)
         numbers->items[i] = fabs(numbers->items[i] - median);
-    const double reach = find_reach(
-        numbers, fmax(TOLERANCE * fabs(median),
-                      unit_is_temperature(group->items->measurement.unit) ? LEAST_DEGREES : 0));
+    const double reach =
+        find_reach(numbers, outlier_tolerance(median, group->items->measurement.unit));
 
     for (size_t i = 0; i < group->count; i++)
         found += is_bad(&group->items[i].measurement, median, reach);

@@ -12,6 +12,7 @@ struct rules {
     struct map rows;  /* of struct finding, by what its symptoms have in common */
     struct map noted; /* for rows_first_mention() */
     struct buffer key, message;
+    const char *baseline; /* once it is written; "" if there is none */
     bool sections_raise;
 };
 
@@ -101,6 +102,9 @@ void rule_probe_failed(struct inspection *inspection);
 void rule_unreachable(struct inspection *inspection);
 void rule_no_data(struct inspection *inspection);
 void rule_check_failed(struct inspection *inspection);
+/* How far from this median a value must lie, at least, to be an outlier. */
+double outlier_tolerance(double median, const char *unit);
+
 void rule_config_drift(struct inspection *inspection);
 void rule_outlier(struct inspection *inspection);
 void rule_expected_values(struct inspection *inspection);

@@ -41,6 +41,8 @@ void rules_excuse_absence(struct rules *rules, const char *node);
 
 /* Applies the built-in rules to the merged facts, then sets findings, statuses and the verdict. */
 void rules_conclude(struct rules *rules);
+/* After that: a policy that expects what the sound nodes have. NULL if there is no such node. */
+const char *rules_write_baseline(struct rules *rules);
 /* Between the two and a built older run: after it, the verdict is that of the new findings. */
 void rules_compare(struct rules *rules, const struct facts *older);
 /* Last of all: gives each node its assessment. */

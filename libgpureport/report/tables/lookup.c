@@ -13,7 +13,8 @@ struct source {
 
 static struct fact_view *find_view(gpureport *report, const char *name)
 {
-    static const struct fact_table *const groups[] = {library_tables, run_tables, hardware_tables};
+    static const struct fact_table *const groups[] = {library_tables, run_tables, hardware_tables,
+                                                      acceptance_tables};
 
     for (size_t i = 0; i < report->fact_views.count; i++)
         if (string_equal(report->fact_views.items[i].table->name, name))

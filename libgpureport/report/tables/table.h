@@ -50,7 +50,8 @@ struct fact_table {
 #define ORIGIN_COLUMNS "time", "source", "line"
 
 /* Each ends at {0}. */
-extern const struct fact_table library_tables[], run_tables[], hardware_tables[];
+extern const struct fact_table library_tables[], run_tables[], hardware_tables[],
+    acceptance_tables[];
 
 /* For `list`. */
 void fact_add(struct fact_view *view, const void *it, const void *owner);
