@@ -2,13 +2,13 @@
  */
 #include <errno.h>
 #include <gpureport/section.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "prometheus_http.h"
+#include "prometheus_query.h"
 
 #define TOKEN_VARIABLE "GPUREPORT_PROMETHEUS_TOKEN"
 #define HOUR 3600LL
@@ -17,30 +17,12 @@
 /* Far under the server's 11,000, so that a large fleet also stays under its limit on samples. */
 enum { POINTS_PER_REQUEST = 720, DEFAULT_TIMEOUT_S = 120, LONGEST_TOKEN = 16384 };
 
-#define UTILIZATION                                                                                \
-    "DCGM_FI_DEV_GPU_UTIL|DCGM_FI_DEV_GPU_UTIL_RATIO|dcgm_gpu_utilization|.*gpu_gfx_activity"
-#define ENGINE "DCGM_FI_PROF_GR_ENGINE_ACTIVE|DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO"
-#define DIE_LOAD ".*gpu_gfx_busy_instantaneous"
-#define PARTITIONED "gpu_compute_partition_type=~\"(?i)[dtqc]px\","
-#define MEMORY_USED "DCGM_FI_DEV_FB_USED|DCGM_FI_DEV_FB_USED_BYTES|dcgm_fb_used|.*gpu_used_vram"
-#define MEMORY                                                                                     \
-    MEMORY_USED "|DCGM_FI_DEV_FB_FREE|DCGM_FI_DEV_FB_FREE_BYTES|DCGM_FI_DEV_FB_CAPACITY_BYTES|"    \
-                "dcgm_fb_free|.*gpu_total_vram"
-#define HEALTH                                                                                     \
-    "DCGM_FI_DEV_(FB_RESERVED|FB_TOTAL|GPU_TEMP|POWER_USAGE|BOARD_POWER_WATTS|XID_ERROR|"          \
-    "ECC_DBE_VOL|ROW_REMAP_).*|dcgm_(gpu_temp|power_usage|xid_errors)|"                            \
-    ".*gpu_(health|power_usage|package_power|average_package_power|(junction|edge)_temperature)"
-/* Each takes the user's matchers, and LATEST a range too. Some sites lower-case every name. */
-#define MATCH(names) "__name__=~\"(?i)(" names ")\",%s"
-#define SELECT(names) "{" MATCH(names) "}"
-#define LATEST(names, more) "last_over_time({" more MATCH(names) "}[%lldms])"
-#define TIMES(names) "timestamp(" SELECT(names) ")"
-
 const struct flag_group prometheus_flags = {
     "Prometheus",
     (const struct flag[]){
         {"prometheus", "URL", NULL, "Read GPU metrics from this server", 0},
         {"prometheus-token-file", "FILE", NULL, "Its bearer token; or set " TOKEN_VARIABLE, 0},
+        {"prometheus-tenant", "NAME", NULL, "The tenant, for Mimir or Cortex", 0},
         {"prometheus-ca", "FILE", NULL, "The certificate of its authority", 0},
         {"prometheus-timeout", "SECONDS", "prometheus-timeout",
          "The limit for each request; 120 by default", 0},
@@ -59,27 +41,24 @@ struct query_window {
 struct client {
     gpureport *report;
     struct http *http;
-    const char *match;
+    struct query_style style;
     struct query_window window;
     bool has_series;
+    bool must_restart; /* the server has refused the style */
 };
 
-static enum exit_status ask(struct client *client, const char *path, const char *more,
-                            const char *format, ...) __attribute__((format(printf, 4, 5)));
-
-static enum exit_status ask(struct client *client, const char *path, const char *more,
-                            const char *format, ...)
+/* Frees the query. */
+static enum exit_status ask(struct client *client, const char *path, const char *more, char *query)
 {
-    char *query;
-    va_list arguments;
-    va_start(arguments, format);
-    const int size = vasprintf(&query, format, arguments);
-    va_end(arguments);
-    if (size < 0)
+    if (!query)
         return cli_fail(EXIT_TROUBLE, "out of memory");
     const enum exit_status status = http_get(client->http, path, query, more);
+    const char *reply = http_head(client->http);
+
     free(query);
-    return status;
+    client->must_restart = status == EXIT_DONE && !client->style.spells_names_out &&
+                           strstr(reply, "\"errorType\"") && strstr(reply, "__name__");
+    return client->must_restart ? EXIT_TROUBLE : status;
 }
 
 /* Hands the reply to the library, which also words Prometheus' errors and warnings. */
@@ -98,15 +77,8 @@ static enum exit_status read_reply(struct client *client, enum exit_status asked
 static enum exit_status find_time(struct client *client, const char *which, int days,
                                   long long *time)
 {
-    char before[32] = "", after[32] = "";
-    if (days) {
-        snprintf(before, sizeof before, "%s_over_time(", which);
-        snprintf(after, sizeof after, "[%dd:5m])", days);
-    }
     const enum exit_status status =
-        ask(client, "/api/v1/query", "",
-            "%s%s(" TIMES(UTILIZATION) " or " TIMES(ENGINE) " or " TIMES(MEMORY_USED) ")%s", before,
-            which, client->match, client->match, client->match, after);
+        ask(client, "/api/v1/query", "", query_time(&client->style, which, days));
     const char *reply = http_head(client->http);
     if (status != EXIT_DONE || strstr(reply, "\"errorType\""))
         return read_reply(client, status);
@@ -163,24 +135,31 @@ static enum exit_status refuse_empty(struct client *client)
                     show_time(oldest ? oldest : newest).text, show_time(newest).text);
 }
 
-/* last_over_time() keeps the metric's name, and unlike a bare selector never fills a gap. */
 static enum exit_status read_range(struct client *client, long long first, long long last)
 {
     static const char path[] = "/api/v1/query_range";
-    const char *match = client->match;
+    const struct query_style *style = &client->style;
     const long long range_ms = client->window.resolution * 1000 - 1;
     char times[96];
     snprintf(times, sizeof times, "&start=%lld&end=%lld&step=%lld", first, last,
              client->window.resolution);
-    /* `or` leaves out the engine's series where the same GPU has the better metric. */
-    const enum exit_status status =
-        read_reply(client, ask(client, path, times,
-                               LATEST(UTILIZATION, "GPU_I_ID=\"\",") " or " LATEST(
-                                   ENGINE, "") " or " LATEST(DIE_LOAD, PARTITIONED),
-                               match, range_ms, match, range_ms, match, range_ms));
-    if (status != EXIT_DONE)
-        return status;
-    return read_reply(client, ask(client, path, times, LATEST(MEMORY, ""), match, range_ms));
+    enum exit_status status =
+        read_reply(client, ask(client, path, times, query_load(style, range_ms)));
+    for (struct metric_span left = memory_metrics; left.count && status == EXIT_DONE;)
+        status = read_reply(client, ask(client, path, times, query_next(style, &left, range_ms)));
+    return status;
+}
+
+static enum exit_status read_instant(struct client *client, struct metric_span left)
+{
+    enum exit_status status = EXIT_DONE;
+    char at[32];
+
+    snprintf(at, sizeof at, "&time=%lld", client->window.end);
+    while (left.count && status == EXIT_DONE)
+        status = read_reply(client,
+                            ask(client, "/api/v1/query", at, query_next(&client->style, &left, 0)));
+    return status;
 }
 
 static enum exit_status read_history(struct client *client)
@@ -225,15 +204,8 @@ static enum exit_status read_server(struct client *client)
     if (wants_history && (status = read_history(client)) != EXIT_DONE)
         return status;
 
-    char at[32];
-    snprintf(at, sizeof at, "&time=%lld", client->window.end);
-    if (!wants_history)
-        status = read_reply(client, ask(client, "/api/v1/query", at,
-                                        SELECT(UTILIZATION "|" ENGINE "|" MEMORY "|" HEALTH),
-                                        client->match));
-    else if (client->has_series)
-        status =
-            read_reply(client, ask(client, "/api/v1/query", at, SELECT(HEALTH), client->match));
+    if (!wants_history || client->has_series)
+        status = read_instant(client, wants_history ? health_metrics : all_metrics);
     return status == EXIT_DONE && !client->has_series ? refuse_empty(client) : status;
 }
 
@@ -278,7 +250,7 @@ enum exit_status prometheus_read(const struct invocation *invocation, gpureport 
         return cli_fail_report(report, (int)rows);
     const char *match = cli_flag(invocation, "prometheus-match");
     struct client client = {.report = report,
-                            .match = match ? match : "",
+                            .style.match = match ? match : "",
                             .window = {.start = query_seconds(report, "start", 0),
                                        .end = query_seconds(report, "end", 0),
                                        .span = query_seconds(report, "window", 0),
@@ -291,11 +263,16 @@ enum exit_status prometheus_read(const struct invocation *invocation, gpureport 
         return status;
     const struct http_options options = {.url = cli_flag(invocation, "prometheus"),
                                          .token = token[0] ? token : NULL,
+                                         .tenant = cli_flag(invocation, "prometheus-tenant"),
                                          .ca_file = cli_flag(invocation, "prometheus-ca"),
                                          .timeout_s = (long)timeout_s};
     status = http_open(&options, &client.http);
     if (status == EXIT_DONE)
         status = read_server(&client);
+    if (client.must_restart) {
+        client.style.spells_names_out = true;
+        status = read_server(&client);
+    }
     http_close(client.http);
     return status;
 }

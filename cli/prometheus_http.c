@@ -13,6 +13,7 @@ struct http {
     char *base, *name;
     CURL *easy;
     CURLM *multi;
+    struct curl_slist *headers;
 
     bool running;
     CURLcode result;
@@ -62,6 +63,24 @@ static bool configure(struct http *http)
              !curl_easy_setopt(http->easy, CURLOPT_XOAUTH2_BEARER, options->token)));
 }
 
+static bool set_tenant(struct http *http, const char *tenant)
+{
+    char *header;
+    if (asprintf(&header, "X-Scope-OrgID: %s", tenant) < 0)
+        return false;
+    http->headers = curl_slist_append(NULL, header);
+    free(header);
+    return http->headers && !curl_easy_setopt(http->easy, CURLOPT_HTTPHEADER, http->headers);
+}
+
+static bool is_one_word(const char *text)
+{
+    for (const char *c = text; *c; c++)
+        if (*c <= ' ' || *c > '~')
+            return false;
+    return *text;
+}
+
 static bool set_names(struct http *http, const char *url, size_t scheme_size)
 {
     size_t size = strlen(url);
@@ -101,13 +120,17 @@ enum exit_status http_open(const struct http_options *options, struct http **ope
         return cli_fail(EXIT_USAGE, "the URL of --prometheus is malformed; write "
                                     "http://USER:PASSWORD@HOST:PORT, with any other @ as %%40, and "
                                     "/ in a password as %%2F");
+    if (options->tenant && !is_one_word(options->tenant))
+        return cli_fail(EXIT_USAGE,
+                        "--prometheus-tenant takes a tenant's id, or several joined by |");
     struct http *http = *opened = calloc(1, sizeof *http);
     if (!http || !set_names(http, url, scheme_size))
         return cli_fail(EXIT_TROUBLE, "out of memory");
     http->options = *options;
     http->easy = curl_easy_init();
     http->multi = curl_multi_init();
-    if (!http->easy || !http->multi || !configure(http))
+    if (!http->easy || !http->multi || !configure(http) ||
+        (options->tenant && !set_tenant(http, options->tenant)))
         return cli_fail(EXIT_TROUBLE, "cannot set up libcurl");
     return EXIT_DONE;
 }
@@ -122,6 +145,7 @@ void http_close(struct http *http)
         curl_easy_cleanup(http->easy);
     if (http->multi)
         curl_multi_cleanup(http->multi);
+    curl_slist_free_all(http->headers);
     free(http->base);
     free(http->name);
     free(http->bytes);
@@ -179,7 +203,9 @@ static enum exit_status check_reply(struct http *http)
     if (is_json && !is_refusal && (code == 200 || strstr(http->head, "\"errorType\"")))
         return EXIT_DONE;
     const char *remedy = "check that this is the URL of a Prometheus server, without /api/v1";
-    if (is_refusal)
+    if (strstr(http->head, "no org id"))
+        remedy = "name the tenant with --prometheus-tenant";
+    else if (is_refusal)
         remedy = http->options.token ? "it refused the token"
                                      : "give a bearer token with --prometheus-token-file";
     else if (code / 100 == 3)

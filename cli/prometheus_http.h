@@ -6,8 +6,8 @@
 
 struct http_options {
     const char *url;
-    const char *token, *ca_file; /* optional */
-    long timeout_s;              /* for each request */
+    const char *token, *tenant, *ca_file; /* optional */
+    long timeout_s;                       /* for each request */
 };
 
 struct http;

@@ -10,7 +10,7 @@ enum event_kind {
     EVENT_XID,
     EVENT_SXID, /* an NVSwitch's */
     EVENT_KERNEL_ERROR,
-    EVENT_UNHEALTHY /* Kubernetes or an exporter's health watch calls some GPU so */
+    EVENT_UNHEALTHY /* Kubernetes took some of the node's GPUs out of service */
 };
 
 /* What a catalog says of an event. With the severity ok it is no finding. */

@@ -43,6 +43,11 @@ static const struct fault faults[ATTR_COUNT] = {
     [ATTR_FABRIC_STATUS] = {NOT_JOINED, .healthy = "Success"},
     [ATTR_FABRIC_HEALTH] = {"fabric", GPUREPORT_WARN, ACTION_INSPECT,
                             "the NVLink fabric is degraded", .healthy = "Healthy"},
+    [ATTR_HEALTH_FAILURE] = {"gpu-fault", GPUREPORT_FAIL, ACTION_INSPECT,
+                             "DCGM's health watch fails", "fails DCGM's health watch",
+                             .healthy = "None"},
+    [ATTR_HEALTH_WARNING] = {"gpu-fault", GPUREPORT_WARN, ACTION_INSPECT,
+                             "DCGM's health watch warns", .healthy = "None"},
     [ATTR_HW_SLOWDOWN] = {SLOWDOWN, .word = "hardware"},
     [ATTR_HW_THERMAL_SLOWDOWN] = {SLOWDOWN, .word = "hardware thermal"},
     [ATTR_SW_THERMAL_SLOWDOWN] = {SLOWDOWN, .word = "software thermal"},
@@ -78,7 +83,7 @@ const struct fault *gpu_failure(const struct device *gpu)
 static bool breaks_a_gpu(const struct event *event)
 {
     return event->diagnosis.severity == GPUREPORT_FAIL && event->kind != EVENT_SXID &&
-           (event->kind != EVENT_UNHEALTHY || event->device);
+           event->kind != EVENT_UNHEALTHY;
 }
 
 static bool is_on_a_gpu_too(const struct node *node, const struct event *event)

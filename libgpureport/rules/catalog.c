@@ -40,7 +40,7 @@ static const struct rule catalog[] = {
     {{"reset-required", "fail", "A GPU asks for a reset or another recovery action",
       "Drain the node, then reset the GPU or reboot."},
      .action = ACTION_RESET_GPU},
-    {{"gpu-fault", "fail", "An exporter or Kubernetes reports a fault of another kind",
+    {{"gpu-fault", "fail or warn", "An exporter or Kubernetes reports a fault of another kind",
       "Drain the node and run the vendor's diagnostics."},
      .action = ACTION_INSPECT},
     {{"nvlink", "fail or warn", "An NVLink is down, or had to be retrained",

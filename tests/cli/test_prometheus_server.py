@@ -5,6 +5,7 @@ import ssl
 import subprocess
 import threading
 import time
+import urllib.request
 from datetime import datetime, timezone
 from urllib.parse import parse_qs, urlparse
 
@@ -43,6 +44,7 @@ def server(tmp_path_factory):
     amd = {"hostname": "n3", "gpu_id": "0", "namespace": "amd", "pod": "fit-0"}
     series = [
         ("DCGM_FI_DEV_GPU_UTIL", idle, steady(2)),
+        ("DCGM_FI_DEV_GPU_UTIL_RATIO", idle, steady(0.02)),  # both generations of the name
         ("DCGM_FI_PROF_GR_ENGINE_ACTIVE", idle, steady(0.5)),
         ("DCGM_FI_DEV_FB_USED", idle, steady(900)),
         ("DCGM_FI_DEV_FB_FREE", idle, steady(100)),
@@ -57,6 +59,8 @@ def server(tmp_path_factory):
         ("DCGM_FI_PROF_GR_ENGINE_ACTIVE", mig, steady(0.6)),
         ("amd_gpu_gfx_activity", {**amd, "exported_namespace": "amd", "exported_pod": "fit-0"},
          steady(90)),
+        ("amd_gpu_ecc_uncorrect_total", amd, steady(1)),
+        ("DCGM_FI_DEV_ROW_REMAP_FAILED", mig, steady(1)),
     ]
     with prometheus.serve(tmp_path_factory.mktemp("prometheus"), series) as url:
         yield url
@@ -75,7 +79,8 @@ def test_a_real_server_gives_the_inventory_and_the_verdict(server):
     first = found["sections"]["inventory"]["gpus"][0]
     assert found["status"] == "fail"
     assert (first["state"], first["utilization"], first["temperature_c"]) == ("fault", 2, 41)
-    assert found["sections"]["inventory"]["summary"]["gpus"] == 5
+    summary = found["sections"]["inventory"]["summary"]
+    assert (summary["gpus"], summary["fault"]) == (5, 3)
 
 
 def test_a_window_of_more_points_than_a_query_may_have_is_split(server):
@@ -104,7 +109,7 @@ def test_a_wrong_path_is_named(server):
 
 @contextlib.contextmanager
 def stand_in(body=b"", code=200, length=None, hangs=False, tls=None):
-    """Yields its URL and the list of requests that it has had."""
+    """Yields its URL and the requests that it has had. `body` may be a function of the path."""
     requests, released = [], threading.Event()
 
     class Handler(http.server.BaseHTTPRequestHandler):
@@ -113,12 +118,13 @@ def stand_in(body=b"", code=200, length=None, hangs=False, tls=None):
             if hangs:
                 released.wait()
                 return
+            reply = body(self.path) if callable(body) else body
             self.send_response(code)
-            self.send_header("Content-Length", str(length or len(body)))
+            self.send_header("Content-Length", str(length or len(reply)))
             self.send_header("Location", "/elsewhere")
             self.end_headers()
             with contextlib.suppress(OSError):
-                self.wfile.write(body)
+                self.wfile.write(reply)
 
         def log_message(self, *_):
             pass
@@ -149,6 +155,29 @@ def test_the_token_is_sent_and_never_printed(tmp_path, from_file):
     assert requests[0][1]["Authorization"] == "Bearer " + TOKEN
     assert requests[0][0]["time"] == ["1791460800"]
     assert "HTTP 401" in done.stderr and TOKEN not in done.stderr
+
+
+@pytest.mark.parametrize("name", ["inventory", "utilization"])
+def test_a_server_that_takes_no_pattern_for_a_name_gives_the_same_report(server, name):
+    def like_googles(path):
+        if "__name__" in path:
+            return (b'{"status":"error","errorType":"bad_data",'
+                    b'"error":"=~ is an unsupported matchtype for the __name__ label"}')
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(server + path) as reply:
+            return reply.read()
+
+    with stand_in(like_googles) as (url, _):
+        found = section(name, "--prometheus", url, env=DIRECT)
+    assert found == section(name, "--prometheus", server, env=DIRECT)
+
+
+def test_the_tenant_is_asked_for_and_sent():
+    with stand_in(b"no org id\n", 401) as (url, requests):
+        assert "--prometheus-tenant" in inventory(url, exit=3).stderr
+        inventory(url, "--prometheus-tenant", "east|west", exit=3)
+        inventory(url, "--prometheus-tenant", "a\r\nHost: b", exit=2)
+    assert [headers["X-Scope-OrgID"] for _, headers in requests] == [None, "east|west"]
 
 
 def test_a_partial_reply_warns_once_and_a_password_is_not_shown():

@@ -106,6 +106,46 @@ static void fill_node(struct telemetry *telemetry, struct node *node,
               &(struct device){.vendor = layout->vendor, .mode = layout->mode});
 }
 
+/* `kubectl describe` names no owners, but says how many units they have. */
+static void count_requested(struct telemetry *telemetry, struct node *node,
+                            const struct kube_node *record, const struct kube_layout *layout)
+{
+    double requested = 0;
+
+    for (size_t i = 0; i < record->units.count; i++) {
+        const struct kube_units *units = &record->units.items[i];
+        if (!units->requested.known)
+            return;
+        requested += units->requested.value * kube_unit_share(layout, units->resource);
+    }
+    const bool is_all = requested >= (double)node_count_listed(node) - TOLERANCE;
+    const bool is_some = requested > 0 && !is_all;
+    bool is_certain = !is_some || layout->mode == MODE_EXCLUSIVE;
+    for (size_t i = 0; i < node->all_gpus.count; i++) {
+        struct device *card = node->all_gpus.items[i];
+        if (card->owners_known || (is_some && card_is_identified(card))) {
+            is_certain = false;
+            continue;
+        }
+        card->owners_known = !card->stale;
+        card->allocated |= requested-- > TOLERANCE;
+    }
+    if (is_some && (!is_certain || layout->divided_cards))
+        node_doubt_free_cards(telemetry, node, unnamed_device);
+}
+
+/* Whatever an exporter says of their owners, the GPUs that have none are not free. */
+static void withhold_cards(struct telemetry *telemetry, struct node *node, const char *why)
+{
+    for (size_t i = 0; i < node->all_gpus.count; i++) {
+        struct device *card = node->all_gpus.items[i];
+        if (!card->allocated) {
+            card->owners_known = false;
+            card_note(telemetry, card, why);
+        }
+    }
+}
+
 static void join_node(struct telemetry *telemetry, const struct kube_node *record)
 {
     const struct kube_layout layout = kube_layout_of(telemetry->facts->context, record);
@@ -133,6 +173,12 @@ static void join_node(struct telemetry *telemetry, const struct kube_node *recor
         card->owners_known |= telemetry->kubernetes->pods_listed && !card->stale;
         card_note(telemetry, card, record->cordoned ? "its node is cordoned" : NULL);
     }
+    if (!telemetry->kubernetes->pods_listed)
+        count_requested(telemetry, node, record, &layout);
+    if (record->not_ready)
+        withhold_cards(telemetry, node, "its node is not Ready");
+    else if (layout.is_not_offered)
+        withhold_cards(telemetry, node, "no device plugin offers all of its node's GPUs");
     for (size_t i = 0; i < record->units.count; i++) {
         const struct kube_units *units = &record->units.items[i];
         if (units->unhealthy)
@@ -260,7 +306,14 @@ static void join_tenant(struct kube_join *join, struct node *node, struct worklo
 
 static bool is_tenant(const struct kube_pod *pod)
 {
-    return !pod->units.count;
+    return !pod->units.count && (pod->fraction.value > 0 || pod->memory_mib.value > 0);
+}
+
+/* A claim can be on any kind of device, so it counts only on a node that has GPUs. */
+static bool is_about_gpus(const struct telemetry *telemetry, const struct kube_pod *pod)
+{
+    const struct node *node = map_get(&telemetry->facts->nodes_by_name, text_of(pod->node));
+    return pod->units.count || is_tenant(pod) || (node && node->all_gpus.count);
 }
 
 static void join_pod(struct kube_join *join, const struct kube_pod *pod)
@@ -283,6 +336,10 @@ static void join_pod(struct kube_join *join, const struct kube_pod *pod)
         join_tenant(join, node, workload, pod, &layout);
         return;
     }
+    if (!pod->units.count && !workload->placed)
+        withhold_cards(telemetry, node, "a pod has claimed devices of its node through DRA");
+    if (!pod->units.count)
+        return;
     workload->gpus = reading_of(0);
     for (size_t i = 0; i < pod->units.count; i++)
         workload->gpus.value += (double)pod->units.items[i].count *
@@ -332,7 +389,7 @@ void join_kubernetes(struct telemetry *telemetry)
     for (int tenants = 0; tenants <= 1; tenants++) {
         for (size_t i = 0; i < kubernetes->pods.entries.count; i++) {
             const struct kube_pod *pod = kubernetes->pods.entries.items[i].value;
-            if (is_tenant(pod) == tenants)
+            if (is_tenant(pod) == tenants && is_about_gpus(telemetry, pod))
                 join_pod(&join, pod);
         }
     }

@@ -1,4 +1,4 @@
-/* What `kubectl get nodes|pods -o json` says of GPUs. It counts units, and never names a device. */
+/* What kubectl says of GPUs. It counts units, and never names a device. */
 #ifndef FACTS_TELEMETRY_KUBERNETES_H
 #define FACTS_TELEMETRY_KUBERNETES_H
 
@@ -8,21 +8,23 @@
 struct kube_units {
     const char *resource;
     int64_t count;
-    int64_t unhealthy; /* on a node: capacity that is not allocatable */
+    int64_t unhealthy;        /* on a node: capacity that is not allocatable */
+    struct reading requested; /* on a node that was described */
 };
 
 typedef VECTOR(struct kube_units) kube_units_vector;
 
 struct kube_node {
     const char *name, *pool, *product;
+    const char *mig_profile;                    /* where the product does not end in it */
     struct reading count, memory_mib, replicas; /* the labels of GPU feature discovery */
     int partitions;                             /* of each AMD card */
     kube_units_vector units;
     struct origin origin;
-    bool cordoned;
+    bool cordoned, not_ready;
 };
 
-/* A pod that holds GPUs. */
+/* A pod that holds GPUs. With no units and no fraction, it has a claim through DRA. */
 struct kube_pod {
     const char *namespace, *name, *uid, *node, *phase;
     const char *project, *pool; /* from its labels */
@@ -56,6 +58,7 @@ struct kube_layout {
     int64_t divided_cards; /* of them, those in MIG instances beside whole ones */
     double mig_replicas;   /* the units of each time-sliced MIG instance */
     double plain_share;    /* of a GPU, in one unit of a resource that names no MIG profile */
+    bool is_not_offered;   /* its labels count more devices than a plugin offers */
 };
 
 struct kube_layout kube_layout_of(struct context *context, const struct kube_node *node);

@@ -10,14 +10,28 @@ static struct text model_of(struct text product, struct text *mig_profile)
     return product;
 }
 
+/* Seven instances of one slice fit a card, but only four of those that have twice the memory. */
+static bool has_double_memory(struct text profile, struct text model)
+{
+    static const char *const profiles[] = {"1g.20gb", "1g.24gb", "1g.45gb", "1g.47gb",
+                                           "1g.48gb", "1g.67gb", "1g.70gb"};
+
+    for (size_t i = 0; i < COUNT_OF(profiles); i++)
+        if (text_starts(profile, profiles[i]))
+            return true;
+    if (text_is(profile, "1g.35gb") || text_is(profile, "1g.36gb"))
+        return !text_has_nocase(model, "B300");
+    return text_is(profile, "1g.10gb") && text_has(model, "40GB");
+}
+
 /* With the strategy "single", the labels describe instances, of which a card takes all that fit. */
 static int instances_per_card(struct text profile, int card_slices, struct text model)
 {
     const int slices = mig_profile_slices(profile);
-    const bool has_double_memory =
-        text_is(profile, "1g.20gb") || (text_is(profile, "1g.10gb") && text_has(model, "40GB")) ||
-        text_is(profile, "1g.24gb") || text_is(profile, "1g.35gb") || text_is(profile, "1g.45gb");
-    if (has_double_memory)
+
+    if (text_has(profile, ".me") || text_has(profile, "+me")) /* it takes all the media engines */
+        return 1;
+    if (card_slices > 4 && has_double_memory(profile, model))
         return 4;
     return slices < card_slices ? card_slices / slices : 1;
 }
@@ -60,7 +74,7 @@ struct kube_layout kube_layout_of(struct context *context, const struct kube_nod
     struct kube_layout layout = {.mig_replicas = 1, .plain_share = 1};
     if (!node)
         return layout;
-    struct text profile = {0};
+    struct text profile = text_of(node->mig_profile);
     const struct text model = model_of(text_of(node->product), &profile);
     layout.model = model.size ? context_intern(context, model) : NULL;
     const struct unit_totals totals = add_up_units(node, &layout);
@@ -76,6 +90,7 @@ struct kube_layout kube_layout_of(struct context *context, const struct kube_nod
                                : ceil(totals.plain / replicas) + ceil(totals.mig_cards - 1e-9);
 
     layout.cards = whole_cards(devices);
+    layout.is_not_offered = !is_mixed && totals.plain < node->count.value;
     layout.plain_share = 1 / replicas;
     layout.vendor = totals.is_amd ? VENDOR_AMD : VENDOR_NVIDIA;
     layout.mode = replicas > 1 ? MODE_SHARED : MODE_EXCLUSIVE;

@@ -203,5 +203,7 @@ int mig_profile_slices(struct text profile)
 
 int mig_card_slices(struct text model)
 {
+    if (text_has_nocase(model, "RTX")) /* the PRO 6000, and the smaller ones */
+        return text_has(model, "6000") ? 4 : 2;
     return text_has_nocase(model, "A30") ? 4 : 7;
 }

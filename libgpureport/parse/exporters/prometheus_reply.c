@@ -5,7 +5,8 @@
 #include "parse/exporters/series.h"
 
 struct reply {
-    bool is_result; /* it has a resultType */
+    bool is_result;  /* it has a resultType */
+    bool is_partial; /* VictoriaMetrics says so, and gives no warning */
     const char *error_type, *error;
     string_vector notices;
     size_t used, nameless;
@@ -161,8 +162,8 @@ static const char *string_of(struct parse *parse, struct json_item *item)
 
 static bool read_item(struct parse *parse, struct json_item *item)
 {
-    static const char *const paths[] = {"data.result[]", "data.resultType", "errorType",
-                                        "error",         "warnings[]",      "infos[]"};
+    static const char *const paths[] = {"data.result[]", "data.resultType", "errorType", "error",
+                                        "warnings[]",    "infos[]",         "isPartial"};
     size_t path = 0;
     while (path < COUNT_OF(paths) && !text_is(item->path, paths[path]))
         path++;
@@ -178,7 +179,9 @@ static bool read_item(struct parse *parse, struct json_item *item)
         return reply->used > 0;
     }
     const char *text = string_of(parse, item);
-    if (text_is(item->path, "data.resultType"))
+    if (text_is(item->path, "isPartial"))
+        reply->is_partial = text_has(item->raw, "true");
+    else if (text_is(item->path, "data.resultType"))
         reply->is_result = true;
     else if (text_is(item->path, "errorType"))
         reply->error_type = text;
@@ -222,6 +225,10 @@ static void conclude(struct parse *parse, const struct reply *reply)
                      reply->error);
     if (!reply->is_result)
         return;
+    if (reply->is_partial) {
+        pass_on_notice(parse, place, "a storage node did not answer");
+        facts_add_gap(parse->facts, TEXT("the metrics server gave a partial reply; ask again"));
+    }
     for (size_t i = 0; i < reply->notices.count; i++)
         pass_on_notice(parse, place, reply->notices.items[i]);
     if (reply->nameless && !reply->used && parse->node_implied)

@@ -138,6 +138,16 @@ static void observe_labels(struct parse *parse, struct device *card, const struc
         card->pci_slot = pci_slot_of(labels[LABEL_BUS_ID]);
 }
 
+static const char *uuid_of(struct parse *parse, const struct series *series)
+{
+    const struct text uuid = series->labels[LABEL_UUID];
+
+    if (!series->has_bare_uuid || text_starts(uuid, "GPU-"))
+        return parse_intern(parse, real_id(uuid));
+    return parse_intern(
+        parse, text_of(buffer_format(&parse->facts->telemetry->key, "GPU-%.*s", TEXT_ARGS(uuid))));
+}
+
 static struct device *card_of(struct parse *parse, const struct series *series,
                               const struct track_key *key)
 {
@@ -151,7 +161,7 @@ static struct device *card_of(struct parse *parse, const struct series *series,
         return NULL;
 
     if (key->kind != PART_PARTITION)
-        identity.uuid = parse_intern(parse, real_id(labels[LABEL_UUID]));
+        identity.uuid = uuid_of(parse, series);
     struct device *card =
         key->kind == PART_PARTITION
             ? card_of_partition(telemetry, node, series, identity, key->part, origin)
@@ -206,7 +216,7 @@ struct track *series_track(struct parse *parse, const struct series *series)
 {
     const struct text *labels = series->labels;
     const bool has_index = small_number(labels[LABEL_INDEX]).known;
-    const bool has_uuid = series->vendor == VENDOR_NVIDIA && real_id(labels[LABEL_UUID]).size;
+    const bool has_uuid = series->has_bare_uuid || real_id(labels[LABEL_UUID]).size;
     if (labels[LABEL_OTHER_DEVICE].size || !(has_index || has_uuid))
         return NULL;
     struct telemetry *telemetry = telemetry_of(parse->facts);
@@ -241,38 +251,4 @@ void series_locate_card(struct parse *parse, const struct series *series, const 
                         (struct origin){0, parse->origin.source, parse->origin.line});
     }
     gpu_use_of(parse->facts, card)->located_s = time_s;
-}
-
-/* Of the series of one time, such as a card's partitions have, the worst counts. */
-static void observe_health(struct parse *parse, const struct series *series, struct device *card,
-                           uint32_t time_s, double number)
-{
-    const struct observation *known = observed_at(&card->observed, series->attribute);
-
-    if (attributes[series->attribute].type == TYPE_FLAG)
-        number = series->unit < 0 ? number == 0 : number > 0;
-    if (!known || known->origin.time_s != time_s || known->number < number)
-        observe(&parse->context->arena, &card->observed,
-                (struct observation){.number = number,
-                                     {time_s, parse->origin.source, parse->origin.line},
-                                     series->attribute});
-}
-
-void series_add_value(struct parse *parse, const struct series *series, struct track *track,
-                      uint32_t time_s, struct text value)
-{
-    double number = NAN;
-    number_parse(value, &number);
-    /* DCGM's values for "blank" and "not supported" are far above any count. */
-    if (series->attribute && number >= 0 && number <= 2e9)
-        observe_health(parse, series, track->key.card, time_s, number);
-    else if (series->attribute)
-        parse->facts->telemetry->garbage_count++;
-    struct point point = {time_s, point_encode(series->metric, number * series->unit)};
-    /* AMD's exporter gives 0 for a sensor that the card lacks. */
-    if (series->vendor == VENDOR_AMD && point.value == 0 &&
-        (series->metric == METRIC_POWER || series->metric == METRIC_TEMPERATURE ||
-         series->metric == METRIC_EDGE_TEMPERATURE))
-        point.value = POINT_ABSENT;
-    telemetry_add_point(parse->facts->telemetry, track, series->metric, point, parse->origin.line);
 }

@@ -1,4 +1,4 @@
-/* The names and labels of dcgm-exporter and AMD's exporter, as text or from Prometheus. */
+/* The names and labels of the GPU exporters, as text or from Prometheus. */
 #ifndef PARSE_EXPORTERS_SERIES_H
 #define PARSE_EXPORTERS_SERIES_H
 
@@ -32,8 +32,16 @@ enum label {
     LABEL_JOB_USER,
     LABEL_JOB_PARTITION,
     LABEL_OTHER_DEVICE, /* a switch, link or CPU */
+    LABEL_XID,
+    LABEL_HEALTH_ERROR,
+    LABEL_SMI_NAME, /* these three are the GPU's only in nvidia_gpu_exporter */
+    LABEL_SMI_INDEX,
+    LABEL_SMI_SERIAL,
     LABEL_COUNT
 };
+
+/* In place of a unit: a flag that is 1 when all is well, and how often LABEL_XID occurred. */
+enum { UNIT_IS_INVERTED = -1, UNIT_IS_A_COUNT = -2 };
 
 /* Start one as zero. A label that is absent has a NULL `data`. */
 struct series {
@@ -45,7 +53,8 @@ struct series {
     enum attribute_id
         attribute; /* for a series of health, of which only the newest value matters */
     enum vendor vendor;
-    double unit; /* a value times this is in the metric's unit; -1 for a flag that is inverted */
+    double unit;        /* a value times this is in the metric's unit */
+    bool has_bare_uuid; /* without its "GPU-" */
 };
 
 /* Keeps the label if it is one of ours. */

@@ -40,8 +40,58 @@ static const struct metric_name dcgm_fields[] = {
     SERIES("DEV_XID_ERRORS", METRIC_XID, 1),
     SERIES("DEV_XID_ERROR", METRIC_XID, 1),
     HEALTH("DEV_ECC_DBE_VOL_TOTAL", ATTR_ECC_UNCORRECTED, 1),
+    HEALTH("DEV_ECC_SBE_VOL_TOTAL", ATTR_ECC_CORRECTED, 1),
+    HEALTH("DEV_THRESHOLD_SRM", ATTR_SRAM_THRESHOLD_EXCEEDED, 1),
+    HEALTH("DEV_SRAM_EXCEEDED", ATTR_SRAM_THRESHOLD_EXCEEDED, 1),
+    HEALTH("DEV_CORRECTABLE_REMAPPED_ROWS", ATTR_REMAPPED_CORRECTABLE, 1),
+    HEALTH("DEV_ROW_REMAP_CORRECTABLE_TOTAL", ATTR_REMAPPED_CORRECTABLE, 1),
+    HEALTH("DEV_UNCORRECTABLE_REMAPPED_ROWS", ATTR_REMAPPED_UNCORRECTABLE, 1),
+    HEALTH("DEV_ROW_REMAP_UNCORRECTABLE_TOTAL", ATTR_REMAPPED_UNCORRECTABLE, 1),
     HEALTH("DEV_ROW_REMAP_FAILURE", ATTR_REMAP_FAILED, 1),
+    HEALTH("DEV_ROW_REMAP_FAILED", ATTR_REMAP_FAILED, 1),
     HEALTH("DEV_ROW_REMAP_PENDING", ATTR_REMAP_PENDING, 1),
+    HEALTH("DEV_RETIRED_PENDING", ATTR_RETIREMENT_PENDING, 1),
+    HEALTH("DEV_PAGE_RETIRED_PENDING", ATTR_RETIREMENT_PENDING, 1),
+    HEALTH("DEV_GET_GPU_RECOVERY_ACTION", ATTR_RECOVERY_ACTION, 1),
+    HEALTH("DEV_GPU_RECOVERY_ACTION", ATTR_RECOVERY_ACTION, 1),
+    SERIES(NULL, METRIC_OTHER, 1),
+};
+
+/* After "DCGM_EXP_": what the exporter works out itself. */
+static const struct metric_name exporter_fields[] = {
+    SERIES("XID_ERRORS_COUNT", METRIC_XID, UNIT_IS_A_COUNT),
+    SERIES("XID_ERRORS_TOTAL", METRIC_XID, UNIT_IS_A_COUNT),
+    HEALTH("GPU_HEALTH_STATUS", ATTR_HEALTH_FAILURE, 1),
+    SERIES(NULL, METRIC_OTHER, 1),
+};
+
+#define SLOWDOWN(name, attribute)                                                                  \
+    HEALTH("clocks_event_reasons_" name, attribute, 1),                                            \
+        HEALTH("clocks_throttle_reasons_" name, attribute, 1)
+
+/* After "nvidia_smi_", from nvidia_gpu_exporter. */
+static const struct metric_name smi_fields[] = {
+    SERIES("gpu_info", METRIC_OTHER, 1),
+    SERIES("utilization_gpu_ratio", METRIC_UTILIZATION, 100),
+    SERIES("memory_used_bytes", METRIC_MEMORY_USED, PER_MIB),
+    SERIES("memory_total_bytes", METRIC_MEMORY_TOTAL, PER_MIB),
+    SERIES("temperature_gpu", METRIC_TEMPERATURE, 1),
+    SERIES("power_draw_watts", METRIC_POWER, 1),
+    HEALTH("ecc_errors_uncorrected_volatile_total", ATTR_ECC_UNCORRECTED, 1),
+    HEALTH("ecc_errors_corrected_volatile_total", ATTR_ECC_CORRECTED, 1),
+    HEALTH("ecc_errors_uncorrected_aggregate_sram_threshold_exceeded", ATTR_SRAM_THRESHOLD_EXCEEDED,
+           1),
+    HEALTH("remapped_rows_correctable", ATTR_REMAPPED_CORRECTABLE, 1),
+    HEALTH("remapped_rows_uncorrectable", ATTR_REMAPPED_UNCORRECTABLE, 1),
+    HEALTH("remapped_rows_failure", ATTR_REMAP_FAILED, 1),
+    HEALTH("remapped_rows_pending", ATTR_REMAP_PENDING, 1),
+    HEALTH("retired_pages_pending", ATTR_RETIREMENT_PENDING, 1),
+    HEALTH("gpu_recovery_action", ATTR_RECOVERY_ACTION, 1),
+    HEALTH("reset_status_reset_required", ATTR_RESET_REQUIRED, 1),
+    SLOWDOWN("hw_slowdown", ATTR_HW_SLOWDOWN),
+    SLOWDOWN("hw_thermal_slowdown", ATTR_HW_THERMAL_SLOWDOWN),
+    SLOWDOWN("sw_thermal_slowdown", ATTR_SW_THERMAL_SLOWDOWN),
+    SLOWDOWN("hw_power_brake_slowdown", ATTR_POWER_BRAKE_SLOWDOWN),
     SERIES(NULL, METRIC_OTHER, 1),
 };
 
@@ -67,7 +117,16 @@ static const struct metric_name amd_fields[] = {
     SERIES("average_package_power", METRIC_POWER, 1),
     SERIES("junction_temperature", METRIC_TEMPERATURE, 1),
     SERIES("edge_temperature", METRIC_EDGE_TEMPERATURE, 1),
-    HEALTH("health", ATTR_UNHEALTHY, -1),
+    HEALTH("health", ATTR_UNHEALTHY, UNIT_IS_INVERTED),
+    HEALTH("ecc_uncorrect_total", ATTR_ECC_UNCORRECTED, 1),
+    HEALTH("ecc_correct_total", ATTR_ECC_CORRECTED, 1),
+    SERIES(NULL, METRIC_OTHER, 1),
+};
+
+/* Its first releases. Here a megabyte is a million bytes. */
+static const struct metric_name early_amd_names[] = {
+    SERIES("gpu_usage", METRIC_UTILIZATION, 1),
+    SERIES("gpu_total_memory", METRIC_MEMORY_TOTAL, 1e6 * PER_MIB),
     SERIES(NULL, METRIC_OTHER, 1),
 };
 
@@ -118,6 +177,11 @@ static const struct {
     NAMED("nvswitch", LABEL_OTHER_DEVICE),
     NAMED("nvlink", LABEL_OTHER_DEVICE),
     NAMED("cpu", LABEL_OTHER_DEVICE),
+    NAMED("xid", LABEL_XID),
+    NAMED("health_error_code", LABEL_HEALTH_ERROR),
+    NAMED("name", LABEL_SMI_NAME),
+    NAMED("index", LABEL_SMI_INDEX),
+    NAMED("serial", LABEL_SMI_SERIAL),
 };
 
 void series_add_label(struct series *series, struct text name, struct text value)
@@ -154,13 +218,23 @@ bool series_identify(struct series *series)
         find_metric(series, dcgm_fields, text_from(name, strlen("DCGM_FI_")));
         return true;
     }
+    if (text_starts_nocase(name, "DCGM_EXP_"))
+        return find_metric(series, exporter_fields, text_from(name, strlen("DCGM_EXP_")));
+    if (text_starts(name, "nvidia_smi_")) {
+        series->labels[LABEL_MODEL] = series->labels[LABEL_SMI_NAME];
+        series->labels[LABEL_INDEX] = series->labels[LABEL_SMI_INDEX];
+        series->labels[LABEL_SERIAL] = series->labels[LABEL_SMI_SERIAL];
+        series->has_bare_uuid = series->labels[LABEL_UUID].size > 0;
+        return find_metric(series, smi_fields, text_from(name, strlen("nvidia_smi_")));
+    }
     if (text_starts_nocase(name, "dcgm_"))
         return find_metric(series, old_dcgm_fields, text_from(name, strlen("dcgm_")));
     series->vendor = VENDOR_AMD;
     for (struct text rest = name, prefix; text_split(rest, "gpu_", &prefix, &rest);)
         if (find_metric(series, amd_fields, rest))
             return true;
-    return false;
+    /* Anyone could use those names, but not with this label. */
+    return series->labels[LABEL_SERIAL].data && find_metric(series, early_amd_names, name);
 }
 
 bool take_quoted(struct text *text, struct text *content)

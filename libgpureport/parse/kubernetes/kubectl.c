@@ -1,8 +1,5 @@
 /* `kubectl get nodes -o json` and `kubectl get pods -o json`: lists, or a single object. */
-#include "facts/telemetry/kubernetes.h"
-#include "parse/parsers.h"
-
-#define MAX_UNITS 1000000
+#include "parse/kubernetes/node.h"
 
 enum object_kind { OBJECT_OTHER, OBJECT_NODE, OBJECT_POD };
 
@@ -37,41 +34,10 @@ static const char *first_label(struct parse *parse, struct json_object *labels,
 
 static struct reading amount(struct json_object *value, double max)
 {
-    struct text text = json_text(value);
-    struct reading reading = json_reading(value);
-    /* Kubernetes writes 1000 as "1k". */
-    if (text_chop(&text, "k") && number_parse(text, &reading.value))
-        reading = reading_of(reading.value * 1000);
-    return reading.value >= 0 && reading.value <= max ? reading : (struct reading){0};
-}
-
-static bool is_gpu_resource(struct text name)
-{
-    if (text_skip(&name, "nvidia.com/"))
-        return text_is(name, "gpu") || text_is(name, "gpu.shared") || mig_profile_slices(name);
-    return text_skip(&name, "amd.com/") && (text_is(name, "gpu") || text_has(name, "px_nps"));
-}
-
-static struct kube_units *units_of(struct parse *parse, kube_units_vector *all, const char *name)
-{
-    const char *resource = context_intern(parse->context, text_of(name));
-    for (size_t i = 0; i < all->count; i++)
-        if (all->items[i].resource == resource)
-            return &all->items[i];
-    struct kube_units *units =
-        resource && all->count < 64 ? VECTOR_ADD(&parse->context->arena, all) : NULL;
-    if (units)
-        units->resource = resource;
-    return units;
-}
-
-static int amd_partitions(struct text type)
-{
-    static const char *const types[] = {[2] = "dpx", [3] = "tpx", [4] = "qpx", [8] = "cpx"};
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (types[i] && text_has(type, types[i]))
-            return (int)i;
-    return 0;
+    const struct reading number = json_reading(value);
+    return json_text(value).size                      ? kube_amount(json_text(value), max)
+           : number.value >= 0 && number.value <= max ? number
+                                                      : (struct reading){0};
 }
 
 static void store(struct parse *parse, struct map *map, struct text key, void *value)
@@ -81,49 +47,30 @@ static void store(struct parse *parse, struct map *map, struct text key, void *v
         entry->value = value;
 }
 
-static void read_node(struct parse *parse, struct kubernetes *kubernetes, struct object object)
+static void read_node(struct parse *parse, struct object object)
 {
-    static const char *const product_labels[] = {"nvidia.com/gpu.product",
-                                                 "amd.com/gpu.product-name", NULL};
-    struct json_object *labels = json_member(object.metadata, "labels");
+    struct json_object *conditions = json_member(object.status, "conditions");
     struct kube_node node = {
         .origin = parse->origin,
         .name = keep(parse, json_member(object.metadata, "name")),
-        .pool = first_label(parse, labels, pool_labels),
-        .product = first_label(parse, labels, product_labels),
-        .count = amount(json_member(labels, "nvidia.com/gpu.count"), MAX_UNITS),
-        .memory_mib = amount(json_member(labels, "nvidia.com/gpu.memory"), 1e9),
-        .replicas = amount(json_member(labels, "nvidia.com/gpu.replicas"), MAX_UNITS),
-        .partitions =
-            amd_partitions(json_text(json_member(labels, "amd.com/compute-memory-partition"))),
         .cordoned = json_object_get_boolean(json_member(object.spec, "unschedulable")),
     };
-    struct json_cursor capacity = {0};
-    while (json_next_member(json_member(object.status, "capacity"), &capacity)) {
-        const double count = amount(capacity.value, MAX_UNITS).value;
-        struct kube_units *units = count >= 1 && is_gpu_resource(text_of(capacity.key))
-                                       ? units_of(parse, &node.units, capacity.key)
-                                       : NULL;
-        if (!units)
-            continue;
-        const struct reading allocatable =
-            amount(json_member(json_member(object.status, "allocatable"), capacity.key), count);
-        units->count = (int64_t)count;
-        units->unhealthy = allocatable.known ? units->count - (int64_t)allocatable.value : 0;
-        if (!node.partitions)
-            node.partitions = amd_partitions(text_of(capacity.key));
+
+    for (struct json_cursor at = {0};
+         json_next_member(json_member(object.metadata, "labels"), &at);)
+        kube_node_label(parse, &node, text_of(at.key), json_text(at.value));
+    for (struct json_cursor at = {0};
+         json_next_member(json_member(object.status, "capacity"), &at);)
+        kube_node_capacity(parse, &node, text_of(at.key), amount(at.value, MAX_UNITS));
+    for (struct json_cursor at = {0};
+         json_next_member(json_member(object.status, "allocatable"), &at);)
+        kube_node_allocatable(&node, text_of(at.key), amount(at.value, MAX_UNITS));
+    for (size_t i = 0; i < json_length(conditions); i++) {
+        struct json_object *condition = json_element(conditions, i);
+        if (text_is(json_text(json_member(condition, "type")), "Ready"))
+            node.not_ready = !text_is(json_text(json_member(condition, "status")), "True");
     }
-    if (node.name && text_ends(text_of(node.product), "-MIG-INVALID"))
-        context_warn(parse->context, parse->place,
-                     "%s has an invalid MIG configuration, so its labels do not count its GPUs",
-                     node.name);
-    struct kube_node *kept = node.name && (node.units.count || node.count.value >= 1)
-                                 ? ARENA_NEW(&parse->context->arena, struct kube_node)
-                                 : NULL;
-    if (kept) {
-        *kept = node;
-        store(parse, &kubernetes->nodes, text_of(node.name), kept);
-    }
+    kube_node_keep(parse, &node);
 }
 
 /* Containers and sidecars add up; an init container runs alone, so only the largest counts. */
@@ -138,9 +85,8 @@ static void add_containers(struct parse *parse, kube_units_vector *all, struct j
         while ((is_init && !is_sidecar) == run_alone &&
                json_next_member(json_at(container, "resources.limits"), &limit)) {
             const int64_t count = (int64_t)amount(limit.value, MAX_UNITS).value;
-            struct kube_units *units = count && is_gpu_resource(text_of(limit.key))
-                                           ? units_of(parse, all, limit.key)
-                                           : NULL;
+            struct kube_units *units =
+                count ? kube_add_units(parse, all, text_of(limit.key)) : NULL;
             if (units && !run_alone)
                 units->count += count;
             else if (units && count > units->count)
@@ -186,6 +132,17 @@ static void keep_pod(struct parse *parse, struct kubernetes *kubernetes, struct 
         store(parse, &kubernetes->pods_by_uid, text_of(pod->uid), pod);
 }
 
+/* NVIDIA's DRA driver also hands out channels of an NVLink domain, which are no GPUs. */
+static bool may_claim_gpus(struct json_object *claims)
+{
+    for (size_t i = 0; i < json_length(claims); i++) {
+        const struct text name = json_text(json_member(json_element(claims, i), "name"));
+        if (!text_has(name, "compute-domain") && !text_has(name, "imex"))
+            return true;
+    }
+    return false;
+}
+
 static void read_pod(struct parse *parse, struct kubernetes *kubernetes, struct object object)
 {
     const struct text phase = json_text(json_member(object.status, "phase"));
@@ -203,7 +160,8 @@ static void read_pod(struct parse *parse, struct kubernetes *kubernetes, struct 
     add_containers(parse, &pod.units, json_member(object.spec, "containers"), false, false);
     add_containers(parse, &pod.units, init, true, false);
     add_containers(parse, &pod.units, init, true, true);
-    struct kube_pod *kept = pod.units.count || pod.fraction.value > 0 || pod.memory_mib.value > 0
+    struct kube_pod *kept = pod.units.count || pod.fraction.value > 0 || pod.memory_mib.value > 0 ||
+                                    may_claim_gpus(json_member(object.spec, "resourceClaims"))
                                 ? ARENA_NEW(&parse->context->arena, struct kube_pod)
                                 : NULL;
     if (kept) {
@@ -215,16 +173,14 @@ static void read_pod(struct parse *parse, struct kubernetes *kubernetes, struct 
 static bool read_object(struct parse *parse, enum object_kind kind, struct object object,
                         bool is_listed)
 {
-    struct telemetry *telemetry = kind && object.metadata ? telemetry_of(parse->facts) : NULL;
-    if (telemetry && !telemetry->kubernetes)
-        telemetry->kubernetes = ARENA_NEW(telemetry->arena, struct kubernetes);
-    if (!telemetry || !telemetry->kubernetes)
+    struct kubernetes *kubernetes = kind && object.metadata ? kubernetes_of(parse->facts) : NULL;
+    if (!kubernetes)
         return false;
     if (kind == OBJECT_NODE)
-        read_node(parse, telemetry->kubernetes, object);
+        read_node(parse, object);
     else
-        read_pod(parse, telemetry->kubernetes, object);
-    telemetry->kubernetes->pods_listed |= kind == OBJECT_POD && is_listed;
+        read_pod(parse, kubernetes, object);
+    kubernetes->pods_listed |= kind == OBJECT_POD && is_listed;
     return true;
 }
 
