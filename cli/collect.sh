@@ -288,24 +288,26 @@ recent_xids() {
 
 # Reads "GPU PID MEMORY NAME" lines. Jobs and pods are named in the path of a cgroup.
 describe_processes() {
-    last_job=
+    last_job='' job_id=''
     while read -r gpu pid memory name; do
         [ -n "$pid" ] || continue
         [ -n "$name" ] || read -r name _ <"/proc/$pid/comm"
         uid=$(awk '/^Uid:/ { print $2 }' "/proc/$pid/status")
         user=${uid:+$(id -nu "$uid")}
-        job=$(sed -n 's|.*/job_\([0-9][0-9]*\).*|\1|p' "/proc/$pid/cgroup" | sed 1q)
+        # From Slurm 26.05 it is a SLUID, which squeue turns into the id of the job.
+        job=$(sed -n 's|.*/job_\([0-9][0-9]*\).*|\1|p;s|.*slurmstepd\.scope/\(s[0-9A-Z]\{13\}\).*|\1|p' "/proc/$pid/cgroup" | sed 1q)
         pod=$(sed -n 's|.*pod\([0-9a-f]\{8\}[-_][-_0-9a-f]\{27\}\).*|\1|p' "/proc/$pid/cgroup" | sed 'y/_/-/;1q')
         if [ "$job" != "$last_job" ]; then
             last_job=$job
-            slurm=
+            slurm='' job_id=''
             if [ -n "$job" ] && [ -z "$slurm_hung" ] && have squeue; then
-                run squeue -h -j "$job" -O Partition:200,Account:200 &&
+                run squeue -h -j "$job" -O Partition:200,Account:200,JobID:40 &&
                     slurm=$(show | awk 'NR == 1 { print "partition=" $1, "account=" ($2 == "(null)" ? "" : $2) }')
+                case $job in s*) job_id=$(show | awk 'NR == 1 && $3 ~ /^[0-9]+$/ { print $3 }') ;; esac
                 [ "$result" != timeout ] || slurm_hung=yes
             fi
         fi
-        put "GPUREPORT_PROCESS: gpu=$gpu pid=$pid memory_mib=${memory#-} user=${user:-$uid} job=$job pod=$pod ${slurm:-partition= account=} name=$name"
+        put "GPUREPORT_PROCESS: gpu=$gpu pid=$pid memory_mib=${memory#-} user=${user:-$uid} job=${job_id:-$job} pod=$pod ${slurm:-partition= account=} name=$name"
     done 2>/dev/null
 }
 

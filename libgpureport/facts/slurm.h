@@ -64,6 +64,7 @@ struct slurm_block {
     const char *name;
     const char *node_list;
     struct place place;
+    size_t position; /* in the configuration, whose neighbours form the larger blocks */
 
     /* slurm_merge() makes the rest. */
     size_t index;        /* in the `blocks` of struct slurm */
@@ -77,9 +78,11 @@ struct slurm {
     VECTOR(struct slurm_job *) jobs;
     VECTOR(struct slurm_block *) blocks;
 
-    int64_t block_size; /* the planning size of a base block; 0 if unknown */
-    bool has_tree;      /* the input describes switches */
-    bool jobs_listed;   /* the input has a listing of jobs, even an empty one */
+    int64_t block_size;    /* the planning size of a base block; 0 if unknown */
+    uint32_t block_levels; /* bit n: 2^n base blocks are planned as a larger one */
+    int release;           /* the newest that a node runs, as 2511; 0 if unknown */
+    bool has_tree;         /* the input describes switches */
+    bool jobs_listed;      /* the input has a listing of jobs, even an empty one */
 
     const char *refusal; /* why a listing of nodes was not read, and what to run instead */
     struct place refusal_place;
@@ -95,7 +98,7 @@ struct slurm_node_record {
     struct text reason, partitions; /* the partitions are joined by commas */
     struct reading cpus, effective_cpus, allocated_cpus;
     struct reading memory_mb, system_memory_mb, allocated_mb;
-    struct text gres, gres_used, tres, tres_used;
+    struct text gres, gres_used, tres, tres_used, version;
     bool brief_state;     /* one of sinfo's words, which can hide a flag */
     bool some_partitions; /* sinfo has a row for each */
 };
@@ -113,8 +116,11 @@ struct slurm *slurm_facts(struct facts *facts);
 /* A later record replaces what it repeats, and keeps what it leaves out if that can still hold. */
 void slurm_add_node(struct facts *facts, struct text name, const struct slurm_node_record *record);
 void slurm_add_job(struct facts *facts, const struct slurm_job_record *record);
+/* Without a `position`, it follows the blocks that are known. */
 void slurm_add_block(struct facts *facts, struct place place, struct text name,
-                     struct text node_list);
+                     struct text node_list, struct reading position);
+/* One of the configuration's block sizes, after the base size. */
+void slurm_add_block_size(struct slurm *slurm, struct reading size);
 
 /*
  * Turns down a listing of nodes, with a string literal that says what to run instead. That is an

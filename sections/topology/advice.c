@@ -3,31 +3,19 @@
 
 /* A larger segment waits for a nearly whole NVL72 rack, and one failed node keeps it waiting. */
 #define MAX_RECOMMENDED_SEGMENT 16
+/* Earlier releases refuse a segment above the base block size. */
+#define FIRST_RELEASE_TO_SPAN_BLOCKS 2511
 
 struct choice {
     size_t segment, blocks;
 };
 
-static int compare_descending(const void *a, const void *b)
-{
-    const size_t left = *(const size_t *)a, right = *(const size_t *)b;
-    return (left < right) - (left > right);
-}
-
 static int compare_choices(const void *a, const void *b)
 {
     const struct choice *left = a, *right = b;
-    return left->blocks != right->blocks ? compare_descending(&right->blocks, &left->blocks)
-                                         : compare_descending(&left->segment, &right->segment);
-}
-
-/* `idle` is in descending order. Returns 0 if the job does not fit. */
-static size_t fewest_blocks(const size_t *idle, size_t block_count, size_t nodes, size_t segment)
-{
-    size_t placed = 0, blocks = 0;
-    while (blocks < block_count && placed < nodes)
-        placed += idle[blocks++] / segment * segment;
-    return placed >= nodes ? blocks : 0;
+    return left->blocks != right->blocks
+               ? topology_compare_descending(&right->blocks, &left->blocks)
+               : topology_compare_descending(&left->segment, &right->segment);
 }
 
 static gpureport_block *add_table(gpureport_block *out, const struct topology *topology)
@@ -72,17 +60,21 @@ void topology_add_advice(gpureport_block *out, const struct topology *topology)
         return;
     size_t all_idle = 0;
     for (size_t i = 0; i < block_count; i++) {
-        idle[i] = topology->blocks.items[i].idle;
+        idle[i] = topology->blocks.items[i].ready;
         all_idle += idle[i];
     }
-    vector_sort(idle, block_count, sizeof *idle, compare_descending);
+    vector_sort(idle, block_count, sizeof *idle, topology_compare_descending);
 
-    /* Slurm wants whole segments, and up to 25.05 refuses one above the base block size. */
     const size_t base = (size_t)topology->slurm->block_size;
+    const bool may_span = base && topology->slurm->release >= FIRST_RELEASE_TO_SPAN_BLOCKS;
     VECTOR(struct choice) choices = {0};
-    for (size_t segment = 1; segment <= idle[0] && (!base || segment <= base); segment++) {
-        const size_t blocks =
-            nodes % segment ? 0 : fewest_blocks(idle, block_count, nodes, segment);
+    for (size_t segment = 1; segment <= nodes && nodes <= all_idle; segment++) {
+        if (nodes % segment) /* Slurm wants whole segments */
+            continue;
+        const size_t blocks = !base || segment <= base
+                                  ? topology_fewest_blocks(idle, block_count, nodes, segment)
+                              : may_span ? topology_fewest_spanned_blocks(topology, nodes, segment)
+                                         : 0;
         if (blocks)
             VECTOR_PUSH(topology->scratch, &choices, ((struct choice){segment, blocks}));
     }

@@ -53,6 +53,7 @@ static struct block_use count_block(const struct topology *topology,
         use.nodes++;
         use.unlisted += !node;
         use.idle += node && node->status == SLURM_IDLE;
+        use.ready += node && node->status == SLURM_IDLE && !slurm_state_defers_jobs(node->state);
         use.allocated += node && slurm_state_is_allocated(node->state);
     }
     use.known = !block->unreadable && (use.nodes == 0 || use.unlisted < use.nodes);

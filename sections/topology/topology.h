@@ -15,6 +15,7 @@ struct topology_options {
 struct block_use {
     const struct slurm_block *block;
     size_t nodes, idle, allocated;
+    size_t ready;    /* of the idle ones, those that can start a job now */
     size_t unlisted; /* nodes of which the input gives no state */
     bool known;      /* otherwise `idle` and `allocated` are not zero but unknown */
 };
@@ -42,6 +43,14 @@ struct panel {
 };
 
 gpureport_block *topology_add_panel(gpureport_block *out, const struct panel *panel);
+
+/* `idle` is in descending order. How many of them hold so many nodes in segments; 0 if all do not.
+ */
+size_t topology_fewest_blocks(const size_t *idle, size_t block_count, size_t nodes, size_t segment);
+/* The same for a segment above the base block size, which spans neighbouring blocks. */
+size_t topology_fewest_spanned_blocks(const struct topology *topology, size_t nodes,
+                                      size_t segment);
+int topology_compare_descending(const void *a, const void *b);
 
 /* Each adds its panels to `out`. */
 void topology_add_advice(gpureport_block *out, const struct topology *topology);

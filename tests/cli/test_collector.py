@@ -163,6 +163,8 @@ def test_a_process_is_given_to_its_gpu_without_its_arguments(script, tmp_path, s
 @pytest.mark.parametrize("cgroup, expected", [
     ("0::/system.slice/slurmstepd.scope/job_812/step_0/user/task_0",
      "job=812 pod= partition=gpu account=physics"),
+    ("0::/system.slice/slurmstepd.scope/s8FJ2M4T7QWA00/step_0/user/task_0",
+     "job=812 pod= partition=gpu account=physics"),
     ("0::/kubepods.slice/kubepods-pod0f1e2d3c_4b5a_6978_8796_a5b4c3d2e1f0.slice/cri-1.scope",
      "job= pod=0f1e2d3c-4b5a-6978-8796-a5b4c3d2e1f0 partition= account="),
 ])
@@ -170,7 +172,8 @@ def test_a_cgroup_names_the_job_or_the_pod(script, tmp_path, cgroup, expected):
     node = make_node(tmp_path, NVIDIA="healthy", GPU_PID="7")
     (tmp_path / "proc/7").mkdir(parents=True)
     (tmp_path / "proc/7/cgroup").write_text(cgroup + "\n")
-    (tmp_path / "bin/squeue").write_text("#!/bin/sh\n[ $3 = 812 ] && echo 'gpu    physics  '\n")
+    (tmp_path / "bin/squeue").write_text(
+        "#!/bin/sh\ncase $3 in 812 | s8FJ2M4T7QWA00) echo 'gpu    physics  812 ' ;; esac\n")
     (tmp_path / "bin/squeue").chmod(0o755)
     assert expected in collect(script.replace('"/proc/', f'"{tmp_path}/proc/'), node)
 

@@ -185,6 +185,16 @@ def test_a_single_kubernetes_object_is_read():
     (line("DCGM_FI_DEV_XID_ERRORS", gpu(), 79), "xid"),
     (line("DCGM_FI_DEV_ROW_REMAP_FAILURE", gpu(), 1), "row-remap"),
     (line("DCGM_FI_DEV_ECC_DBE_VOL_TOTAL", gpu(), 2), "ecc"),
+    (line("DCGM_FI_DEV_ROW_REMAP_FAILED", gpu(), 1), "row-remap"),
+    (line("DCGM_FI_DEV_PAGE_RETIRED_PENDING", gpu(), 1), "row-remap"),
+    (line("DCGM_FI_DEV_GPU_RECOVERY_ACTION", gpu(), 2), "reset-required"),
+    ("".join(line("DCGM_EXP_XID_ERRORS_COUNT", gpu(xid=xid), 1) for xid in ("79", "13")), "xid"),
+    ("".join(line("DCGM_EXP_GPU_HEALTH_STATUS", gpu(health_watch=watch), status)
+             for watch, status in [("MEM", 20), ("PCIE", 0)]), "gpu-fault"),
+    (line("amd_gpu_ecc_uncorrect_total", {"gpu_id": "0"}, 3), "ecc"),
+    (line("nvidia_smi_remapped_rows_failure", {"uuid": "9531985d"}, 1), "row-remap"),
+    ((CASES / "11_describe.txt").read_text().replace("gpu:  4\nSystem", "gpu:  3\nSystem"),
+     "gpu-fault"),
     ((CASES / "08_amd_exporter.prom").read_text(), "gpu-fault"),
     ((CASES / "09_kubectl.nodes.json").read_text(), "gpu-fault"),
     (queried("n1", "ecc.errors.uncorrected.volatile.total", "3"), "ecc"),
@@ -199,6 +209,29 @@ def test_a_red_gpu_fails_the_verdict(text, rule):
     assert (rule, "fail") in [(finding["rule"], finding["severity"])
                               for finding in whole["sections"]["findings"]["findings"]]
     assert report("-s", "check-results", stdin=text)["status"] == "fail"
+
+
+@pytest.mark.parametrize("name, labels, value, status", [
+    ("DCGM_EXP_XID_ERRORS_COUNT", {"xid": "79"}, 0, "ok"),
+    ("DCGM_FI_DEV_GPU_RECOVERY_ACTION", {}, 0, "ok"),
+    ("DCGM_EXP_GPU_HEALTH_STATUS", {"health_error_code": "DCGM_FR_CLOCKS_EVENT_POWER"}, 10, "ok"),
+    ("DCGM_EXP_GPU_HEALTH_STATUS", {"health_error_code": "DCGM_FR_PCI_REPLAY_RATE"}, 10, "warn"),
+])
+def test_milder_news_from_an_exporter(name, labels, value, status):
+    assert report(stdin=line(name, gpu(**labels), value))["status"] == status
+
+
+def test_nvidia_gpu_exporter_and_amds_early_names():
+    found = section("inventory", "--node", "n1", CASES / "12_other_exporters.prom")
+    assert column(found, "index", "uuid", "model", "utilization", "memory_total_mib") == [
+        (3, "GPU-9531985d-5d9d-c9f8-1818-e811892f9021", "NVIDIA A40", 25, 46068),
+        (None, "7a10c0a8-0001", None, 80, pytest.approx(65520, abs=1))]
+
+
+def test_a_partial_reply_is_not_complete():
+    reply = {**json.loads(matrix([(UTIL, gpu(), [(END, 50)])])), "isPartial": True}
+    whole = report("inventory", stdin=json.dumps(reply))
+    assert (whole["complete"], len(whole["warnings"])) == (False, 1)
 
 
 def test_an_applications_xid_is_no_fault():

@@ -136,8 +136,20 @@ static struct slurm_node *ensure_node(struct facts *facts, struct text name, str
     return node;
 }
 
+/* "25.11.2". The controller is never older than a node. */
+static void note_release(struct slurm *slurm, struct text version)
+{
+    int64_t year, month;
+
+    if (slurm && number_take_int(&version, &year) && text_skip(&version, ".") &&
+        number_take_int(&version, &month) && year > 0 && year < 100 && month > 0 && month <= 12 &&
+        year * 100 + month > slurm->release)
+        slurm->release = (int)(year * 100 + month);
+}
+
 void slurm_add_node(struct facts *facts, struct text name, const struct slurm_node_record *record)
 {
+    note_release(slurm_facts(facts), record->version);
     struct context *context = facts->context;
     if (name.size == 0 || name.size > LIMIT_NODE_NAME_BYTES) {
         slurm_lose(facts, record->place, "node", name, "that is not a node's name");
@@ -231,8 +243,15 @@ void slurm_add_job(struct facts *facts, const struct slurm_job_record *record)
     update_reading(&job->gpus, record->gpus);
 }
 
+void slurm_add_block_size(struct slurm *slurm, struct reading size)
+{
+    for (int level = 1; slurm->block_size && level < 32; level++)
+        if (ldexp((double)slurm->block_size, level) == size.value)
+            slurm->block_levels |= UINT32_C(1) << level;
+}
+
 void slurm_add_block(struct facts *facts, struct place place, struct text name,
-                     struct text node_list)
+                     struct text node_list, struct reading position)
 {
     struct context *context = facts->context;
     struct slurm *slurm = slurm_facts(facts);
@@ -242,8 +261,11 @@ void slurm_add_block(struct facts *facts, struct place place, struct text name,
         return;
     if (!block->name) {
         block->name = context_intern(context, name);
+        block->position = slurm->blocks.count;
         VECTOR_PUSH(&context->arena, &slurm->blocks, block);
     }
+    if (position.known)
+        block->position = (size_t)position.value;
     block->place = place;
     block->node_list = is_placeholder(node_list) ? NULL : context_intern(context, node_list);
 }

@@ -171,6 +171,11 @@ bool slurm_state_is_allocated(struct slurm_state state)
     return state.base == SLURM_BASE_MIXED || state.base == SLURM_BASE_ALLOCATED;
 }
 
+bool slurm_state_defers_jobs(struct slurm_state state)
+{
+    return state.flags & (BIT(COMPLETING) | BIT(POWERING_DOWN));
+}
+
 bool slurm_state_is_empty(struct slurm_state state)
 {
     return state.base == SLURM_BASE_IDLE && !(state.flags & BIT(COMPLETING));

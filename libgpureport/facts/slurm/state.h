@@ -42,6 +42,8 @@ enum slurm_status slurm_state_status(struct slurm_state state, bool exhausted);
 bool slurm_state_is_drained(struct slurm_state state);
 /* Whether jobs hold some of the node, whatever its flags. */
 bool slurm_state_is_allocated(struct slurm_state state);
+/* Whether Slurm holds new jobs back whatever is free: it is completing or powering down. */
+bool slurm_state_defers_jobs(struct slurm_state state);
 /* Whether the node is known to have no job, not even one that is ending. */
 bool slurm_state_is_empty(struct slurm_state state);
 

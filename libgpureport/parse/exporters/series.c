@@ -138,11 +138,12 @@ static void observe_labels(struct parse *parse, struct device *card, const struc
         card->pci_slot = pci_slot_of(labels[LABEL_BUS_ID]);
 }
 
+/* nvidia_gpu_exporter leaves out the "GPU-". */
 static const char *uuid_of(struct parse *parse, const struct series *series)
 {
     const struct text uuid = series->labels[LABEL_UUID];
 
-    if (!series->has_bare_uuid || text_starts(uuid, "GPU-"))
+    if (!series->is_from_smi || !uuid.size || text_starts(uuid, "GPU-"))
         return parse_intern(parse, real_id(uuid));
     return parse_intern(
         parse, text_of(buffer_format(&parse->facts->telemetry->key, "GPU-%.*s", TEXT_ARGS(uuid))));
@@ -212,12 +213,15 @@ static void describe_owner(struct parse *parse, struct track_key *key, const str
         node->owner_labels = true;
 }
 
-struct track *series_track(struct parse *parse, const struct series *series)
+struct track *series_track(struct parse *parse, struct series *series)
 {
+    if (!series_choose_labels(series))
+        return NULL;
     const struct text *labels = series->labels;
     const bool has_index = small_number(labels[LABEL_INDEX]).known;
-    const bool has_uuid = series->has_bare_uuid || real_id(labels[LABEL_UUID]).size;
-    if (labels[LABEL_OTHER_DEVICE].size || !(has_index || has_uuid))
+    const bool has_uuid =
+        (series->is_from_smi ? labels[LABEL_UUID] : real_id(labels[LABEL_UUID])).size;
+    if (!has_index && !has_uuid)
         return NULL;
     struct telemetry *telemetry = telemetry_of(parse->facts);
     if (!telemetry)

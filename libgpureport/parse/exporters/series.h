@@ -53,16 +53,20 @@ struct series {
     enum attribute_id
         attribute; /* for a series of health, of which only the newest value matters */
     enum vendor vendor;
-    double unit;        /* a value times this is in the metric's unit */
-    bool has_bare_uuid; /* without its "GPU-" */
+    double unit;          /* a value times this is in the metric's unit */
+    bool is_from_smi;     /* nvidia_gpu_exporter's */
+    bool has_common_name; /* it is AMD's only if it has AMD's labels */
 };
 
 /* Keeps the label if it is one of ours. */
 void series_add_label(struct series *series, struct text name, struct text value);
 /* Whether LABEL_NAME is an exporter's metric. */
 bool series_identify(struct series *series);
+/* Once it has all its labels: reads them as its exporter means them. False if it is about no GPU.
+ */
+bool series_choose_labels(struct series *series);
 /* The track of an identified series. NULL if it is about no GPU, or after a failure. */
-struct track *series_track(struct parse *parse, const struct series *series);
+struct track *series_track(struct parse *parse, struct series *series);
 /* After its values: a GPU can change index or node, and is where its newest series says. */
 void series_locate_card(struct parse *parse, const struct series *series,
                         const struct track *track);

@@ -220,21 +220,28 @@ bool series_identify(struct series *series)
     }
     if (text_starts_nocase(name, "DCGM_EXP_"))
         return find_metric(series, exporter_fields, text_from(name, strlen("DCGM_EXP_")));
-    if (text_starts(name, "nvidia_smi_")) {
-        series->labels[LABEL_MODEL] = series->labels[LABEL_SMI_NAME];
-        series->labels[LABEL_INDEX] = series->labels[LABEL_SMI_INDEX];
-        series->labels[LABEL_SERIAL] = series->labels[LABEL_SMI_SERIAL];
-        series->has_bare_uuid = series->labels[LABEL_UUID].size > 0;
+    if ((series->is_from_smi = text_starts(name, "nvidia_smi_")))
         return find_metric(series, smi_fields, text_from(name, strlen("nvidia_smi_")));
-    }
     if (text_starts_nocase(name, "dcgm_"))
         return find_metric(series, old_dcgm_fields, text_from(name, strlen("dcgm_")));
     series->vendor = VENDOR_AMD;
     for (struct text rest = name, prefix; text_split(rest, "gpu_", &prefix, &rest);)
         if (find_metric(series, amd_fields, rest))
             return true;
-    /* Anyone could use those names, but not with this label. */
-    return series->labels[LABEL_SERIAL].data && find_metric(series, early_amd_names, name);
+    return series->has_common_name = find_metric(series, early_amd_names, name);
+}
+
+bool series_choose_labels(struct series *series)
+{
+    struct text *labels = series->labels;
+
+    if (series->is_from_smi) {
+        labels[LABEL_MODEL] = labels[LABEL_SMI_NAME];
+        labels[LABEL_INDEX] = labels[LABEL_SMI_INDEX];
+        labels[LABEL_SERIAL] = labels[LABEL_SMI_SERIAL];
+    }
+    return !labels[LABEL_OTHER_DEVICE].size &&
+           (!series->has_common_name || labels[LABEL_SERIAL].data);
 }
 
 bool take_quoted(struct text *text, struct text *content)

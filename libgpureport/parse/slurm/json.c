@@ -67,6 +67,7 @@ static bool read_node(struct parse *parse, struct arena *scratch, struct json_ob
         .gres_used = text_of_member(node, "gres_used"),
         .tres = text_of_member(node, "tres"),
         .tres_used = text_of_member(node, "tres_used"),
+        .version = text_of_member(node, "version"),
     };
     field_node_state(parse, name, buffer_text(&state), &record);
     slurm_add_node(parse->facts, name, &record);

@@ -17,6 +17,7 @@ enum key {
     CFG_TRES,
     ALLOC_TRES,
     REASON,
+    VERSION,
     OS,
     COMMENT,
     EXTRA,
@@ -33,6 +34,7 @@ static const struct text keys[KEY_COUNT] = {
     [CFG_TRES] = RECORD_KEY("CfgTRES"),   [ALLOC_TRES] = RECORD_KEY("AllocTRES"),
     [REASON] = RECORD_KEY("Reason"),      [OS] = RECORD_KEY("OS"),
     [COMMENT] = RECORD_KEY("Comment"),    [EXTRA] = RECORD_KEY("Extra"),
+    [VERSION] = RECORD_KEY("Version"),
 };
 
 /* Takes a last "[user@time]" off the text. A time, unlike a domain, has a word of digits. */
@@ -132,6 +134,7 @@ static void commit(struct parse *parse, struct record *record)
         .gres_used = record_value(record, GRES_USED),
         .tres = record_value(record, CFG_TRES),
         .tres_used = record_value(record, ALLOC_TRES),
+        .version = record_value(record, VERSION),
     };
     if (!node.reason.data)
         node.reason = TEXT("");

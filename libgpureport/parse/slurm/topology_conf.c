@@ -38,7 +38,7 @@ static struct text value_of(struct text line, const char *wanted)
     return (struct text){0};
 }
 
-/* An AggregatedBlock only repeats the nodes of base blocks. */
+/* An AggregatedBlock repeats the nodes of base blocks, and adds only its size. */
 static void read_entry(struct facts *facts, struct place place, struct text line)
 {
     struct slurm *slurm = slurm_facts(facts);
@@ -50,9 +50,13 @@ static void read_entry(struct facts *facts, struct place place, struct text line
     if (text_has(name, "="))
         slurm_lose(facts, place, "block", name, "a blank must follow its name");
     else if (name.size)
-        slurm_add_block(facts, place, name, value_of(line, "Nodes"));
+        slurm_add_block(facts, place, name, value_of(line, "Nodes"),
+                        field_amount(value_of(line, "BlockIndex")));
     if (size.known)
         slurm->block_size = (int64_t)size.value;
+    for (struct text rest = sizes.size ? sizes : value_of(line, "BlockSize"), larger;
+         text_next(&rest, ',', &larger);)
+        slurm_add_block_size(slurm, field_amount(larger));
     slurm->has_tree |= text_starts_nocase(line, "SwitchName");
 }
 

@@ -29,6 +29,9 @@ static void add_blocks(struct facts *facts, struct place start, const struct yam
     if (yaml_length(sizes))
         facts->slurm->block_size =
             (int64_t)field_amount(text_of(yaml_string(sizes->children.items))).value;
+    for (size_t i = 1; i < yaml_length(sizes); i++)
+        slurm_add_block_size(facts->slurm,
+                             field_amount(text_of(yaml_string(&sizes->children.items[i]))));
     for (size_t i = 0; i < yaml_length(blocks); i++) {
         const struct yaml *block = &blocks->children.items[i], *nodes = yaml_member(block, "nodes");
         const struct place place = {start.source, start.line + block->line - 1};
@@ -38,7 +41,8 @@ static void add_blocks(struct facts *facts, struct place start, const struct yam
             slurm_lose(facts, place, "block", name, "it needs a name, and a host list as nodes");
         else
             slurm_add_block(facts, place, name,
-                            text_is(list, "null") || text_is(list, "~") ? TEXT("") : list);
+                            text_is(list, "null") || text_is(list, "~") ? TEXT("") : list,
+                            (struct reading){0});
     }
 }
 
