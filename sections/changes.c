@@ -23,7 +23,7 @@ static gpureport_block *add_change_table(gpureport_block *out, const char *key)
     gpureport_block *table = gpureport_add_table(out, key, NULL);
 
     gpureport_add_column(table, "node", "Nodes");
-    gpureport_add_column(table, "what", "Change");
+    gpureport_hint(gpureport_add_column(table, "what", "Change"), "view", "key");
     gpureport_add_column(table, "old", "Old");
     gpureport_add_column(table, "new", "New");
     gpureport_add_column(table, "subject", "Subject");

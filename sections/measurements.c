@@ -95,7 +95,10 @@ static void add_spreads(struct listing *listing, gpureport_block *table)
                                 {"setup", listing->has_setups ? "Setup" : NULL, "label"},
                                 {"unit", "Unit", "label"}, {"nodes", "Nodes", NULL},
                                 {"median", "Median", NULL}, {"min", "Min", NULL}));
-    gpureport_hint(gpureport_add_column(table, "histogram", "Spread"), "view", "histogram");
+    gpureport_block *histogram = gpureport_add_column(table, "histogram", "Spread");
+    gpureport_hint(histogram, "view", "histogram");
+    gpureport_hint(histogram, "from", "min");
+    gpureport_hint(histogram, "to", "max");
     gpureport_add_column(table, "max", "Max");
     for (size_t i = 0; i < listing->spreads.entries.count && !listing->arena->failed; i++) {
         struct spread *spread = listing->spreads.entries.items[i].value;

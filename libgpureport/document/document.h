@@ -101,6 +101,31 @@ struct subject_note {
     bool is_consequence;       /* of the cause, so people need not be told */
 };
 
+/* All that can be said of one node. */
+struct node_view {
+    const char *name;
+    const char *group;            /* its rack, block or cluster; or NULL */
+    enum gpureport_status status; /* 0 if the verdict is not about it */
+    const char *action, *reason;  /* NULL where it needs nothing */
+    const struct part *dossier;   /* NULL past the most that a report holds */
+};
+
+/* The view lasts only for the call. */
+typedef void (*node_view_fn)(void *user, const struct node_view *view);
+
+/* The nodes that need one thing done. */
+struct action_list {
+    const char *action;
+    enum gpureport_status status; /* their worst */
+    string_vector nodes;
+};
+
+/* On how many nodes something was checked, and on how many that failed. */
+struct area_count {
+    const char *area;
+    size_t checked, unread;
+};
+
 struct document {
     struct context *context; /* has the warnings and the options */
     const char *title;       /* empty: the sections alone, with no heading above them */
@@ -111,6 +136,13 @@ struct document {
     string_vector notices;  /* what a reader must know first, such as a run that has not ended */
     VECTOR(struct subject) subjects;
     VECTOR(struct document_section) sections;
+
+    /* Only for a format that shows long sections. */
+    VECTOR(struct action_list) actions; /* the strongest first */
+    VECTOR(struct area_count) areas;
+    /* Makes each node's view in turn, as all of them at once would not fit in memory. */
+    void (*visit_nodes)(gpureport *report, node_view_fn visit, void *user);
+    gpureport *report;
 };
 
 /* A group with no parent. NULL when memory runs out. */

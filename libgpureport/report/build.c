@@ -151,6 +151,8 @@ static int render(gpureport *report, const char *format, gpureport_write_fn writ
     if (choose_sections(report, renderer->shows_long_sections))
         return context->error;
     report->call_feeds = false;
+    if (renderer->shows_long_sections)
+        report_offer_node_views(report);
     return renderer_run(renderer, &report->document, write, user);
 }
 

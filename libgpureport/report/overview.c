@@ -1,5 +1,6 @@
 /* What a document says above its sections: which run it is, its gaps, and each node's standing. */
 #include "base/options.h"
+#include "base/timestamp.h"
 #include "report/report.h"
 #include "sections/cells.h"
 
@@ -17,6 +18,31 @@ static void describe_run(struct document *document, const struct run *run)
     gpureport_add_column(fields, "collected_at", run->collected_s ? "Collected" : NULL);
     put_time(fields, "collected_at", &spare, run->collected_s);
     document->run = group;
+}
+
+/* Its inputs, and its session and time where it has them. */
+static void name_run(struct document *document, const char *key, const char *title,
+                     const gpureport *report)
+{
+    const struct run *run = &report->facts.run;
+    struct buffer name = {.arena = &document->context->arena};
+    gpureport_block *fields = (gpureport_block *)document->run;
+
+    buffer_add_string(&name, report->inputs.count ? report->inputs.items[0] : "Pushed rows");
+    if (report->inputs.count > 1)
+        buffer_printf(&name, " and %zu more", report->inputs.count - 1);
+    if (run->session_id.known)
+        buffer_printf(&name, ", session %.0f", run->session_id.value);
+    if (run->collected_s) {
+        buffer_add_string(&name, ", collected ");
+        timestamp_write_local(
+            &name, (struct timestamp){.utc_us = run->collected_s * MICROSECONDS_PER_SECOND});
+        buffer_add_string(&name, " UTC");
+    } else if (run->started_at) {
+        buffer_printf(&name, ", started %s", run->started_at);
+    }
+    gpureport_hint(gpureport_add_column(fields, key, title), "data", "no");
+    gpureport_put_text(fields, key, buffer_string(&name));
 }
 
 /* By its index, or else as findings name it. */
@@ -95,8 +121,11 @@ void report_describe_run(gpureport *report)
     document->complete = report->facts.complete;
     document->notices = report->facts.run.gaps;
     describe_run(document, &report->facts.run);
-    if (report->older) /* only what is new was judged */
+    if (report->older) { /* only what is new was judged */
         gpureport_hint((gpureport_block *)document->run, "verdict", "new");
+        name_run(document, "older", "Older run", report->older);
+        name_run(document, "newer", "Newer run", report);
+    }
     describe_subjects(document, &report->facts);
     if (context->warnings_dropped) {
         const struct warning rest = {.message = arena_printf(&context->arena,

@@ -109,6 +109,8 @@ int report_conclude(gpureport *report);
 int report_end_pushed(gpureport *report);
 /* Fills in the document's run, notices and subjects from the concluded facts. */
 void report_describe_run(gpureport *report);
+/* Adds what only a page shows: the actions, the areas and a view of each node. */
+void report_offer_node_views(gpureport *report);
 
 /* The keys of the log table's options, NULL-terminated. */
 extern const char *const log_table_options[];

@@ -138,7 +138,7 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
                                      "Add the output of 'scontrol -d show node'.");
     const struct map tallies = cluster_tally(&scratch, &selection.nodes);
     cluster_add_summary(out, &tallies);
-    cluster_add_nodes(out, &scratch, &selection.nodes);
+    cluster_add_nodes(out, &scratch, &selection.nodes, state);
     cluster_add_boxes(out, &scratch, &tallies);
     cluster_add_stranded(out, &scratch, &selection.nodes);
     explain_unknowns(out, &scratch, &selection.nodes);

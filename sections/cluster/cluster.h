@@ -35,7 +35,8 @@ static inline const char *cluster_type_name(const struct slurm_gpus *gpus)
 }
 
 /* Each adds its blocks to `out`, and may use `scratch` for as long as it runs. */
-void cluster_add_nodes(gpureport_block *out, struct arena *scratch, const node_vector *nodes);
+void cluster_add_nodes(gpureport_block *out, struct arena *scratch, const node_vector *nodes,
+                       const struct cluster_filter *filter);
 void cluster_add_stranded(gpureport_block *out, struct arena *scratch, const node_vector *nodes);
 
 /* The totals by resource: as data and a chart, and as the boxes of the text report. */

@@ -146,6 +146,9 @@ static gpureport_block *add_table(gpureport_block *out)
     gpureport_add_column(table, "free_gb", "Free GB");
     gpureport_add_column(table, "free_gpus", "Free GPUs");
     gpureport_add_column(table, "reason", "Offline reason");
+    gpureport_hint(gpureport_add_column(table, "takes_jobs", NULL), "data", "no");
+    gpureport_hint(table, "usable", "takes_jobs");
+    gpureport_hint(table, "fits", "free_gpus");
     return table;
 }
 
@@ -163,8 +166,11 @@ static void put_node(gpureport_block *row, const struct slurm_node *node, const 
         gpureport_put_display(row, "reason", cells->reason ? cells->reason : "");
 }
 
-void cluster_add_nodes(gpureport_block *out, struct arena *scratch, const node_vector *nodes)
+void cluster_add_nodes(gpureport_block *out, struct arena *scratch, const node_vector *nodes,
+                       const struct cluster_filter *filter)
 {
+    struct cluster_filter least_job = *filter;
+    least_job.job_cpus = 1;
     gpureport_block *table = add_table(out);
     struct cells *cells = nodes->count ? arena_array(scratch, nodes->count, sizeof *cells) : NULL;
     struct buffer text = {.arena = scratch};
@@ -183,6 +189,8 @@ void cluster_add_nodes(gpureport_block *out, struct arena *scratch, const node_v
     for (size_t i = 0; i < nodes->count; i++) {
         gpureport_block *row = gpureport_add_row(table);
         put_node(row, nodes->items[i], &cells[i]);
+        gpureport_put_bool(row, "takes_jobs",
+                           cluster_filter_match(&least_job, nodes->items[i]) != MATCH_NO);
         if (i == 0) {
             add_line(row, &text, &widths, &heading);
             add_line(row, &text, &widths, &subheading);

@@ -1,5 +1,6 @@
 /* The inventory's rows: one for each GPU, and one for each workload. */
 #include "base/order.h"
+#include "facts/slurm.h"
 #include "sections/inventory/inventory.h"
 
 static const char *note_of(struct buffer *out, const struct device *card)
@@ -58,6 +59,7 @@ static gpureport_block *add_gpu_table(struct inventory *inventory, gpureport_blo
     gpureport_block *table = gpureport_add_table(out, "gpus", "GPUs");
     gpureport_hint(table, "view", "explorer");
     gpureport_hint(table, "details", "gpu_workloads");
+    gpureport_hint(table, "unlisted", "unlisted_nodes");
     gpureport_hint(table, "primary", "yes");
     gpureport_hint(inventory_add_column(table, "cluster", "Cluster", inventory->has_clusters),
                    "role", "label");
@@ -77,7 +79,10 @@ static gpureport_block *add_gpu_table(struct inventory *inventory, gpureport_blo
     gpureport_add_column(table, "namespace", NULL);
     inventory_add_column(table, "workloads", "Workloads", held);
     gpureport_add_column(table, "last_xid", NULL);
-    gpureport_hint(gpureport_add_column(table, "node_faults", NULL), "data", "no");
+    static const char *const for_the_explorer[] = {"node_faults", "allocated", "unread",
+                                                   "node_out"};
+    for (size_t i = 0; i < COUNT_OF(for_the_explorer); i++)
+        gpureport_hint(gpureport_add_column(table, for_the_explorer[i], NULL), "data", "no");
     inventory_add_column(table, "note", "Note", noted);
     return table;
 }
@@ -105,6 +110,9 @@ static void put_card(struct inventory *inventory, gpureport_block *row, const st
     const struct event *xid = gpu_gravest_xid(card);
     gpureport_put_number(row, "last_xid", xid ? xid->code : (double)NAN);
     gpureport_put_number(row, "node_faults", (double)node_hidden_faults(card->node));
+    gpureport_put_bool(row, "allocated", card->allocated);
+    gpureport_put_bool(row, "unread", card->node->problem.severity != 0);
+    gpureport_put_bool(row, "node_out", node_is_out(card->node));
     const char *note = note_of(&inventory->text, card);
     gpureport_put_text(row, "note", note);
     if (!note)
@@ -113,32 +121,57 @@ static void put_card(struct inventory *inventory, gpureport_block *row, const st
         gpureport_mark(row, (int)status_of(card));
 }
 
-static void add_workload_columns(gpureport_block *table)
+static void add_workload_columns(const struct inventory *inventory, gpureport_block *table)
 {
+    const struct slurm *slurm = inventory->telemetry->facts->slurm;
     gpureport_add_column(table, "name", "Workload");
+    gpureport_block *job =
+        inventory_add_column(table, "job", "Job name", slurm && slurm->jobs.count);
+    gpureport_hint(job, "only", "page");
+    gpureport_hint(job, "data", "no");
     gpureport_add_column(table, "project", "Project");
     gpureport_add_column(table, "pool", "Pool");
     gpureport_add_column(table, "state", "State");
 }
 
 /* The scheduler's word for it; one that an exporter or a GPU's process list names is running. */
-static void put_workload(gpureport_block *row, const struct workload *workload,
-                         const struct node *node)
+static void put_workload(const struct inventory *inventory, gpureport_block *row,
+                         const struct workload *workload, const struct node *node)
 {
     gpureport_put_text(row, "name", workload->name);
+    gpureport_put_text(row, "job", inventory_job_name(inventory, workload));
     gpureport_put_text(row, "project", workload->project);
     gpureport_put_text(row, "pool", telemetry_pool(node, workload));
     gpureport_put_text(row, "state", workload->state ? workload->state : "Running");
 }
 
+static gpureport_block *add_explorer_table(gpureport_block *out, const char *key)
+{
+    gpureport_block *table = gpureport_add_table(out, key, NULL);
+    gpureport_hint(table, "only", "page");
+    gpureport_hint(table, "data", "no");
+    return table;
+}
+
+static void add_unlisted_nodes(const struct inventory *inventory, gpureport_block *out)
+{
+    gpureport_block *table = add_explorer_table(out, "unlisted_nodes");
+    gpureport_add_column(table, "cluster", NULL);
+    gpureport_add_column(table, "node", NULL);
+    for (size_t i = 0; i < inventory->unlisted.count; i++) {
+        gpureport_block *row = gpureport_add_row(table);
+        gpureport_put_text(row, "cluster", inventory->unlisted.items[i]->cluster);
+        gpureport_put_text(row, "node", inventory->unlisted.items[i]->name);
+    }
+}
+
 void inventory_emit_gpus(struct inventory *inventory, gpureport_block *out)
 {
     gpureport_block *table = add_gpu_table(inventory, out);
-    gpureport_block *details = gpureport_add_table(out, "gpu_workloads", NULL);
-    gpureport_hint(details, "only", "page");
-    gpureport_hint(details, "data", "no");
+    gpureport_block *details = add_explorer_table(out, "gpu_workloads");
     gpureport_add_column(details, "row", NULL);
-    add_workload_columns(details);
+    add_workload_columns(inventory, details);
+    add_unlisted_nodes(inventory, out);
 
     holding_vector holders = {0};
     string_vector names = {0};
@@ -152,7 +185,7 @@ void inventory_emit_gpus(struct inventory *inventory, gpureport_block *out)
             VECTOR_PUSH(inventory->scratch, &names, holders.items[j].workload->name);
             gpureport_block *detail = gpureport_add_row(details);
             gpureport_put_number(detail, "row", (double)i);
-            put_workload(detail, holders.items[j].workload, card->node);
+            put_workload(inventory, detail, holders.items[j].workload, card->node);
         }
         gpureport_put_text(row, "namespace", namespaces_of(&inventory->text, &holders));
         gpureport_put_list(row, "workloads", names.items, names.count);
@@ -210,7 +243,7 @@ void inventory_emit_workloads(struct inventory *inventory, gpureport_block *out)
     const size_t count = inventory->telemetry->workloads.count;
     gpureport_block *table = gpureport_add_table(out, "workloads", "Workloads");
     inventory_add_column(table, "cluster", "Cluster", inventory->has_clusters);
-    add_workload_columns(table);
+    add_workload_columns(inventory, table);
     gpureport_add_column(table, "gpus", "GPUs");
     struct workload_total *totals = total_workloads(inventory);
     if (!totals)
@@ -219,7 +252,7 @@ void inventory_emit_workloads(struct inventory *inventory, gpureport_block *out)
     for (size_t i = 0; i < count && totals[i].workload; i++) {
         gpureport_block *row = gpureport_add_row(table);
         gpureport_put_text(row, "cluster", totals[i].node->cluster);
-        put_workload(row, totals[i].workload, totals[i].node);
+        put_workload(inventory, row, totals[i].workload, totals[i].node);
         gpureport_put_number(row, "gpus", reading_or_nan(totals[i].gpus));
         buffer_clear(&inventory->text);
         number_write(&inventory->text, number_round(totals[i].gpus.value, 2));

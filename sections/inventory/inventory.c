@@ -2,6 +2,7 @@
 #include "sections/inventory/inventory.h"
 
 #include "base/options.h"
+#include "facts/slurm.h"
 
 struct filter {
     const char *cluster, *model, *search;
@@ -47,6 +48,11 @@ bool card_is_busy_without_owner(const struct device *card)
            device_number(card, ATTR_UTILIZATION).value >= IDLE_PERCENT;
 }
 
+bool node_is_out(const struct node *node)
+{
+    return node->is_down || node->status == GPUREPORT_FAIL;
+}
+
 size_t node_hidden_faults(const struct node *node)
 {
     size_t known = 0, all = node->unhealthy_gpus;
@@ -56,13 +62,26 @@ size_t node_hidden_faults(const struct node *node)
     return all > known ? all - known : 0;
 }
 
-static bool is_found(struct arena *arena, const struct device *card, const char *search,
-                     holding_vector *holders)
+const char *inventory_job_name(const struct inventory *inventory, const struct workload *workload)
 {
-    card_list_holders(arena, card, holders);
-    for (size_t i = 0; i < holders->count; i++)
-        if (text_has_nocase(text_of(holders->items[i].workload->name), search))
+    const struct slurm_job *job =
+        workload->kind == WORKLOAD_JOB
+            ? slurm_find_job(inventory->telemetry->facts->slurm, text_of(workload->name))
+            : NULL;
+    return job ? job->name : NULL;
+}
+
+static bool is_found(const struct inventory *inventory, const struct device *card,
+                     const char *search, holding_vector *holders)
+{
+    card_list_holders(inventory->scratch, card, holders);
+    for (size_t i = 0; i < holders->count; i++) {
+        const struct workload *workload = holders->items[i].workload;
+        if (text_has_nocase(text_of(workload->name), search) ||
+            text_has_nocase(text_of(workload->project), search) ||
+            text_has_nocase(text_of(inventory_job_name(inventory, workload)), search))
             return true;
+    }
     return text_has_nocase(text_of(card->node->name), search) ||
            text_has_nocase(text_of(card->uuid), search);
 }
@@ -88,7 +107,7 @@ static size_t select_cards(struct inventory *inventory, const struct filter *fil
             const struct device *card = node->all_gpus.items[j];
             listed += card->listed;
             if (!card->listed || !passes(filter, card) ||
-                (filter->search && !is_found(inventory->scratch, card, filter->search, &holders)))
+                (filter->search && !is_found(inventory, card, filter->search, &holders)))
                 continue;
             VECTOR_PUSH(inventory->scratch, &inventory->cards, card);
             inventory->has_clusters |= node->cluster != NULL;
@@ -99,6 +118,19 @@ static size_t select_cards(struct inventory *inventory, const struct filter *fil
     inventory->filtered =
         inventory->cards.count < listed || telemetry->facts->nodelist.names.entries.count;
     return listed;
+}
+
+static void select_unlisted_nodes(struct inventory *inventory)
+{
+    const struct facts *facts = inventory->telemetry->facts;
+    for (size_t i = 0; i < facts->nodes.count; i++) {
+        const struct node *node = facts->nodes.items[i];
+        bool has_gpus = false;
+        for (size_t j = 0; j < node->all_gpus.count; j++)
+            has_gpus |= node->all_gpus.items[j]->listed;
+        if (!has_gpus && (node->problem.severity || node->status > GPUREPORT_OK))
+            VECTOR_PUSH(inventory->scratch, &inventory->unlisted, node);
+    }
 }
 
 gpureport_block *inventory_add_column(gpureport_block *table, const char *key, const char *title,
@@ -137,7 +169,9 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
                                   .text = {.arena = &scratch}};
     const struct filter filter = read_filter(context);
     const size_t listed = select_cards(&inventory, &filter);
-    if (inventory.cards.count < listed)
+    if (inventory.cards.count == listed)
+        select_unlisted_nodes(&inventory);
+    else
         gpureport_add_paragraph(out,
                                 buffer_format(&inventory.text, "%zu of %zu GPUs pass the filters.",
                                               inventory.cards.count, listed));

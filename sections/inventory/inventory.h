@@ -11,6 +11,7 @@ struct inventory {
     struct arena *scratch;
     struct buffer text;
     VECTOR(const struct device *) cards;
+    VECTOR(const struct node *) unlisted; /* not ok, and with no GPU that any source lists */
     bool filtered;
     bool has_clusters, has_interconnects, has_pools; /* some row knows one */
 };
@@ -25,6 +26,10 @@ void inventory_put_measure(struct inventory *inventory, gpureport_block *row, co
                            struct reading reading, const char *unit);
 /* GPUs that are unhealthy, though no source says which. */
 size_t node_hidden_faults(const struct node *node);
+/* What Slurm calls the job that `workload` is, or NULL. */
+const char *inventory_job_name(const struct inventory *inventory, const struct workload *workload);
+/* It fails or is offline, so its unallocated GPUs are not free. */
+bool node_is_out(const struct node *node);
 bool card_is_busy_without_owner(const struct device *card);
 /* Who holds a card: the tenants of a reservation stand in its place. */
 void card_list_holders(struct arena *arena, const struct device *card, holding_vector *holders);

@@ -3,7 +3,7 @@
 
 struct totals {
     size_t nodes, gpus, allocated, states[CARD_STATE_COUNT];
-    size_t errors, busy_without_owner, owners_unknown, measured;
+    size_t errors, busy_without_owner, owners_unknown, measured, unavailable, unread_count;
     double utilization_sum;
     bool uncounted; /* some node's GPUs are known only as far as jobs hold them */
 };
@@ -20,6 +20,8 @@ static struct totals add_up(const struct device *const *cards, size_t count)
         }
         totals.states[card_state(card)]++;
         totals.errors += card_state(card) == CARD_FAULT;
+        totals.unavailable += card_state(card) == CARD_UNALLOCATED && node_is_out(card->node);
+        totals.unread_count += card->node->problem.severity != 0;
         totals.allocated += card->allocated;
         totals.owners_unknown += !card->allocated && !card->owners_known;
         totals.busy_without_owner += card_is_busy_without_owner(card);
@@ -35,10 +37,18 @@ static void add_count_columns(gpureport_block *block, const struct totals *all, 
 {
     const bool idle_are_allocated = all->owners_unknown == 0 && is_summary;
     inventory_add_figure(block, "gpus", is_summary ? "Total GPUs" : "GPUs");
-    inventory_add_figure(block, "allocated", "Allocated");
+    gpureport_block *allocated = inventory_add_figure(block, "allocated", "Allocated");
+    if (all->allocated)
+        gpureport_hint(allocated, "note", "In any state, idle and faulty too");
     gpureport_add_column(block, "running", is_summary ? NULL : "Running");
-    gpureport_add_column(block, "idle", idle_are_allocated ? "Allocated but idle" : "Idle");
-    gpureport_add_column(block, "unallocated", "Unallocated");
+    gpureport_block *idle =
+        gpureport_add_column(block, "idle", idle_are_allocated ? "Allocated but idle" : "Idle");
+    if (all->allocated)
+        gpureport_hint(idle, "note",
+                       idle_are_allocated ? "Part of Allocated" : "Overlaps Allocated");
+    gpureport_block *unallocated = gpureport_add_column(block, "unallocated", "Unallocated");
+    if (all->unavailable)
+        gpureport_hint(unallocated, "note", "Includes unavailable ones");
     inventory_add_column(block, "fault", "Fault", is_summary && all->states[CARD_FAULT]);
     inventory_add_column(block, "unknown", "Unknown", all->states[CARD_UNKNOWN]);
     gpureport_block *rate = inventory_add_figure(block, "operating_rate", "Operating rate");
@@ -78,6 +88,8 @@ static void put_counts(struct inventory *inventory, gpureport_block *block,
         totals->measured ? reading_of(totals->utilization_sum / (double)totals->measured) : none,
         "%");
     gpureport_put_number(block, "errors", (double)totals->errors);
+    if (!totals->errors && totals->gpus && totals->unread_count == totals->gpus)
+        gpureport_put_display(block, "errors", "—");
 }
 
 /* A row for each run of cards with one cluster, or one node. */

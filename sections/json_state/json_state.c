@@ -82,6 +82,7 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
     struct text wanted = text_of(argument), path = {0}, actor;
     text_split(wanted, ":", &wanted, &path);
     gpureport_block *table = gpureport_add_table(out, "states", NULL);
+    gpureport_hint(out, "heading", "JsonState");
     gpureport_hint(table, "view", "none");
     gpureport_add_column(table, "actor", NULL);
     gpureport_add_column(table, "path", NULL);
@@ -102,7 +103,7 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
         gpureport_put_text(row, "yaml", yaml);
 
         const char *heading = arena_printf(&context->arena, "JsonState: %s", actor.data);
-        gpureport_block *group = shown ? gpureport_add_group(out, NULL, heading) : out;
+        gpureport_block *group = shown ? gpureport_add_group(out, NULL, actor.data) : out;
         gpureport_hint(group, "heading", heading);
         gpureport_hint(gpureport_add_paragraph(group, yaml), "view", "pre");
         shown = true;
@@ -117,7 +118,7 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
 const struct gpureport_section json_state_section = {
     .size = sizeof(struct gpureport_section),
     .name = "json-state",
-    .title = "JsonState",
+    .title = "Workflow State",
     .summary = "An actor's JSON state as YAML; json-state:ACTOR[:PATH] for one",
     .options = (const char *const[]){"actor.*", NULL},
     .order = 400,

@@ -239,10 +239,12 @@ void dossier_add_devices(struct dossiers *dossiers, const struct node *node, gpu
         add_table(out, "facts", NULL,
                   HEADINGS({.key = "subject"}, {.key = "attribute"}, {.key = "value"},
                            {.key = "peers"}, {.key = "time"}, {.key = "source"}, {.key = "line"}));
-    gpureport_block *shown = add_table(out, NULL, "Settings and readings",
-                                       HEADINGS({"attribute", "Attribute", NULL},
-                                                {"of", "Of", NULL}, {"value", "Value", NULL},
-                                                {"peers", "Peers", NULL}, {"from", "From", NULL}));
+    gpureport_block *shown = gpureport_add_table(out, NULL, "Settings and readings");
+    gpureport_hint(gpureport_add_column(shown, "attribute", "Attribute"), "view", "key");
+    gpureport_add_column(shown, "of", "Of");
+    gpureport_hint(gpureport_add_column(shown, "value", "Value"), "view", "counts");
+    gpureport_hint(gpureport_add_column(shown, "peers", "Peers"), "view", "counts");
+    gpureport_hint(gpureport_add_column(shown, "from", "From"), "view", "place");
     gpureport_hint(data, "view", "none");
     for (enum subject_kind kind = SUBJECT_GPU; kind <= SUBJECT_NODE; kind++) {
         add_values(dossiers, &subjects[kind], data, shown);

@@ -5,8 +5,9 @@
 
 gpureport_block *dossier_add_origin_columns(gpureport_block *table, bool shows_time)
 {
-    return add_columns(table, HEADINGS({"time", shows_time ? "Time" : NULL, NULL},
-                                       {"source", "From", NULL}, {"line", NULL, "label"}));
+    gpureport_add_column(table, "time", shows_time ? "Time" : NULL);
+    gpureport_hint(gpureport_add_column(table, "source", "From"), "view", "place");
+    return add_columns(table, HEADINGS({"line", NULL, "label"}));
 }
 
 void dossier_put_origin(struct dossiers *dossiers, gpureport_block *row, struct origin origin)
@@ -31,10 +32,12 @@ void dossier_put_subject(struct dossiers *dossiers, gpureport_block *row,
 }
 
 /* An unknown one is only data. */
-static void add_field(gpureport_block *out, const char *key, const char *title, const char *value)
+static gpureport_block *add_field(gpureport_block *out, const char *key, const char *title,
+                                  const char *value)
 {
-    gpureport_add_column(out, key, value ? title : NULL);
+    gpureport_block *field = gpureport_add_column(out, key, value ? title : NULL);
     gpureport_put_text(out, key, value);
+    return field;
 }
 
 static void add_fields(struct dossiers *dossiers, const struct assessment *assessment,
@@ -44,10 +47,12 @@ static void add_fields(struct dossiers *dossiers, const struct assessment *asses
     const struct complaint *cause = assessment->complaints.items;
     const uint32_t collected_s = assessment->node ? assessment->node->collected_s : 0;
 
-    add_field(out, "name", "Node", assessment->name);
+    gpureport_hint(add_field(out, "name", "Node", assessment->name), "role", "node");
     gpureport_mark(gpureport_add_column(out, "status", "Status"), (int)assessment->status);
     gpureport_put_text(out, "status", status_name(assessment->status));
-    add_field(out, "action", "Action", assessment->name ? action_name(assessment->action) : NULL);
+    gpureport_hint(add_field(out, "action", "Action",
+                             assessment->name ? action_name(assessment->action) : NULL),
+                   "view", "key");
     add_field(out, "reason", "Reason", assessment->reason);
     add_field(out, "advice", "Next", cause ? cause->finding->advice : NULL);
     gpureport_add_column(out, "collected_at", collected_s ? "Collected" : NULL);
@@ -56,7 +61,18 @@ static void add_fields(struct dossiers *dossiers, const struct assessment *asses
     add_field(out, "scheduler_reason", "Its reason", scheduling ? scheduling->reason : NULL);
 }
 
-static void add_finding(struct dossiers *dossiers, gpureport_block *table,
+/* The line behind a finding, where the model keeps one: an event's. */
+static const char *quote_of(const struct node *node, struct origin origin)
+{
+    for (size_t i = 0; node && origin.line && i < node->events.count; i++) {
+        const struct event *event = node->events.items[i];
+        if (event->origin.source == origin.source && event->origin.line == origin.line)
+            return event->text;
+    }
+    return NULL;
+}
+
+static void add_finding(struct dossiers *dossiers, gpureport_block *table, const struct node *node,
                         const struct complaint *complaint)
 {
     const struct finding *finding = complaint->finding;
@@ -71,17 +87,24 @@ static void add_finding(struct dossiers *dossiers, gpureport_block *table,
     if (symptom->evidence_count == 1)
         put_subject(row, &dossiers->spare, symptom->evidence->device);
     dossier_put_origin(dossiers, row, symptom->evidence->origin);
+    gpureport_put_text(row, "quote", quote_of(node, symptom->evidence->origin));
     gpureport_mark(row, (int)finding->severity);
 }
 
 static gpureport_block *add_findings_table(gpureport_block *out, const char *key)
 {
-    return dossier_add_origin_columns(
+    gpureport_block *table = dossier_add_origin_columns(
         add_table(out, key, "Findings",
                   HEADINGS({"severity", "Severity", NULL}, {"rule", "Rule", NULL},
                            {"message", "Evidence", NULL}, {.key = "action"}, {.key = "advice"},
                            {.key = "subject"})),
         false);
+    gpureport_block *quote = gpureport_add_column(table, "quote", "Line");
+
+    gpureport_hint(quote, "view", "quote");
+    gpureport_hint(quote, "only", "page");
+    gpureport_hint(quote, "data", "no");
+    return table;
 }
 
 /* Data formats keep every finding; people are not told those that only follow from the cause. */
@@ -94,9 +117,9 @@ static void add_findings(struct dossiers *dossiers, const struct assessment *ass
     gpureport_hint(data, "view", "none");
     for (size_t i = 0; i < assessment->complaints.count; i++) {
         const struct complaint *complaint = &assessment->complaints.items[i];
-        add_finding(dossiers, data, complaint);
+        add_finding(dossiers, data, assessment->node, complaint);
         if (!complaint->is_consequence)
-            add_finding(dossiers, shown, complaint);
+            add_finding(dossiers, shown, assessment->node, complaint);
     }
 }
 

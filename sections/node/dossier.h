@@ -22,6 +22,9 @@ struct dossiers dossiers_open(const struct facts *facts, struct arena *scratch);
 void dossier_add(struct dossiers *dossiers, const struct assessment *assessment,
                  gpureport_block *out);
 
+/* A node that the run was not about, but that a scheduler or an exporter knows. */
+bool dossier_find_bystander(const struct facts *facts, const char *name, struct assessment *found);
+
 /* Its parts. */
 
 void dossier_add_devices(struct dossiers *dossiers, const struct node *node, gpureport_block *out);

@@ -24,21 +24,23 @@ static const struct assessment *find_assessment(const struct facts *facts, const
     return matches == 1 ? found : NULL;
 }
 
-/* One that the run was not about may still be known to a scheduler. */
-static bool find_node(const struct facts *facts, const char *name, struct assessment *found)
+bool dossier_find_bystander(const struct facts *facts, const char *name, struct assessment *found)
 {
-    const struct assessment *assessed = find_assessment(facts, name);
-
-    if (assessed) {
-        *found = *assessed;
-        return true;
-    }
     *found =
         (struct assessment){name, map_get(&facts->nodes_by_name, text_of(name)), GPUREPORT_UNKNOWN,
                             ACTION_RERUN, .reason = "the input holds none of its own output"};
     for (enum scheduler scheduler = SCHEDULER_SLURM; scheduler < SCHEDULER_COUNT; scheduler++)
         found->scheduling[scheduler] = facts_scheduling(facts, scheduler, text_of(name));
     return found->node || assessment_scheduling(found);
+}
+
+static bool find_node(const struct facts *facts, const char *name, struct assessment *found)
+{
+    const struct assessment *assessed = find_assessment(facts, name);
+
+    if (assessed)
+        *found = *assessed;
+    return assessed || dossier_find_bystander(facts, name, found);
 }
 
 static int refuse_name(struct context *context, const struct facts *facts, const char *name)

@@ -52,7 +52,7 @@ static void add_events(struct dossiers *dossiers, const struct node *node, gpure
         true);
     VECTOR(const struct event *) events = {0};
 
-    gpureport_add_column(table, "text", "Line");
+    gpureport_hint(gpureport_add_column(table, "text", "Line"), "view", "quote");
     for (size_t i = 0; node && i < node->events.count; i++)
         VECTOR_PUSH(dossiers->scratch, &events, node->events.items[i]);
     VECTOR_SORT(&events, compare_events);

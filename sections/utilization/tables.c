@@ -52,7 +52,19 @@ static void add_figure_column(gpureport_block *table, const char *key, const cha
     gpureport_hint(gpureport_add_column(table, key, title), "align", "right");
 }
 
-static gpureport_block *add_holder_table(gpureport_block *out, const char *key, const char *noun)
+static const char *step_times(const struct overview *overview)
+{
+    const struct window *window = &overview->request.window;
+    struct buffer times = {.arena = overview->arena};
+    for (size_t step = 0; window->end_s && step < window->steps; step++) {
+        buffer_add_string(&times, step ? "," : "");
+        timestamp_write_utc(&times, window_step_end(window, step) * MICROSECONDS_PER_SECOND);
+    }
+    return buffer_string(&times);
+}
+
+static gpureport_block *add_holder_table(const struct overview *overview, gpureport_block *out,
+                                         const char *key, const char *noun)
 {
     gpureport_block *table = gpureport_add_table(out, key, NULL);
     gpureport_hint(gpureport_add_column(table, "name", noun), "role", "label");
@@ -76,6 +88,8 @@ static gpureport_block *add_holder_table(gpureport_block *out, const char *key, 
     gpureport_block *trend = gpureport_add_column(table, "trend", "Over the window");
     gpureport_hint(trend, "view", "sparkline");
     gpureport_hint(trend, "max", "100");
+    gpureport_hint(trend, "unit", "%");
+    gpureport_hint(trend, "times", step_times(overview));
     gpureport_hint(trend, "only", "page");
     gpureport_hint(trend, "data", "no");
     return table;
@@ -113,7 +127,8 @@ static void add_holder(const struct overview *overview, gpureport_block *table,
 void overview_emit_holders(const struct overview *overview, gpureport_block *out)
 {
     static const char *const nouns[] = {"Project", "Department", "Pool"};
-    gpureport_block *table = add_holder_table(out, "holders", nouns[overview->request.scope]);
+    gpureport_block *table =
+        add_holder_table(overview, out, "holders", nouns[overview->request.scope]);
     gpureport_hint(table, "primary", "yes");
     gpureport_hint(table, "tones", "IDLE=bad,UNDER_UTILIZED=warn,WELL_UTILIZED=good");
     gpureport_hint(table, "chart", "stacked");
@@ -121,7 +136,7 @@ void overview_emit_holders(const struct overview *overview, gpureport_block *out
     gpureport_hint(table, "parts", "used_gpus,idle_gpus");
     for (size_t i = 0; i < overview->checked.count; i++)
         add_holder(overview, table, overview->checked.items[i]);
-    table = add_holder_table(out, "workloads", "Workload");
+    table = add_holder_table(overview, out, "workloads", "Workload");
     for (size_t i = 0; i < overview->workloads.count; i++)
         add_holder(overview, table, overview->workloads.items[i]);
 }

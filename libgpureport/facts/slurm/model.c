@@ -24,7 +24,7 @@ const struct slurm_job *slurm_find_job(const struct slurm *slurm, struct text id
 
 const struct slurm_block *slurm_block_of(const struct slurm *slurm, const char *node)
 {
-    return map_get(&slurm->blocks_by_node, text_of(node));
+    return slurm ? map_get(&slurm->blocks_by_node, text_of(node)) : NULL;
 }
 
 bool slurm_node_is_in(const struct slurm_node *node, const char *partitions)

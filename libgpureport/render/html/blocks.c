@@ -5,20 +5,23 @@ enum { PERCENT = 100, MOST_SHORT_BARS = 12 };
 
 static void write_block(struct page *page, const struct part *parent, const struct part *block);
 
-void html_fields(struct page *page, const struct part *group)
+void html_fields(struct page *page, const struct part *group, const struct part *omitted)
 {
     for (size_t i = 0; i < group->columns.count; i++) {
         const struct part *field = group->columns.items[i];
         const double amount = html_cell_amount(&field->value);
-        if (!html_is_shown(field))
+        if (!html_is_shown(field) || field == omitted)
             continue;
-        html_put(page, "<div><dt>%s</dt><dd>", field->title);
-        html_cell(page, &field->value);
+        html_put(page, "<div data-key=\"%s\"><dt>%s</dt><dd>", field->key, field->title);
+        html_cell(page, field, &field->value);
         if (part_hint_is(field, "view", "meter") && amount >= 0) {
             html_put(page, " ");
             html_bar(page, amount / PERCENT, TONE_GOOD);
         }
-        html_put(page, "</dd></div>\n");
+        html_put(page, "</dd>");
+        if (part_hint(field, "note"))
+            html_put(page, "<dd class=\"count\">%s</dd>", part_hint(field, "note"));
+        html_put(page, "</div>\n");
     }
 }
 
@@ -32,21 +35,22 @@ static void write_field_list(struct page *page, const struct part *group)
         return;
     html_put(page, "<dl class=\"%s\">\n",
              part_hint_is(group, "view", "cards") ? "cards" : "fields");
-    html_fields(page, group);
+    html_fields(page, group, NULL);
     html_put(page, "</dl>\n");
 }
 
 static void write_paragraph(struct page *page, const struct part *paragraph)
 {
     const enum gpureport_status status = paragraph->block.status;
+    const char *text = html_paragraph_text(page, paragraph);
 
     if (part_hint_is(paragraph, "view", "pre"))
-        html_put(page, "<pre>\n%s</pre>\n", paragraph->title);
+        html_put(page, "<pre>\n%s</pre>\n", text);
     else if (status)
         html_put(page, "<p class=\"note %s\"><b class=\"spoken\">%s: </b>%s</p>\n",
-                 html_status_class(status), html_status_word(status), paragraph->title);
+                 html_status_class(status), html_status_word(status), text);
     else
-        html_put(page, "<p>%s</p>\n", paragraph->title);
+        html_put(page, "<p>%s</p>\n", text);
 }
 
 static const struct part *find_table(const struct part *group, const char *key)
@@ -62,10 +66,12 @@ static const struct part *find_table(const struct part *group, const char *key)
 /* Such a table is drawn by the explorer that names it. */
 static bool is_details_table(const struct part *group, const struct part *table)
 {
-    if (!table->key || !part_hint_is(table, "only", "page") || part_column(table, "row") < 0)
+    if (!table->key || !part_hint_is(table, "only", "page"))
         return false;
     for (size_t i = 0; i < group->children.count; i++) {
-        if (part_hint_is(group->children.items[i], "details", table->key))
+        const struct part *child = group->children.items[i];
+        if ((part_hint_is(child, "details", table->key) && part_column(table, "row") >= 0) ||
+            part_hint_is(child, "unlisted", table->key))
             return true;
     }
     return false;
@@ -135,8 +141,9 @@ static void write_table(struct page *page, const struct part *parent, const stru
 
     html_put(page, "<div class=\"%s\">", part_hint_is(table, "view", "bars") ? chart : "table");
     html_heading(page, is_explorer ? NULL : table->title);
-    if (is_explorer)
-        html_explorer(page, table, find_table(parent, part_hint(table, "details")), &rows);
+    if (is_explorer && rows.count)
+        html_explorer(page, &rows, find_table(parent, part_hint(table, "details")),
+                      find_table(parent, part_hint(table, "unlisted")));
     else if (has_choices)
         write_choices(page, table, &rows);
     else

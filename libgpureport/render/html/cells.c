@@ -1,6 +1,7 @@
 /* Reads parts, rows and cells, and writes a cell. */
 #include <math.h>
 
+#include "base/timestamp.h"
 #include "render/html/html.h"
 
 enum { LONG_LIST_BYTES = 240 };
@@ -18,18 +19,71 @@ const char *html_cell_text(struct page *page, const struct cell *cell)
     return buffer_string(&page->cell_text);
 }
 
-void html_cell(struct page *page, const struct cell *cell)
+bool html_names_a_state(const struct part *column)
 {
-    const char *text = html_cell_text(page, cell);
+    static const char *const keys[] = {"status", "severity", "state", "class"};
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (string_equal(column->key, keys[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool is_utc_time(struct text text)
+{
+    return text.size == strlen("2026-01-30T10:00:00Z") && text.data[text.size - 1] == 'Z' &&
+           timestamp_seconds(text);
+}
+
+const char *html_column_text(struct page *page, const struct part *column, const struct cell *cell)
+{
+    struct buffer *out = &page->cell_text;
+
+    buffer_clear(out);
+    if (cell->kind == CELL_NUMBER && !cell->display && !(column && html_is_identifier(column)))
+        html_write_number(out, cell->number);
+    else if (cell->kind == CELL_TEXT && column &&
+             (html_names_a_state(column) || part_hint_is(column, "view", "key")))
+        html_write_key(out, text_of(cell->display ? cell->display : cell->text));
+    else if (cell->kind == CELL_TEXT && !cell->display && column &&
+             part_hint_is(column, "view", "counts"))
+        html_write_sentence(out, text_of(cell->text));
+    else if (cell->kind == CELL_TEXT && !cell->display && is_utc_time(text_of(cell->text)))
+        buffer_printf(out, "%.10s %.8s UTC", cell->text, cell->text + strlen("2026-01-30T"));
+    else
+        cell_write_display(out, cell);
+    return buffer_string(out);
+}
+
+const char *html_paragraph_text(struct page *page, const struct part *paragraph)
+{
+    if (part_hint_is(paragraph, "view", "pre"))
+        return paragraph->title;
+    buffer_clear(&page->cell_text);
+    html_write_sentence(&page->cell_text, text_of(paragraph->title));
+    return buffer_string(&page->cell_text);
+}
+
+void html_cell(struct page *page, const struct part *column, const struct cell *cell)
+{
+    const char *text = html_column_text(page, column, cell);
     const bool is_list = cell->kind == CELL_HOSTS || cell->kind == CELL_LIST;
 
     if (cell->kind == CELL_UNKNOWN)
         html_put(page, "<span class=\"absent\">%s</span>", text);
     else if (is_list && strlen(text) > LONG_LIST_BYTES)
-        html_put(page, "<details><summary>%s %s</summary>%s</details>",
-                 html_count(page, cell->count), cell->kind == CELL_HOSTS ? "nodes" : "items", text);
+        html_put(page, "<details class=\"%s\"><summary>%s %s</summary>%s</details>",
+                 cell->kind == CELL_HOSTS ? "hosts" : "items", html_count(page, cell->count),
+                 cell->kind == CELL_HOSTS ? "nodes" : "items", text);
     else
         html_put(page, "%s", text);
+}
+
+const struct part *html_hinted_column(const struct part *table, const char *hint)
+{
+    const ptrdiff_t column = part_column(table, part_hint(table, hint));
+    return column < 0 ? NULL : table->columns.items[column];
 }
 
 const struct cell *html_hinted_cell(const struct row *row, const char *hint)

@@ -12,9 +12,8 @@ static size_t smaller(size_t a, size_t b)
 
 static enum tone bar_tone(const struct row *row)
 {
-    const char *key = part_hint(row->table, "value");
-    const ptrdiff_t column = key ? part_column(row->table, key) : -1;
-    const char *tone = column < 0 ? NULL : part_hint(row->table->columns.items[column], "tone");
+    const struct part *column = html_hinted_column(row->table, "value");
+    const char *tone = column ? part_hint(column, "tone") : NULL;
 
     if (row->block.status)
         return html_status_tone(row->block.status);
@@ -27,12 +26,12 @@ static void write_bar_row(struct page *page, const struct row *row, double scale
     const double amount = html_cell_amount(value);
 
     html_put(page, "<tr><th scope=\"row\"><span>");
-    html_cell(page, html_hinted_cell(row, "label"));
+    html_cell(page, html_hinted_column(row->table, "label"), html_hinted_cell(row, "label"));
     html_put(page, "</span></th><td>");
     if (!isnan(amount))
         html_bar(page, scale > 0 ? amount / scale : 0, bar_tone(row));
     html_put(page, "</td><td class=\"number\">");
-    html_cell(page, value);
+    html_cell(page, NULL, value);
     html_put(page, "</td></tr>\n");
     output_drain(page->output);
 }
@@ -40,10 +39,8 @@ static void write_bar_row(struct page *page, const struct row *row, double scale
 /* The title of the column that the table's hint names, or "". */
 static const char *hinted_title(const struct part *table, const char *hint)
 {
-    const char *key = part_hint(table, hint);
-    const ptrdiff_t column = key ? part_column(table, key) : -1;
-    return column >= 0 && table->columns.items[column]->title ? table->columns.items[column]->title
-                                                              : "";
+    const struct part *column = html_hinted_column(table, hint);
+    return column && column->title ? column->title : "";
 }
 
 double html_bar_scale(const struct part *table)

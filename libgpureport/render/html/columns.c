@@ -4,17 +4,6 @@
 /* Longer text wraps. A word may be as long as a UUID. */
 enum { LONGEST_PHRASE = 32, LONGEST_WORD = 48 };
 
-static bool names_a_state(const struct part *column)
-{
-    static const char *const keys[] = {"status", "severity", "state", "class"};
-
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (string_equal(column->key, keys[i]))
-            return true;
-    }
-    return false;
-}
-
 static bool is_prose(const struct cell *cell)
 {
     const char *text = cell->display;
@@ -32,8 +21,12 @@ static enum column_style choose_style(const struct part *column, size_t index,
     bool has_numbers = false;
     bool has_prose = false;
 
-    if (part_hint_is(column, "view", "sparkline"))
-        return COLUMN_SPARKLINE;
+    if (part_hint_is(column, "view", "sparkline") || part_hint_is(column, "view", "histogram"))
+        return COLUMN_SERIES;
+    if (part_hint_is(column, "view", "place"))
+        return COLUMN_PLACE;
+    if (part_hint_is(column, "view", "quote"))
+        return COLUMN_QUOTE;
     if (part_hint_is(column, "align", "right"))
         return COLUMN_NUMBER;
     for (size_t i = 0; i < rows->count && !has_prose; i++) {
@@ -45,7 +38,7 @@ static enum column_style choose_style(const struct part *column, size_t index,
         return COLUMN_PROSE;
     if (has_numbers && !part_hint_is(column, "align", "left"))
         return COLUMN_NUMBER;
-    return names_a_state(column) ? COLUMN_BADGE : COLUMN_TEXT;
+    return html_names_a_state(column) ? COLUMN_BADGE : COLUMN_TEXT;
 }
 
 struct layout html_layout(struct page *page, const struct part *table, const row_vector *rows)
@@ -61,8 +54,8 @@ struct layout html_layout(struct page *page, const struct part *table, const row
         if (column.style == COLUMN_BADGE && has_badge)
             column.style = COLUMN_TEXT;
         has_badge |= column.style == COLUMN_BADGE;
-        layout.has_prose |= column.style == COLUMN_PROSE;
-        layout.has_sparklines |= column.style == COLUMN_SPARKLINE;
+        layout.has_prose |= column.style == COLUMN_PROSE || column.style == COLUMN_QUOTE;
+        layout.has_series |= column.style == COLUMN_SERIES;
         VECTOR_PUSH(page->arena, &layout.columns, column);
     }
     for (size_t i = 0; i < rows->count && !has_badge; i++)
@@ -73,8 +66,9 @@ struct layout html_layout(struct page *page, const struct part *table, const row
 const char *html_column_class(enum column_style style)
 {
     static const char *const classes[] = {
-        [COLUMN_TEXT] = "text",   [COLUMN_NUMBER] = "number",   [COLUMN_PROSE] = "prose",
-        [COLUMN_BADGE] = "state", [COLUMN_SPARKLINE] = "trend",
+        [COLUMN_TEXT] = "text",   [COLUMN_NUMBER] = "number", [COLUMN_PROSE] = "prose",
+        [COLUMN_BADGE] = "state", [COLUMN_SERIES] = "trend",  [COLUMN_PLACE] = "place",
+        [COLUMN_QUOTE] = "quote",
     };
     return classes[style];
 }

@@ -6,93 +6,120 @@
 #include "render/html/html.h"
 #include "render/json.h"
 
-struct encoder {
-    struct page *page;
-    struct buffer json, printable;
-    bool displays;
-};
-
-static void write_printable(struct encoder *encoder, struct buffer *out, const char *text)
+void html_json_string(struct page *page, struct buffer *out, const char *text)
 {
-    buffer_clear(&encoder->printable);
-    unicode_write_printable(&encoder->printable, text_of(text));
-    json_write_string(out, buffer_string(&encoder->printable));
+    buffer_clear(&page->printable);
+    unicode_write_printable(&page->printable, text_of(text));
+    json_write_string(out, buffer_string(&page->printable));
 }
 
-/* null, a number, a string, or [number or null, how it is shown]. */
-static struct text encode_cell(struct encoder *encoder, struct cell cell)
+void html_json_cell(struct page *page, struct buffer *out, const struct part *column,
+                    const struct cell *cell)
 {
-    struct buffer *json = &encoder->json;
-    const bool is_figure = cell.kind == CELL_NUMBER || cell.kind == CELL_UNKNOWN;
+    const bool is_state = cell->kind == CELL_TEXT && html_names_a_state(column);
+    const bool is_pair = is_state || cell->kind == CELL_NUMBER || cell->kind == CELL_UNKNOWN;
 
-    if (!encoder->displays)
-        cell.display = NULL;
-    buffer_clear(json);
-    if (!is_figure) {
-        write_printable(encoder, json, html_cell_text(encoder->page, &cell));
-    } else if (!cell.display && (!encoder->displays || cell.kind == CELL_UNKNOWN)) {
-        json_write_cell(json, &cell);
-    } else {
-        buffer_add_byte(json, '[');
-        json_write_cell(json, &cell);
-        buffer_add_byte(json, ',');
-        write_printable(encoder, json, html_cell_text(encoder->page, &cell));
-        buffer_add_byte(json, ']');
+    if (cell->kind == CELL_UNKNOWN && !cell->display) {
+        json_write_cell(out, cell);
+        return;
     }
-    return buffer_text(json);
+    if (is_pair) {
+        buffer_add_byte(out, '[');
+        json_write_cell(out, cell);
+        buffer_add_byte(out, ',');
+    }
+    html_json_string(page, out, html_column_text(page, column, cell));
+    buffer_add_string(out, is_pair ? "]" : "");
 }
 
-static void write_column(struct encoder *encoder, const struct column *column,
-                         const row_vector *rows)
+void html_json_keys(struct page *page, const struct map *values)
 {
-    struct page *page = encoder->page;
+    struct buffer *out = &page->output->buffer;
+
+    buffer_add_byte(out, '[');
+    for (size_t i = 0; i < values->entries.count; i++) {
+        buffer_add_string(out, i ? "," : "");
+        buffer_add(out, values->entries.items[i].key);
+        output_drain(page->output);
+    }
+    buffer_add_byte(out, ']');
+}
+
+static void write_value(struct page *page, struct buffer *out, struct cell cell)
+{
+    cell.display = NULL;
+    if (cell.kind == CELL_NUMBER || cell.kind == CELL_UNKNOWN)
+        json_write_cell(out, &cell);
+    else if (cell.kind == CELL_BOOL)
+        buffer_add_byte(out, cell.flag ? '1' : '0');
+    else
+        html_json_string(page, out, html_cell_text(page, &cell));
+}
+
+static void write_column(struct page *page, const struct column *column, const row_vector *rows,
+                         bool displays)
+{
     struct buffer *out = &page->output->buffer;
     struct arena arena = {.parent = page->arena};
+    struct buffer json = {.arena = &arena};
     struct map values = {0};
 
     html_put(page, "{\"style\":\"%s\",\"key\":", html_column_class(column->style));
-    write_printable(encoder, out, column->part->key);
+    html_json_string(page, out, column->part->key);
     html_put(page, ",\"title\":");
-    write_printable(encoder, out, column->part->title);
+    html_json_string(page, out, column->part->title);
     html_put(page, ",\"rows\":[");
     for (size_t i = 0; i < rows->count; i++) {
-        const struct text json = encode_cell(encoder, *row_cell(rows->items[i], column->index));
-        const struct map_entry *entry = map_add(&arena, &values, json);
+        const struct cell *cell = row_cell(rows->items[i], column->index);
+        buffer_clear(&json);
+        if (displays)
+            html_json_cell(page, &json, column->part, cell);
+        else
+            write_value(page, &json, *cell);
+        const struct map_entry *entry = map_add(&arena, &values, buffer_text(&json));
         if (!entry)
             break;
         html_put(page, "%s%zu", i ? "," : "", (size_t)(entry - values.entries.items));
         output_drain(page->output);
     }
-    html_put(page, "],\"values\":[");
-    for (size_t i = 0; i < values.entries.count; i++) {
-        buffer_add_string(out, i ? "," : "");
-        buffer_add(out, values.entries.items[i].key);
-        output_drain(page->output);
-    }
-    html_put(page, "]}");
+    html_put(page, "],\"values\":");
+    html_json_keys(page, &values);
+    html_put(page, "}");
     arena_free(&arena);
+}
+
+static void write_offer(struct page *page, const row_vector *rows)
+{
+    struct buffer *out = &page->output->buffer;
+
+    html_put(page, ",\"fits\":");
+    html_json_string(page, out, part_hint(rows->items[0]->table, "fits"));
+    html_put(page, ",\"usable\":\"");
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct cell *usable = html_hinted_cell(rows->items[i], "usable");
+        buffer_add_byte(out, usable->kind == CELL_BOOL && !usable->flag ? '0' : '1');
+    }
+    html_put(page, "\"");
 }
 
 static void write_table(struct page *page, const struct layout *layout, const row_vector *rows,
                         bool displays)
 {
-    struct encoder encoder = {.page = page, .displays = displays};
+    const struct part *table = rows->count ? rows->items[0]->table : NULL;
 
-    encoder.json.arena = encoder.printable.arena = page->arena;
     html_put(page, "<script type=\"application/json\">{\"marks\":\"");
     for (size_t i = 0; i < rows->count; i++)
         buffer_add_byte(&page->output->buffer, (char)('0' + rows->items[i]->block.status));
     html_put(page, "\",\"tones\":");
-    write_printable(&encoder, &page->output->buffer,
-                    rows->count ? part_hint(rows->items[0]->table, "tones") : NULL);
+    html_json_string(page, &page->output->buffer, table ? part_hint(table, "tones") : NULL);
+    if (table && part_hint(table, "fits"))
+        write_offer(page, rows);
     html_put(page, ",\"columns\":[");
     for (size_t i = 0; i < layout->columns.count; i++) {
         html_put(page, "%s\n", i ? "," : "");
-        write_column(&encoder, &layout->columns.items[i], rows);
+        write_column(page, &layout->columns.items[i], rows, displays);
     }
     html_put(page, "]}</script>\n");
-    buffer_release(&encoder.json);
-    buffer_release(&encoder.printable);
 }
 
 void html_table_data(struct page *page, const struct layout *layout, const row_vector *rows)
@@ -103,9 +130,9 @@ void html_table_data(struct page *page, const struct layout *layout, const row_v
 void html_table_values(struct page *page, const struct part *table)
 {
     struct layout layout = {0};
-    row_vector rows = html_all_rows(page, table);
+    const row_vector rows = table ? html_all_rows(page, table) : (row_vector){0};
 
-    for (size_t i = 0; i < table->columns.count; i++) {
+    for (size_t i = 0; table && i < table->columns.count; i++) {
         const struct column column = {.part = table->columns.items[i], .index = i};
         VECTOR_PUSH(page->arena, &layout.columns, column);
     }

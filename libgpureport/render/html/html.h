@@ -15,7 +15,7 @@ typedef VECTOR(const struct row *) row_vector;
 struct page {
     struct output *output;
     struct arena *arena;
-    struct buffer cell_text;
+    struct buffer cell_text, printable;
     struct map anchors, widget_names;
     const char *section_anchor;
     int heading_level;
@@ -50,12 +50,30 @@ const char *html_unique_name(struct page *page, struct map *taken, const char *k
 /* "1,234", which lives as long as the page. */
 const char *html_count(struct page *page, size_t count);
 
+/* wording.c */
+
+/* "UNDER_UTILIZED, bursty" as "Under utilized, bursty". What is no key stays as it is. */
+void html_write_key(struct buffer *out, struct text text);
+/* With the thousands of its counts separated. */
+void html_write_sentence(struct buffer *out, struct text text);
+void html_write_number(struct buffer *out, double number);
+/* Whether the column's numbers are names, such as a line's, which are not grouped. */
+bool html_is_identifier(const struct part *column);
+
 /* cells.c */
 
 bool html_is_shown(const struct part *part);
+bool html_names_a_state(const struct part *column);
 /* The cell as people see it; valid until the next call. */
 const char *html_cell_text(struct page *page, const struct cell *cell);
-void html_cell(struct page *page, const struct cell *cell);
+/* The same, spelt as its column or field asks. */
+const char *html_column_text(struct page *page, const struct part *column, const struct cell *cell);
+/* `column` may be NULL. */
+void html_cell(struct page *page, const struct part *column, const struct cell *cell);
+/* A paragraph's text as people see it; valid until the next call. */
+const char *html_paragraph_text(struct page *page, const struct part *paragraph);
+/* The column that the table's hint names, or NULL. */
+const struct part *html_hinted_column(const struct part *table, const char *hint);
 /* The cell in the column that the table's hint names; unknown if there is no such column. */
 const struct cell *html_hinted_cell(const struct row *row, const char *hint);
 /* The cell's number if a bar can show it, else NaN. */
@@ -66,7 +84,15 @@ struct map html_group_rows(struct page *page, const row_vector *rows, const char
 
 /* columns.c */
 
-enum column_style { COLUMN_TEXT, COLUMN_NUMBER, COLUMN_PROSE, COLUMN_BADGE, COLUMN_SPARKLINE };
+enum column_style {
+    COLUMN_TEXT,
+    COLUMN_NUMBER,
+    COLUMN_PROSE,
+    COLUMN_BADGE,
+    COLUMN_SERIES,
+    COLUMN_PLACE,
+    COLUMN_QUOTE
+};
 
 struct column {
     const struct part *part;
@@ -77,7 +103,7 @@ struct column {
 /* How a table's columns are shown. */
 struct layout {
     VECTOR(struct column) columns;
-    bool has_prose, has_sparklines;
+    bool has_prose, has_series;
     bool needs_marks; /* rows have a status, and no column to show it in */
 };
 
@@ -87,8 +113,15 @@ const char *html_column_class(enum column_style style);
 
 /* data.c: tables as JSON, which script/data.js reads. */
 
+/* NULL is the empty string. */
+void html_json_string(struct page *page, struct buffer *out, const char *text);
+/* null, a string, or [the value, how it is shown]. */
+void html_json_cell(struct page *page, struct buffer *out, const struct part *column,
+                    const struct cell *cell);
+/* An array of the map's keys, each of which is JSON. */
+void html_json_keys(struct page *page, const struct map *values);
 void html_table_data(struct page *page, const struct layout *layout, const row_vector *rows);
-/* Every column, with values in place of display forms. */
+/* Every column, with values in place of display forms. NULL is a table of nothing. */
 void html_table_values(struct page *page, const struct part *table);
 
 /* pictures.c */
@@ -99,19 +132,28 @@ enum tone html_tone(struct text name);
 enum tone html_state_tone(const struct part *table, const char *state);
 enum tone html_status_tone(enum gpureport_status status);
 const char *html_tone_class(enum tone tone);
+/* For a page whose stylesheet was blocked. */
+const char *html_tone_fill(enum tone tone);
+/* From 0 to 1, whatever it was. */
+double html_clamp_share(double share);
 /* `share` runs from 0 to 1. */
 void html_bar(struct page *page, double share, enum tone tone);
 /* Draws nothing unless every amount is known. */
 void html_stacked_bar(struct page *page, const struct bar_part *parts, size_t count);
-/* `max` is the top of the scale; NaN scales to the largest value. */
-void html_sparkline(struct page *page, const struct cell *series, double max);
+
+/* series.c */
+
+/* The row's cell in a column that is hinted as a picture. */
+void html_series(struct page *page, const struct column *column, const struct row *row);
+/* What goes in that column's heading after its title. */
+void html_series_axis(struct page *page, const struct column *column);
 
 /* tables.c */
 
 void html_table(struct page *page, const struct part *table, const row_vector *rows);
-/* `details` may be NULL. */
-void html_explorer(struct page *page, const struct part *table, const struct part *details,
-                   const row_vector *rows);
+/* `rows` is not empty; the two tables may be NULL. */
+void html_explorer(struct page *page, const row_vector *rows, const struct part *details,
+                   const struct part *unlisted);
 /* After a picture of the first `drawn` rows: if there are more, says so and offers them all. */
 void html_cut_picture(struct page *page, const struct part *table, const row_vector *rows,
                       size_t drawn);
@@ -127,8 +169,18 @@ void html_tiles(struct page *page, const struct part *table, const row_vector *r
 
 /* A group's fields and children, without its title. */
 void html_group_content(struct page *page, const struct part *group);
-/* The shown fields, as the items of a <dl>. */
-void html_fields(struct page *page, const struct part *group);
+/* The shown fields but `omitted`, as the items of a <dl>. */
+void html_fields(struct page *page, const struct part *group, const struct part *omitted);
+
+/* nodes.c */
+
+void html_node_data(struct page *page, const struct document *document);
+
+/* standing.c */
+
+/* `collected` is the run's field that says when, or NULL. */
+void html_standing(struct page *page, const struct document *document,
+                   const struct part *collected);
 
 /* verdict.c */
 

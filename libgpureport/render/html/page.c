@@ -157,7 +157,7 @@ static void render_page(const struct document *document, struct output *output)
     VECTOR(struct entry) entries = {0};
     size_t about_count = 0;
 
-    page.cell_text.arena = page.arena;
+    page.cell_text.arena = page.printable.arena = page.arena;
     html_unique_name(&page, &page.anchors, "verdict");
     for (size_t i = 0; i < document->sections.count; i++) {
         const struct part *group = document->sections.items[i].group;
@@ -174,8 +174,9 @@ static void render_page(const struct document *document, struct output *output)
     html_verdict(&page, document, about_count);
     for (size_t i = 0; i < entries.count; i++)
         write_section(&page, &entries.items[i]);
-    html_put(&page, "<footer>Made by gpureport %s</footer>\n</main>\n<script type=\"module\">\n",
-             gpureport_version());
+    html_put(&page, "<footer>Made by gpureport %s</footer>\n</main>\n", gpureport_version());
+    html_node_data(&page, document);
+    html_put(&page, "<script type=\"module\">\n");
     write_asset(output, html_script);
     html_put(&page, "</script>\n</body>\n</html>\n");
 }

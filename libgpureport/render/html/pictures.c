@@ -1,10 +1,8 @@
-/* Bars and sparklines as SVG, which needs neither a script nor a style attribute. */
+/* Bars as SVG, which needs neither a script nor a style attribute. */
 #include <math.h>
 
 #include "base/number.h"
 #include "render/html/html.h"
-
-enum { SPARK_WIDTH = 120, SPARK_HEIGHT = 28, SPARK_MARGIN = 2 };
 
 /* The fills are for a page whose stylesheet was blocked. */
 static const struct {
@@ -60,7 +58,12 @@ const char *html_tone_class(enum tone tone)
     return tones[tone].name;
 }
 
-static double clamp_share(double share)
+const char *html_tone_fill(enum tone tone)
+{
+    return tones[tone].fill;
+}
+
+double html_clamp_share(double share)
 {
     return share > 0 ? fmin(share, 1) : 0;
 }
@@ -68,8 +71,8 @@ static double clamp_share(double share)
 static void open_rectangle(struct page *page, double start, double share, enum tone tone)
 {
     html_put(page, "<rect class=\"%s\" fill=\"%s\" x=\"%.2f%%\" width=\"%.2f%%\" height=\"100%%\">",
-             tones[tone].name, tones[tone].fill, 100 * clamp_share(start),
-             100 * clamp_share(share));
+             tones[tone].name, tones[tone].fill, 100 * html_clamp_share(start),
+             100 * html_clamp_share(share));
 }
 
 void html_bar(struct page *page, double share, enum tone tone)
@@ -112,48 +115,4 @@ void html_stacked_bar(struct page *page, const struct bar_part *parts, size_t co
         start += parts[i].amount;
     }
     html_put(page, "</svg>");
-}
-
-/* Each run of samples is a line of its own; "h0" makes a lone sample a dot. */
-static void write_spark_path(struct page *page, const struct cell *series, double max)
-{
-    const double steps = series->count > 1 ? series->count - 1 : 1;
-    const double step = (SPARK_WIDTH - 2 * SPARK_MARGIN) / steps;
-    bool joined = false;
-
-    for (size_t i = 0; i < series->count; i++) {
-        const double value = series->series[i];
-        if (isfinite(value)) {
-            const double rise = clamp_share(value / max) * (SPARK_HEIGHT - 2 * SPARK_MARGIN);
-            html_put(page, "%s%.2f %.2f%s", joined ? "L" : "M", SPARK_MARGIN + step * (double)i,
-                     SPARK_HEIGHT - SPARK_MARGIN - rise, joined ? "" : "h0");
-        }
-        joined = isfinite(value);
-    }
-}
-
-void html_sparkline(struct page *page, const struct cell *series, double max)
-{
-    size_t samples = 0;
-    double largest = 0;
-
-    for (size_t i = 0; series->kind == CELL_SERIES && i < series->count; i++) {
-        if (isfinite(series->series[i])) {
-            samples++;
-            largest = fmax(largest, series->series[i]);
-        }
-    }
-    if (samples == 0) {
-        html_cell(page, &(struct cell){.kind = CELL_UNKNOWN});
-        return;
-    }
-    if (isnan(max) || max <= 0)
-        max = largest > 0 ? largest : 1;
-    html_put(page,
-             "<svg class=\"sparkline\" width=\"%d\" height=\"%d\" role=\"img\">"
-             "<title>%zu of %zu samples</title><path fill=\"none\" stroke=\"%s\" "
-             "stroke-width=\"1.75\" stroke-linecap=\"round\" stroke-linejoin=\"round\" d=\"",
-             SPARK_WIDTH, SPARK_HEIGHT, samples, (size_t)series->count, tones[TONE_BUSY].fill);
-    write_spark_path(page, series, max);
-    html_put(page, "\"/></svg>");
 }

@@ -1,10 +1,10 @@
 /* Tables as plain markup, cut when long, with the whole of them beside it for the script. */
-#include "base/number.h"
 #include "render/html/html.h"
 
 enum {
     MOST_ROWS = 500,   /* in the markup */
     MOST_UNPAGED = 25, /* the script pages a longer table */
+    MOST_NARROW_COLUMNS = 3,
 };
 
 /* The columns of a stacked bar; `parts` holds the amounts of the row being drawn. */
@@ -55,13 +55,14 @@ static struct stack find_stack(struct page *page, const struct part *table)
 
 static bool has_pictures(const struct table_view *view)
 {
-    return view->layout.has_sparklines || view->stack.parts.count > 0;
+    return view->layout.has_series || view->stack.parts.count > 0;
 }
 
 /* A phone shows each row of such a table as a list, so that nothing is off to the side. */
 static bool is_wide(const struct table_view *view)
 {
-    return view->layout.has_prose || has_pictures(view);
+    return view->layout.has_prose || has_pictures(view) ||
+           view->layout.columns.count + view->layout.needs_marks > MOST_NARROW_COLUMNS;
 }
 
 static void write_head(struct page *page, const struct table_view *view)
@@ -71,8 +72,10 @@ static void write_head(struct page *page, const struct table_view *view)
         html_put(page, "<th scope=\"col\">Status</th>");
     for (size_t i = 0; i < view->layout.columns.count; i++) {
         const struct column *column = &view->layout.columns.items[i];
-        html_put(page, "<th scope=\"col\" class=\"%s\">%s</th>", html_column_class(column->style),
+        html_put(page, "<th scope=\"col\" class=\"%s\">%s", html_column_class(column->style),
                  column->part->title);
+        html_series_axis(page, column);
+        html_put(page, "</th>");
     }
     if (view->stack.parts.count) {
         html_put(page, "<th scope=\"col\" class=\"legend\">");
@@ -86,32 +89,33 @@ static void write_head(struct page *page, const struct table_view *view)
     html_put(page, "</tr></thead>\n");
 }
 
-static void write_state(struct page *page, const struct row *row, const char *state)
+static void write_state(struct page *page, const struct column *column, const struct row *row)
 {
+    const struct cell *cell = row_cell(row, column->index);
+    const enum tone tone = html_state_tone(row->table, html_cell_text(page, cell));
+    const char *state = html_column_text(page, column->part, cell);
+
     if (row->block.status)
         html_badge(page, row->block.status, state);
     else
-        html_put(page, "<span class=\"badge none %s\">%s</span>",
-                 html_tone_class(html_state_tone(row->table, state)), state);
+        html_put(page, "<span class=\"badge none %s\">%s</span>", html_tone_class(tone), state);
 }
 
 static void write_cell(struct page *page, const struct table_view *view,
                        const struct column *column, const struct row *row)
 {
     const struct cell *cell = row_cell(row, column->index);
-    double max = (double)NAN;
 
     html_put(page, "<td class=\"%s\"", html_column_class(column->style));
     if (is_wide(view))
         html_put(page, " data-title=\"%s\"", column->part->title);
     html_put(page, ">");
-    if (column->style == COLUMN_SPARKLINE) {
-        number_parse(text_of(part_hint(column->part, "max")), &max);
-        html_sparkline(page, cell, max);
+    if (column->style == COLUMN_SERIES) {
+        html_series(page, column, row);
     } else if (column->style == COLUMN_BADGE) {
-        write_state(page, row, html_cell_text(page, cell));
+        write_state(page, column, row);
     } else {
-        html_cell(page, cell);
+        html_cell(page, column->part, cell);
     }
     html_put(page, "</td>");
 }
@@ -217,7 +221,7 @@ void html_table(struct page *page, const struct part *table, const row_vector *r
     if (has_pictures(&view)) {
         write_markup(page, &view, rows);
         html_cut_picture(page, table, rows, MOST_ROWS);
-    } else if (filters || rows->count > MOST_UNPAGED) {
+    } else if (filters || part_hint(table, "fits") || rows->count > MOST_UNPAGED) {
         open_widget(page, filters ? "failures" : "table", table->key);
         write_fallback(page, &view, rows);
         html_table_data(page, &view.layout, rows);
@@ -227,15 +231,16 @@ void html_table(struct page *page, const struct part *table, const row_vector *r
     }
 }
 
-void html_explorer(struct page *page, const struct part *table, const struct part *details,
-                   const row_vector *rows)
+void html_explorer(struct page *page, const row_vector *rows, const struct part *details,
+                   const struct part *unlisted)
 {
+    const struct part *table = rows->items[0]->table;
     struct table_view view = {.table = table, .layout = html_layout(page, table, rows)};
 
     open_widget(page, "explorer", NULL);
     write_fallback(page, &view, rows);
     html_table_values(page, table);
-    if (details)
-        html_table_values(page, details);
+    html_table_values(page, details);
+    html_table_values(page, unlisted);
     html_put(page, "</div>\n");
 }

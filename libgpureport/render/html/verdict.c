@@ -2,7 +2,7 @@
 #include "render/html/html.h"
 #include "render/plain.h"
 
-enum { STATUS_COUNT = 4, MOST_NOTES = 100 };
+enum { STATUS_COUNT = 4, MOST_NOTES = 100, MOST_OPEN_NOTES = 6 };
 
 struct wording {
     enum gpureport_status status;
@@ -108,8 +108,9 @@ static void write_reasons(struct page *page, const struct document *document)
 
     if (total == 0)
         return;
-    html_put(page, "<details><summary>%s %s to look at</summary><ul class=\"reasons\">\n",
-             html_count(page, total), total == 1 ? "node" : "nodes");
+    html_put(page, "<details%s><summary>%s %s to look at</summary><ul class=\"reasons\">\n",
+             total <= MOST_OPEN_NOTES ? " open" : "", html_count(page, total),
+             total == 1 ? "node" : "nodes");
     for (enum gpureport_status status = GPUREPORT_FAIL; status >= GPUREPORT_WARN; status--) {
         for (size_t i = 0; i < document->subjects.count && written < MOST_NOTES; i++) {
             if (document->subjects.items[i].status == status) {
@@ -142,7 +143,15 @@ static void write_warnings(struct page *page, const struct context *context)
     html_put(page, "</ul></details>\n");
 }
 
-static void write_about(struct page *page, const struct document *document, size_t about_count)
+static const struct part *find_collection_time(const struct document *document)
+{
+    const ptrdiff_t index = document->run ? part_column(document->run, "collected_at") : -1;
+    const struct part *field = index < 0 ? NULL : document->run->columns.items[index];
+    return field && html_is_shown(field) ? field : NULL;
+}
+
+static void write_about(struct page *page, const struct document *document, size_t about_count,
+                        const struct part *omitted)
 {
     html_put(page, "<dl class=\"fields about\">");
     for (size_t i = 0; i < about_count; i++) {
@@ -156,20 +165,33 @@ static void write_about(struct page *page, const struct document *document, size
         html_put(page, "</div>\n");
     }
     if (document->run)
-        html_fields(page, document->run);
+        html_fields(page, document->run, omitted);
     html_put(page, "</dl>\n");
 }
 
 void html_verdict(struct page *page, const struct document *document, size_t about_count)
 {
+    const bool has_map = document->visit_nodes && document->subjects.count;
+    const struct part *collected = has_map ? find_collection_time(document) : NULL;
+
     html_put(page, "<section id=\"verdict\" class=\"verdict\"><div class=\"summary\">\n");
     write_headline(page, document);
     write_tally(page, document);
     html_put(page, "</div>\n");
     for (size_t i = 0; i < document->notices.count; i++)
         html_put(page, "<p class=\"note warn\">%s</p>\n", document->notices.items[i]);
-    write_reasons(page, document);
+    if (has_map) {
+        html_put(page,
+                 "<div class=\"standing\"><div><div data-widget=\"map\" data-name=\"%s\"></div>\n",
+                 html_unique_name(page, &page->widget_names, "map"));
+        write_reasons(page, document);
+        html_put(page, "</div>");
+        html_standing(page, document, collected);
+        html_put(page, "</div>\n");
+    } else {
+        write_reasons(page, document);
+    }
     write_warnings(page, document->context);
-    write_about(page, document, about_count);
+    write_about(page, document, about_count, collected);
     html_put(page, "</section>\n");
 }

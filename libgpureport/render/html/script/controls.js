@@ -17,7 +17,7 @@ function createSearch(state, key, label, onChange) {
     spellcheck: "false",
   });
   element.addEventListener("input", () => {
-    state.set(key, element.value);
+    state.set(key, element.value, true);
     onChange();
   });
   return {
@@ -51,6 +51,26 @@ function createSelect(state, key, label, options, onChange) {
       select.value = value();
       select.classList.toggle("set", value() !== "");
     },
+  };
+}
+
+/**
+ * @param {ViewState} state
+ * @param {string} key
+ * @param {string} value what the key holds while the box is ticked
+ * @param {string} label
+ * @param {() => void} onChange
+ */
+function createToggle(state, key, value, label, onChange) {
+  const box = el("input", { type: "checkbox", name: value });
+  box.addEventListener("change", () => {
+    state.set(key, box.checked ? value : "");
+    onChange();
+  });
+  return {
+    element: el("label", { class: "toggle" }, box, label),
+    /** Draws the box, and returns whether it is ticked. */
+    apply: () => (box.checked = state.get(key) === value),
   };
 }
 
@@ -93,7 +113,8 @@ function createTabs(state, key, label, tabs) {
     event.preventDefault();
     open((targets[/** @type {keyof targets} */ (event.key)] + tabs.length) % tabs.length);
   });
-  return { element: el("div", { class: "tabs" }, list, panel), draw };
+  const reveal = () => tabs[current()][1].reveal?.();
+  return { element: el("div", { class: "tabs" }, list, panel), draw, reveal };
 }
 
 /**

@@ -1,7 +1,7 @@
 // The tables that data.c puts in the page.
 
-/** @typedef {null | number | string | [number | null, string]} Cell a pair has its display form */
-/** @typedef {"text" | "number" | "prose" | "state" | "trend"} ColumnStyle */
+/** @typedef {null | number | string | [number | string | null, string]} Cell value, display */
+/** @typedef {"text" | "number" | "prose" | "state" | "trend" | "place" | "quote"} ColumnStyle */
 /**
  * @typedef {object} DataColumn
  * @property {string} key
@@ -14,12 +14,16 @@
  * @typedef {object} DataTable
  * @property {string} marks a digit for each row
  * @property {string} tones the hint, such as "Idle=good,Busy=busy"
+ * @property {string} [usable] a digit for each row: 0 if what it has free is not on offer
+ * @property {string} [fits] the key of the column of free GPUs
  * @property {DataColumn[]} columns
  */
 
 /** By the digit in `marks`. */
 const STATUSES = ["none", "ok", "unknown", "warn", "fail"];
 const STATUS_WORDS = ["", "OK", "Unknown", "Warning", "Failed"];
+const STATUS_OK = 1;
+const STATUS_UNKNOWN = 2;
 const STATUS_WARN = 3;
 const STATUS_FAIL = 4;
 
@@ -70,11 +74,26 @@ function naturalKey(text) {
 }
 
 /**
- * A test for lower-case texts that holds when they have every word of the query.
- * @param {string} query
- * @returns {((text: string) => boolean) | null} null when there is nothing to look for
+ * @param {string} a
+ * @param {string} b
  */
-function matcher(query) {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  return words.length ? (text) => words.every((word) => text.includes(word)) : null;
+function compareNatural(a, b) {
+  return naturalKey(a) < naturalKey(b) ? -1 : 1;
+}
+
+/**
+ * @template Item, Key
+ * @param {Item[]} items
+ * @param {(item: Item) => Key} keyOf
+ */
+function groupBy(items, keyOf) {
+  /** @type {Map<Key, Item[]>} */
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
 }

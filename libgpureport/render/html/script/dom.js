@@ -61,3 +61,13 @@ const WHOLE_NUMBER = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 }
 function counted(count, noun) {
   return `${WHOLE_NUMBER.format(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/**
+ * "4 of 8 GPUs", or "8 GPUs" for all of them.
+ * @param {number} part
+ * @param {number} whole
+ * @param {string} noun
+ */
+function countedOf(part, whole, noun) {
+  return (part < whole ? `${WHOLE_NUMBER.format(part)} of ` : "") + counted(whole, noun);
+}

@@ -13,22 +13,15 @@ const GPU_FILTERS = [
 ];
 
 /**
- * Like matcher(), but it makes no text for each GPU: collecting that much garbage stalls the page.
- * @param {string} query
- * @returns {((gpu: Gpu) => boolean) | null}
+ * @param {Gpu} gpu
+ * @param {Term} term
  */
-function gpuMatcher(query) {
-  const words = query.split(/\s+/).filter(Boolean);
-  const literals = words.map((word) => word.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
-  const patterns = literals.map((literal) => new RegExp(literal, "i"));
-  /** @param {Gpu} gpu */
-  function matches({ node, uuid, workloadNames }) {
-    for (const word of patterns) {
-      if (!word.test(node) && !word.test(uuid) && !word.test(workloadNames)) return false;
-    }
-    return true;
+function gpuHasTerm(gpu, term) {
+  if (term(gpu.node) || term(gpu.uuid)) return true;
+  for (const { name, job, project } of gpu.workloads) {
+    if (term(name) || term(job) || term(project)) return true;
   }
-  return words.length ? matches : null;
+  return !gpu.workloads.length && term(gpu.workloadNames);
 }
 
 /**
@@ -46,7 +39,8 @@ function createGpuFilters(state, gpus, onChange) {
     options.sort(([, a], [, b]) => a.localeCompare(b, "en", { numeric: true }));
     return { key, ...createSelect(state, key, label, [["", "All"], ...options], onChange) };
   });
-  const search = createSearch(state, "q", "Search node, UUID or workload", onChange);
+  const search = createSearch(state, "q", "Host list, UUID, job, project", onChange);
+  const total = gpus.filter((gpu) => !gpu.unlisted).length;
   const count = el("span", { class: "count", role: "status" });
   const clear = button({ class: "link" }, clearAll, "Clear filters");
   const controls = [...selects, search].map((control) => control.element);
@@ -61,7 +55,7 @@ function createGpuFilters(state, gpus, onChange) {
     element: el("div", { class: "toolbar filters" }, ...controls, clear, count),
     /** Draws the bar, and returns the GPUs that pass it. */
     apply() {
-      const matches = gpuMatcher(state.get("q"));
+      const terms = parseQuery(state.get("q"));
       const wanted = selects
         .map((select) => ({ key: select.key, value: select.value() }))
         .filter(({ value }) => value);
@@ -70,14 +64,15 @@ function createGpuFilters(state, gpus, onChange) {
         for (const { key, value } of wanted) {
           if ((gpu[key] || FILTER_UNKNOWN) !== value) return false;
         }
-        return !matches || matches(gpu);
+        for (const term of terms) if (!gpuHasTerm(gpu, term)) return false;
+        return true;
       }
-      const passed = wanted.length || matches ? gpus.filter(keep) : gpus;
+      clear.hidden = !wanted.length && !terms.length;
+      const passed = clear.hidden ? gpus : gpus.filter(keep);
       const kept = passed.length === gpus.length ? gpus : passed;
       for (const control of [...selects, search]) control.draw();
-      clear.hidden = !wanted.length && !matches;
-      const part = clear.hidden ? "" : `${WHOLE_NUMBER.format(kept.length)} of `;
-      count.textContent = part + counted(gpus.length, "GPU");
+      const listed = kept.reduce((sum, gpu) => sum + Number(!gpu.unlisted), 0);
+      count.textContent = countedOf(listed, total, "GPU");
       return { keep, kept };
     },
   };
@@ -89,9 +84,12 @@ function createGpuFilters(state, gpus, onChange) {
  * @returns {View}
  */
 function createExplorer(widget, state) {
-  const [table, details] = readTables(widget);
-  const gpus = readGpus(table);
-  if (details) addWorkloads(gpus, details);
+  const [table, details, unlisted] = readTables(widget);
+  const listed = readGpus(table, false);
+  addWorkloads(listed, details);
+  // What failed comes first.
+  const gpus = readGpus(unlisted, true).concat(listed);
+  const summary = createGpuSummary(widget, gpus);
 
   const pagedParts = ["nodes", "gpus", "cards", "list"].map((name) => state.part(name));
   const filters = createGpuFilters(state, gpus, () => {
@@ -106,23 +104,24 @@ function createExplorer(widget, state) {
   const list = new Grid(
     state.part("list"),
     gpuColumns([
-      "node", "model", "mode", "uuid", "index", "state", "utilization", "pool", "workload",
+      "node", "gpu", "state", "utilization", "workload", "model", "mode", "pool", "uuid",
     ]),
-    { noun: "GPU", onOpen: panel.open },
+    { noun: "GPU", onOpen: panel.open, opener: "gpu" },
   );
   const tabs = createTabs(state, "tab", "Views of the GPUs", [
-    ["Explorer", createGpuBrowser(state, clusters)],
+    ["Explorer", createGpuBrowser(state, everyCluster, clusters)],
     ["Topology", createGpuTopology(state.part("cards"), gpus, clusters, panel.open)],
     ["Inventory", { element: list.element, draw: () => list.show(gpus, filter.keep) }],
   ]);
 
   function draw() {
     filter = filters.apply();
+    summary.draw(filter.kept);
     tabs.draw();
     panel.draw();
   }
 
   const element = el("div", { class: "explorer live" }, filters.element, tabs.element);
   element.append(panel.element);
-  return { element, draw };
+  return { element, draw, reveal: tabs.reveal };
 }

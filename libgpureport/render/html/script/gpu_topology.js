@@ -24,12 +24,16 @@ function gpuBlock(gpu, onOpen) {
 function nodeCard(node, onOpen) {
   const models = [...new Set(node.gpus.map((gpu) => gpu.model || "Unknown model"))].join(", ");
   const links = [...new Set(node.gpus.map((gpu) => gpu.interconnect))];
-  const about = [`${node.gpus.length} × ${models}`, ...links].filter(Boolean).join(" · ");
+  const about = [gpuCount(node), models, ...links].filter(Boolean).join(" · ");
+  const mark = gpuNodeMark(node);
+  const name = el("strong", { class: "marked" }, nodeLink(node.name), nodeDot(node.name, mark));
+  const reason = mark > STATUS_OK && fleet.get(node.name)?.reason;
   return el(
     "li",
     { class: "node" },
-    el("header", {}, el("strong", {}, node.name), el("span", { class: "count" }, node.cluster)),
+    el("header", {}, name, el("span", { class: "count" }, node.cluster)),
     el("p", { title: about }, about),
+    reason ? el("p", { class: `reason ${STATUSES[mark]}`, title: reason }, reason) : null,
     el("div", {}, ...node.gpus.map((gpu) => gpuBlock(gpu, onOpen))),
   );
 }
@@ -42,7 +46,9 @@ function nodeCard(node, onOpen) {
  * @returns {View}
  */
 function createGpuTopology(state, gpus, filtered, onOpen) {
-  const keys = Object.entries(stateNames(gpus)).map(([tone, name]) => badge(tone, name));
+  const keys = Object.entries(stateNames(gpus))
+    .filter(([tone]) => tone !== "unavailable" || countState(gpus, tone))
+    .map(([tone, name]) => badge(tone, name));
   const cards = el("ul", { class: "nodes" });
   const empty = el("p", { class: "empty" }, "No GPUs match.");
   const pager = createPager(state, TOPOLOGY_PAGE_NODES, "node", draw);

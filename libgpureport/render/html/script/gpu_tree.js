@@ -17,16 +17,13 @@ function treeLabel(place) {
   }
   const name = el("span", { title: place.name }, place.name);
   if ("nodes" in place) return [name, count(counted(place.nodes.length, "node"))];
-  const mark = place.gpus.reduce((worst, gpu) => Math.max(worst, gpu.mark), 0);
-  const failing = mark === STATUS_FAIL || countErrors(place) > 0;
-  const dot = failing ? statusDot("fail", "Critical") : statusDot("warn", "Warning");
-  return [name, (failing || mark === STATUS_WARN) && dot, count(counted(place.gpus.length, "GPU"))];
+  return [name, nodeDot(place.name, gpuNodeMark(place)), count(gpuCount(place))];
 }
 
 class GpuTree {
   /**
    * @param {ViewState} state
-   * @param {(place: Place) => void} onSelect
+   * @param {(place: Place, byKey?: boolean) => void} onSelect
    */
   constructor(state, onSelect) {
     this.state = state;
@@ -79,28 +76,27 @@ class GpuTree {
   /**
    * A node that the filter names keeps its GPUs; any other is opened on those that match.
    * @param {GpuNode} node
-   * @param {ReturnType<typeof matcher>} matches
+   * @param {Term[]} terms
    * @param {TreeRow[]} rows
    */
-  addNodeRows(node, matches, rows) {
-    const path = matches ? `${node.cluster}\n${node.name}`.toLowerCase() : "";
-    const named = !matches || matches(path);
-    const gpus = named
-      ? node.gpus
-      : node.gpus.filter((gpu) => matches(`${path}\n${gpu.model.toLowerCase()}`));
-    if (!gpus.length) return;
+  addNodeRows(node, terms, rows) {
+    const rest = terms.filter((term) => !term(node.name) && !term(node.cluster));
+    const named = rest.length === 0;
+    const hasRest = (/** @type {Gpu} */ gpu) => rest.every((term) => term(gpu.model));
+    const gpus = named ? node.gpus : node.gpus.filter(hasRest);
+    if (!named && !gpus.length) return;
     const expanded = this.toggled.get(node.id) ?? !named;
     rows.push({ place: node, level: 2, expanded });
     if (expanded) for (const place of gpus) rows.push({ place, level: 3, expanded: null });
   }
 
   layOut() {
-    const matches = matcher(this.state.get("find"));
+    const terms = parseQuery(this.state.get("find"));
     this.rows = [];
     for (const cluster of this.clusters) {
       const expanded = this.toggled.get(cluster.id) ?? true;
       const end = this.rows.push({ place: cluster, level: 1, expanded });
-      for (const node of cluster.nodes) this.addNodeRows(node, matches, this.rows);
+      for (const node of cluster.nodes) this.addNodeRows(node, terms, this.rows);
       if (this.rows.length === end) this.rows.pop();
       else if (!expanded) this.rows.length = end;
     }
@@ -158,7 +154,7 @@ class GpuTree {
     const index = this.selectedIndex();
     const row = this.rows[index];
     /** @param {number} target */
-    const moveTo = (target) => this.rows[target] && this.onSelect(this.rows[target].place);
+    const moveTo = (target) => this.rows[target] && this.onSelect(this.rows[target].place, true);
     const parentId = this.selectedId.split("/").slice(0, -1).join("/");
     /** @type {Record<string, (() => void) | undefined>} */
     const actions = {

@@ -4,7 +4,13 @@ const MIB_PER_GIB = 1024;
 
 /** @param {Gpu} gpu */
 function gpuName(gpu) {
+  if (gpu.unlisted) return "None listed";
   return gpu.index === null ? "GPU" : `GPU ${gpu.index}`;
+}
+
+/** @param {GpuNode} node "4 of 8 GPUs" if the filters hide some */
+function gpuCount({ gpus, first }) {
+  return first.unlisted ? "GPUs unknown" : countedOf(gpus.length, first.owner.count, "GPU");
 }
 
 /** @param {Gpu} gpu */
@@ -26,11 +32,39 @@ function healthDot(gpu) {
 }
 
 /**
+ * The verdict's mark for a node that is not healthy, with its reason.
+ * @param {string} name
+ * @param {number} [mark]
+ */
+function nodeDot(name, mark = nodeMark(name)) {
+  const meaning = [STATUS_WORDS[mark], fleet.get(name)?.reason].filter(Boolean).join(": ");
+  return mark > STATUS_OK && statusDot(STATUSES[mark], meaning);
+}
+
+/** @param {string} name the verdict's reason in full, if the node has one */
+function nodeNote(name) {
+  const { mark = 0, reason = "" } = fleet.get(name) ?? {};
+  if (mark <= STATUS_OK) return null;
+  const lead = el("b", {}, nodeLink(name), `: ${STATUS_WORDS[mark]}`);
+  return el("p", { class: `note ${STATUSES[mark]}` }, lead, reason && `. ${reason}`);
+}
+
+/**
  * @param {number | null} number
  * @param {string} unit
  */
 function measure(number, unit) {
   return number === null ? "" : `${WHOLE_NUMBER.format(number)}${unit}`;
+}
+
+/**
+ * A figure, and the whole if the filters leave only a part of it.
+ * @param {number} part
+ * @param {number} whole
+ */
+function partOf(part, whole) {
+  const rest = part < whole && el("small", {}, ` of ${measure(whole, "")}`);
+  return el("span", {}, measure(part, ""), rest);
 }
 
 /**
@@ -61,17 +95,18 @@ const GPU_FACTS = /** @satisfies {Record<string, (gpu: Gpu) => Child>} */ ({
   UUID: (gpu) => gpu.uuid && el("code", {}, gpu.uuid),
   Mode: (gpu) => modeName(gpu.mode),
   State: stateBadge,
-  Location: (gpu) => [gpu.cluster, gpu.node, gpuName(gpu)].filter(Boolean).join(" / "),
+  Location: (gpu) =>
+    el("span", {}, gpu.cluster && `${gpu.cluster} / `, nodeLink(gpu.node), ` / ${gpuName(gpu)}`),
   Interconnect: (gpu) => gpu.interconnect,
   Utilization: (gpu) => gauge(gpu.utilization),
   Memory: memoryGauge,
-  Node: (gpu) => gpu.node,
+  Node: (gpu) => nodeLink(gpu.node),
   Index: (gpu) => measure(gpu.index, ""),
   Temperature: (gpu) => measure(gpu.temperatureC, " °C"),
   Power: (gpu) => measure(gpu.powerW, " W"),
   Pool: (gpu) => gpu.pool,
   Namespace: (gpu) => gpu.namespace,
-  Workload: (gpu) => gpu.workloadNames,
+  Workload: workloadLabel,
 });
 
 /**
@@ -96,16 +131,20 @@ function factList(gpu, labels) {
   );
 }
 
-/** @param {Gpu} gpu what is wrong or odd about it, if anything */
-function gpuNote(gpu) {
+/** @param {Gpu} gpu what is wrong or odd about it and about its node, if anything */
+function gpuNotes(gpu) {
   const tone = gpu.mark >= STATUS_WARN ? STATUSES[gpu.mark] : "unknown";
-  return gpu.note ? el("p", { class: `note ${tone}` }, gpu.note) : null;
+  return [gpu.note ? el("p", { class: `note ${tone}` }, gpu.note) : null, nodeNote(gpu.node)];
 }
 
 const GPU_COLUMNS = /** @satisfies {Record<string, Omit<GridColumn<Gpu>, "key">>} */ ({
-  node: { title: "Node", value: (gpu) => gpu.node },
+  node: {
+    title: "Node",
+    value: (gpu) => gpu.node,
+    cell: (gpu) => el("span", { class: "marked" }, nodeLink(gpu.node), nodeDot(gpu.node)),
+  },
   gpu: { title: "GPU", value: (gpu) => gpu.index, cell: gpuName },
-  model: { title: "Model", value: (gpu) => gpu.model },
+  model: { title: "Model", style: "prose", value: (gpu) => gpu.model },
   mode: { title: "Mode", value: (gpu) => modeName(gpu.mode) },
   uuid: {
     title: "UUID",
@@ -113,7 +152,6 @@ const GPU_COLUMNS = /** @satisfies {Record<string, Omit<GridColumn<Gpu>, "key">>
     cell: (gpu) => (gpu.uuid ? el("code", { title: gpu.uuid }, gpu.uuid) : absent()),
     bytewise: true,
   },
-  index: { title: "Index", style: "number", value: (gpu) => gpu.index },
   state: { title: "State", value: (gpu) => gpu.stateName, cell: stateBadge },
   utilization: {
     title: "Utilization",
@@ -127,7 +165,7 @@ const GPU_COLUMNS = /** @satisfies {Record<string, Omit<GridColumn<Gpu>, "key">>
     cell: (gpu) => GPU_FACTS.Temperature(gpu) || absent(),
   },
   pool: { title: "Pool", value: (gpu) => gpu.pool },
-  workload: { title: "Workload", value: (gpu) => gpu.workloadNames },
+  workload: { title: "Workload", style: "prose", value: workloadLabel },
 });
 
 /**
@@ -144,33 +182,25 @@ function gpuColumns(keys) {
  * @param {Gpu[]} gpus
  */
 function createGpuPanel(state, gpus) {
-  const element = el("dialog", { class: "panel", "aria-label": "GPU details" });
+  const sheet = createSheet("gpu", "GPU details", () => state.set("gpu", ""));
 
   function draw() {
     const id = state.get("gpu");
     const gpu = id ? gpus.find((candidate) => candidate.id === id) : undefined;
     if (!gpu) {
-      element.close();
+      sheet.element.close();
       return;
     }
-    const close = button({ "aria-label": "Close", autofocus: true }, () => element.close(), "×");
     const title = el("h3", {}, healthDot(gpu), `${gpu.node} · ${gpuName(gpu)}`);
     const facts = factList(gpu, [
       "Model", "UUID", "Mode", "State", "Utilization", "Memory", "Node", "Index", "Temperature",
       "Power", "Pool", "Namespace", "Workload",
     ]);
-    element.replaceChildren(el("div", {}, el("header", {}, title, close), gpuNote(gpu), facts));
-    if (!element.open) element.showModal();
+    sheet.show([title], [...gpuNotes(gpu), facts]);
   }
 
-  element.addEventListener("close", () => {
-    if (!element.open) state.set("gpu", "");
-  });
-  element.addEventListener("click", (event) => {
-    if (event.target === element) element.close(); // the backdrop
-  });
   return {
-    element,
+    element: sheet.element,
     draw,
     /** @param {Gpu} gpu */
     open(gpu) {

@@ -1,11 +1,11 @@
 // The explorer's model: GPUs, the nodes and clusters that hold them, and their counts.
 
-/** @typedef {{name: string, project: string, pool: string, state: string}} Workload */
+/** @typedef {Record<"name" | "job" | "project" | "pool" | "state", string>} Workload */
 /**
  * Unknown text is empty and an unknown number is null.
  * @typedef {object} Gpu
  * @property {string} id CLUSTER/NODE/POSITION, as in the fragment
- * @property {string} nodeId
+ * @property {{id: string, count: number}} owner its node, and how many GPUs that has
  * @property {string} cluster
  * @property {string} node
  * @property {number | null} index
@@ -17,6 +17,9 @@
  * @property {string} stateName
  * @property {number} mark
  * @property {number} nodeFaults those of its node that name no GPU
+ * @property {boolean} allocated
+ * @property {boolean} unread its node did not say how its GPUs are
+ * @property {boolean} unlisted no GPU, but the stand-in for a node that failed to list any
  * @property {string} note
  * @property {number | null} utilization
  * @property {number | null} memoryUsedMib
@@ -28,13 +31,21 @@
  * @property {string} workloadNames
  * @property {Workload[]} workloads
  */
-/** @typedef {{id: string, name: string, cluster: string, gpus: Gpu[]}} GpuNode */
+/**
+ * @typedef {object} GpuNode
+ * @property {string} id
+ * @property {string} name
+ * @property {string} cluster
+ * @property {Gpu} first of its rows, for what they all say of the node
+ * @property {Gpu[]} gpus those that pass the filters
+ */
 /** @typedef {{id: string, name: string, nodes: GpuNode[], gpus: Gpu[]}} GpuCluster */
 
 const GPU_STATES = {
   running: "Running",
   idle: "Allocated but idle",
   unallocated: "Unallocated",
+  unavailable: "Unavailable", // unallocated, on a node that fails or is offline
   fault: "Fault",
   unknown: "Unknown",
 };
@@ -71,12 +82,13 @@ function idStep(name) {
 
 /**
  * @param {DataTable} table
+ * @param {boolean} unlisted its rows are nodes, of whose GPUs nothing is known
  * @returns {Gpu[]}
  */
-function readGpus(table) {
+function readGpus(table, unlisted) {
   const keys = `cluster node index uuid model interconnect mode state note utilization pool
     memory_used_mib memory_total_mib temperature_c power_w namespace workloads
-    node_faults`.split(/\s+/);
+    node_faults allocated unread node_out`.split(/\s+/);
   const read = Object.fromEntries(keys.map((key) => [key, columnReader(table, key)]));
   /** @type {Map<string, {id: string, count: number}>} */
   const nodes = new Map();
@@ -87,7 +99,8 @@ function readGpus(table) {
   const gpus = Array.from(table.marks, (mark, row) => {
     const cluster = read.cluster.text(row);
     const node = read.node.text(row);
-    const state = read.state.text(row);
+    const isOut = read.node_out.number(row) === 1 && read.state.text(row) === "unallocated";
+    const state = isOut ? "unavailable" : read.state.text(row);
     // A node's rows usually follow one another, and making its id is the slow part.
     if (!row || node !== read.node.text(row - 1) || cluster !== read.cluster.text(row - 1)) {
       const id = `${idStep(cluster)}/${idStep(node)}`;
@@ -95,8 +108,8 @@ function readGpus(table) {
       nodes.set(id, owner);
     }
     return {
-      id: `${owner.id}/${owner.count++}`,
-      nodeId: owner.id,
+      id: `${owner.id}/${unlisted ? "" : owner.count++}`,
+      owner,
       cluster,
       node,
       index: read.index.number(row),
@@ -108,6 +121,9 @@ function readGpus(table) {
       stateName: "",
       mark: Number(mark),
       nodeFaults: read.node_faults.number(row) ?? 0,
+      allocated: read.allocated.number(row) === 1,
+      unread: unlisted || read.unread.number(row) === 1,
+      unlisted,
       note: read.note.text(row),
       utilization: read.utilization.number(row),
       memoryUsedMib: read.memory_used_mib.number(row),
@@ -130,11 +146,12 @@ function readGpus(table) {
  * @param {DataTable} details
  */
 function addWorkloads(gpus, details) {
-  const keys = ["row", "name", "project", "pool", "state"];
-  const [gpu, name, project, pool, state] = keys.map((key) => columnReader(details, key));
+  const keys = ["row", "name", "job", "project", "pool", "state"];
+  const [gpu, name, job, project, pool, state] = keys.map((key) => columnReader(details, key));
   for (let row = 0; row < details.marks.length; row++) {
     gpus[gpu.number(row) ?? -1]?.workloads.push({
       name: name.text(row),
+      job: job.text(row),
       project: project.text(row),
       pool: pool.text(row),
       state: state.text(row),
@@ -157,23 +174,24 @@ function groupGpus(gpus) {
   let node;
   for (const gpu of gpus) {
     // A node's GPUs usually follow one another, which spares most of the lookups.
-    if (node?.id !== gpu.nodeId) {
+    if (node?.id !== gpu.owner.id) {
       cluster = clusters.get(gpu.cluster);
-      node = nodes.get(gpu.nodeId);
+      node = nodes.get(gpu.owner.id);
     }
     if (!cluster) {
       cluster = { id: idStep(gpu.cluster), name: clusterName(gpu.cluster), nodes: [], gpus: [] };
       clusters.set(gpu.cluster, cluster);
     }
     if (!node) {
-      node = { id: gpu.nodeId, name: gpu.node, cluster: gpu.cluster, gpus: [] };
-      nodes.set(gpu.nodeId, node);
+      node = { id: gpu.owner.id, name: gpu.node, cluster: gpu.cluster, first: gpu, gpus: [] };
+      nodes.set(gpu.owner.id, node);
       cluster.nodes.push(node);
     }
+    if (gpu.unlisted) continue;
     node.gpus.push(gpu);
     cluster.gpus.push(gpu);
   }
-  const isUnnamed = (/** @type {GpuCluster} */ place) => Number(!place.gpus[0].cluster);
+  const isUnnamed = (/** @type {GpuCluster} */ place) => Number(!place.nodes[0].cluster);
   return [...clusters.values()].sort((a, b) => isUnnamed(a) - isUnnamed(b));
 }
 
@@ -188,10 +206,25 @@ function countState(gpus, state) {
 }
 
 /** @param {GpuCluster | GpuNode} place */
+function nodesOf(place) {
+  return "nodes" in place ? place.nodes : [place];
+}
+
+/** @param {GpuCluster | GpuNode} place */
 function countErrors(place) {
-  const nodes = "nodes" in place ? place.nodes : [place];
-  const unplaced = nodes.reduce((sum, node) => sum + node.gpus[0].nodeFaults, 0);
+  const unplaced = nodesOf(place).reduce((sum, node) => sum + node.first.nodeFaults, 0);
   return unplaced + countState(place.gpus, "fault");
+}
+
+/** @param {GpuNode} node the verdict's, or failing that its GPUs' */
+function gpuNodeMark(node) {
+  const own = node.gpus.reduce((worst, gpu) => Math.max(worst, gpu.mark), 0);
+  return nodeMark(node.name) || (countErrors(node) > 0 ? STATUS_FAIL : own);
+}
+
+/** @param {Gpu} gpu with each job's name beside its id */
+function workloadLabel({ workloads, workloadNames }) {
+  return workloads.map(({ name, job }) => `${name} ${job}`.trim()).join(", ") || workloadNames;
 }
 
 /** @param {Gpu[]} gpus the mean over those that have a reading; null if none has */
@@ -209,6 +242,7 @@ function averageUtilization(gpus) {
 function gpuHealth(gpu) {
   if (gpu.state === "fault" || gpu.mark === STATUS_FAIL) return ["fail", "Critical"];
   if (gpu.mark === STATUS_WARN) return ["warn", "Warning"];
+  if (gpu.unread) return ["unknown", "Unknown"];
   if (gpu.state === "running") return ["ok", "Healthy"];
   return gpu.state === "unknown" ? ["unknown", "Unknown"] : ["resting", "Idle"];
 }

@@ -1,6 +1,7 @@
 // A table that sorts and pages.
 
 const GRID_PAGE_ROWS = 15;
+const MOST_NARROW_COLUMNS = 3; // as in tables.c
 
 /**
  * @template Row
@@ -10,6 +11,7 @@ const GRID_PAGE_ROWS = 15;
  * @property {ColumnStyle} [style]
  * @property {(row: Row) => string | number | null} value to sort by; unknown sorts last
  * @property {(row: Row) => Child} [cell] by default, the value
+ * @property {(row: Row) => boolean} [sinks] such a row is never among the largest
  * @property {boolean} [bytewise] digits are no numbers here, as in a UUID
  */
 
@@ -20,14 +22,10 @@ const GRID_PAGE_ROWS = 15;
  * @param {boolean} descending
  */
 function sortRows(rows, column, descending) {
-  /** @type {Map<string | number | null, Row[]>} */
-  const byValue = new Map();
-  for (const row of rows) {
+  const byValue = groupBy(rows, (row) => {
     const value = column.value(row);
-    const equals = byValue.get(value === "" ? null : value);
-    if (equals) equals.push(row);
-    else byValue.set(value === "" ? null : value, [row]);
-  }
+    return value === "" ? null : value;
+  });
   const groups = [...byValue].flatMap(([value, equals]) => {
     if (value === null) return [];
     const key = typeof value === "string" && !column.bytewise ? naturalKey(value) : value;
@@ -35,7 +33,10 @@ function sortRows(rows, column, descending) {
   });
   const direction = descending ? -1 : 1;
   groups.sort((a, b) => direction * (Number(a.key > b.key) - Number(a.key < b.key)));
-  return groups.flatMap((group) => group.equals).concat(byValue.get(null) ?? []);
+  const sorted = groups.flatMap((group) => group.equals).concat(byValue.get(null) ?? []);
+  const { sinks } = column;
+  if (!sinks || !descending) return sorted;
+  return sorted.filter((row) => !sinks(row)).concat(sorted.filter(sinks));
 }
 
 /** @template Row */
@@ -45,9 +46,14 @@ class Grid {
    * @param {GridColumn<Row>[]} columns
    * @param {object} options
    * @param {string} options.noun what a row is
-   * @param {(row: Row) => void} [options.onOpen] makes the first cell a button, and the row too
+   * @param {(row: Row) => void} [options.onOpen] makes a cell a button, and the row too
+   * @param {string} [options.opener] the key of that cell, if it is not the first
+   * @param {number} [options.pageRows]
    */
-  constructor(state, columns, { noun, onOpen }) {
+  constructor(state, columns, { noun, onOpen, opener = columns[0]?.key, pageRows }) {
+    this.quote = columns.find((column) => column.style === "quote");
+    columns = columns.filter((column) => column !== this.quote);
+    this.opener = onOpen && opener;
     this.state = state;
     this.columns = columns;
     this.onOpen = onOpen;
@@ -63,9 +69,10 @@ class Grid {
       return el("th", { scope: "col", class: column.style ?? "text" }, sort);
     });
     this.body = el("tbody");
-    this.pager = createPager(state, GRID_PAGE_ROWS, noun, () => this.draw());
+    this.pager = createPager(state, pageRows ?? GRID_PAGE_ROWS, noun, () => this.draw());
     this.empty = el("p", { class: "empty" }, `No ${noun}s match.`);
-    const wide = columns.some((column) => column.style === "prose");
+    const wide =
+      columns.length > MOST_NARROW_COLUMNS || columns.some((column) => column.style === "prose");
     const table = el(
       "table",
       { class: wide ? "rows wide" : "rows" },
@@ -111,22 +118,32 @@ class Grid {
       else head.removeAttribute("aria-sort");
     });
     const kept = this.sorted.result.filter(this.keep);
-    this.body.replaceChildren(...this.pager.take(kept).map((row) => this.drawRow(row)));
+    const shown = this.pager.take(kept);
+    this.body.replaceChildren(...shown.flatMap((row) => [this.drawRow(row), this.drawQuote(row)]));
     this.empty.hidden = kept.length > 0;
     return kept.length;
+  }
+
+  /** @param {Row} row the log's own words get the table's whole width, below it */
+  drawQuote(row) {
+    const text = this.quote?.value(row);
+    if (!text) return "";
+    const cell = el("td", { colspan: this.columns.length }, el("blockquote", {}, String(text)));
+    return el("tr", { class: "quoted" }, cell);
   }
 
   /** @param {Row} row */
   drawRow(row) {
     const onOpen = this.onOpen;
-    const cells = this.columns.map((column, index) => {
+    const cells = this.columns.map((column) => {
       const shown = column.cell ? column.cell(row) : String(column.value(row) ?? "") || absent();
-      const content = onOpen && !index ? el("button", { type: "button" }, shown) : shown;
+      const content = column.key === this.opener ? el("button", { type: "button" }, shown) : shown;
       return el("td", { class: column.style ?? "text", "data-title": column.title }, content);
     });
     const element = el("tr", { class: onOpen ? "opens" : null }, ...cells);
     // Dragging over a name to copy it is no request to open the row.
     element.addEventListener("click", (event) => {
+      if (event.target instanceof Element && event.target.closest("a")) return;
       if (!event.detail || getSelection()?.isCollapsed !== false) onOpen?.(row);
     });
     return element;

@@ -4,6 +4,7 @@
 const WIDGETS = {
   explorer: createExplorer,
   failures: (widget, state) => createTable(readTables(widget)[0], state, true),
+  map: createMap,
   rest: createRest,
   selector: createSelector,
   table: (widget, state) => createTable(readTables(widget)[0], state, false),
@@ -21,18 +22,26 @@ function startWidget(widget) {
 }
 
 function startPage() {
-  const views = findAll(document, "[data-widget]").map(startWidget);
+  linkMarkup();
+  const views = [...findAll(document, "[data-widget]").map(startWidget), startNodeView()];
   document.documentElement.classList.remove("loading");
 
-  function showFragment() {
+  /** @param {boolean} isNew the browser itself scrolls back to where an earlier step was left */
+  function showFragment(isNew) {
     readFragment();
     for (const view of views) view.draw();
+    if (!isNew) return;
     showAnchor();
+    for (const view of views) {
+      if (view.element.closest("section")?.id === fragment.anchor) view.reveal?.();
+    }
+    recordStep("replaceState", location.href);
   }
 
-  addEventListener("hashchange", showFragment);
-  showFragment();
+  addEventListener("popstate", (event) => showFragment(event.state === null));
+  showFragment(true);
   startNavigation();
+  startTips();
 }
 
 startPage();

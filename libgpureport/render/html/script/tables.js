@@ -1,27 +1,43 @@
 // Any section's long table, with a search, sorting, pages and the filter for failures.
 
 const LONG_CELL_CHARACTERS = 240;
+const USUAL_NODE_GPUS = 8;
 
-/** @param {Cell} cell */
-function drawCell(cell) {
-  const text = cellText(cell);
+/**
+ * @param {DataTable} table
+ * @param {number} row
+ */
+function isUsable(table, row) {
+  return table.usable?.[row] !== "0";
+}
+
+/**
+ * @param {Cell} cell
+ * @param {ColumnStyle} style
+ */
+function drawCell(cell, style) {
   if (cell === null) return absent();
-  if (text.length <= LONG_CELL_CHARACTERS) return text;
-  return el("details", {}, el("summary", {}, `${text.slice(0, LONG_CELL_CHARACTERS / 3)}…`), text);
+  if (style === "number" || style === "place") return cellText(cell);
+  const linked = linkNodes(cellText(cell));
+  const text = typeof linked === "string" ? linked : (linked.textContent ?? "");
+  if (text.length <= LONG_CELL_CHARACTERS) return linked;
+  const summary = el("summary", {}, `${text.slice(0, LONG_CELL_CHARACTERS / 3)}…`);
+  return el("details", {}, summary, linked);
 }
 
 /**
  * A marked row's state has the mark's colour, and any other the one that the table's hint gives.
  * @param {DataTable} table
  * @param {number} row
- * @param {string} state
+ * @param {Cell} cell
  */
-function drawState(table, row, state) {
+function drawState(table, row, cell) {
   const mark = Number(table.marks[row]);
+  const state = String(cellValue(cell));
   const hinted = ["good", "busy", "warn", "bad"].find((tone) =>
     table.tones.split(",").includes(`${state.split(",")[0]}=${tone}`),
   );
-  return badge(mark ? STATUSES[mark] : `none ${hinted ?? "muted"}`, state || "—");
+  return badge(mark ? STATUSES[mark] : `none ${hinted ?? "muted"}`, cellText(cell) || "—");
 }
 
 /**
@@ -40,10 +56,13 @@ function tableColumns(table) {
       title,
       style,
       value: (row) => cellValue(values[rows[row]]),
-      cell: (row) =>
-        style === "state"
-          ? drawState(table, row, cellText(values[rows[row]]))
-          : drawCell(values[rows[row]]),
+      sinks: style === "number" && table.usable ? (row) => !isUsable(table, row) : undefined,
+      cell(row) {
+        if (style === "state") return drawState(table, row, values[rows[row]]);
+        const shown = drawCell(values[rows[row]], style);
+        if (style !== "number" || isUsable(table, row)) return shown;
+        return el("span", { class: "absent", title: "This node takes no job now" }, shown);
+      },
     }));
   if (/[^0]/.test(table.marks) && !columns.some((column) => column.style === "state")) {
     columns.unshift({
@@ -51,10 +70,62 @@ function tableColumns(table) {
       title: "Status",
       style: "state",
       value: mark,
-      cell: (row) => mark(row) > 0 && badge(STATUSES[mark(row)], STATUS_WORDS[mark(row)]),
+      cell: (row) => markBadge(mark(row)),
     });
   }
   return columns;
+}
+
+/**
+ * Whether a row has every term, in a cell or in its status. Each distinct value is tried once.
+ * @param {DataTable} table
+ * @param {Term[]} terms
+ * @returns {(row: number) => boolean}
+ */
+function rowMatcher(table, terms) {
+  const tests = terms.map((term) => {
+    const marks = STATUS_WORDS.map((word) => term(word));
+    const found = table.columns.map(({ values }) => values.map((cell) => term(cellText(cell))));
+    return (/** @type {number} */ row) =>
+      marks[Number(table.marks[row])] ||
+      table.columns.some(({ rows }, column) => found[column][rows[row]]);
+  });
+  return (row) => tests.every((test) => test(row));
+}
+
+/**
+ * Keeps the nodes that could start a job of so many GPUs now.
+ * @param {DataTable} table
+ * @param {ViewState} state
+ * @param {() => void} onChange
+ */
+function createFitFilter(table, state, onChange) {
+  const free = columnReader(table, table.fits ?? "");
+  const { values = [] } = table.columns.find(({ key }) => key === table.fits) ?? {};
+  const most = values.reduce((/** @type {number} */ top, cell) => {
+    return Math.max(top, Number(cellValue(cell)));
+  }, USUAL_NODE_GPUS);
+  /** @type {[string, string][]} */
+  const sizes = Array.from({ length: most }, (_, less) => [
+    String(less + 1),
+    counted(less + 1, "GPU"),
+  ]);
+  const select = createSelect(state, "fits", "Fits", [["", "Any"], ...sizes], onChange);
+  const note = el("span", { class: "count" });
+  return {
+    elements: table.fits ? [select.element, note] : [],
+    /** @param {number[]} rows */
+    apply(rows) {
+      const needed = table.fits ? Number(select.value()) : 0;
+      const usable = needed ? rows.filter((row) => isUsable(table, row)) : [];
+      const unsure = usable.filter((row) => free.number(row) === null).length;
+      select.draw();
+      note.hidden = !unsure;
+      note.textContent = `Left out, as their free GPUs are unknown: ${counted(unsure, "node")}`;
+      return (/** @type {number} */ row) =>
+        !needed || (isUsable(table, row) && (free.number(row) ?? 0) >= needed);
+    },
+  };
 }
 
 /**
@@ -69,29 +140,20 @@ function createTable(table, state, offersFailures) {
   const failed = (row) => Number(table.marks[row]) >= STATUS_WARN;
   const grid = new Grid(state, tableColumns(table), { noun: "row" });
   const search = createSearch(state, "q", "Search this table", restart);
-  const toggle = el("input", { type: "checkbox", name: "failures" });
-  const failures = WHOLE_NUMBER.format(rows.filter(failed).length);
+  const label = `Only failures and warnings (${WHOLE_NUMBER.format(rows.filter(failed).length)})`;
+  const toggle = createToggle(state, "only", "failures", label, restart);
+  const fit = createFitFilter(table, state, restart);
   const count = el("span", { class: "count" });
-  /** @type {string[] | undefined} */
-  let texts;
-
-  /** @param {number} row */
-  function rowText(row) {
-    const cells = table.columns.map((column) => cellText(column.values[column.rows[row]]));
-    return cells.join("\n").toLowerCase();
-  }
 
   function draw() {
-    const matches = matcher(state.get("q"));
-    const onlyFailures = offersFailures && state.get("only") === "failures";
+    const matches = rowMatcher(table, parseQuery(state.get("q")));
+    const onlyFailures = offersFailures && toggle.apply();
+    const fits = fit.apply(rows);
     search.draw();
-    toggle.checked = onlyFailures;
     const kept = grid.show(rows, (row) => {
-      if (onlyFailures && !failed(row)) return false;
-      return !matches || matches((texts ??= rows.map(rowText))[row]);
+      return (!onlyFailures || failed(row)) && fits(row) && matches(row);
     });
-    const part = kept < rows.length ? `${WHOLE_NUMBER.format(kept)} of ` : "";
-    count.textContent = part + counted(rows.length, "row");
+    count.textContent = countedOf(kept, rows.length, "row");
   }
 
   function restart() {
@@ -99,18 +161,8 @@ function createTable(table, state, offersFailures) {
     draw();
   }
 
-  toggle.addEventListener("change", () => {
-    state.set("only", toggle.checked ? "failures" : "");
-    restart();
-  });
-  const toolbar = el(
-    "div",
-    { class: "toolbar" },
-    search.element,
-    offersFailures &&
-      el("label", { class: "toggle" }, toggle, `Only failures and warnings (${failures})`),
-    count,
-  );
+  const controls = [search.element, offersFailures && toggle.element, ...fit.elements, count];
+  const toolbar = el("div", { class: "toolbar" }, ...controls);
   return { element: el("div", { class: "live" }, toolbar, grid.element), draw };
 }
 
