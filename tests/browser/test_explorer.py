@@ -7,8 +7,6 @@ from support.program import run
 
 Keys = pytest.importorskip("selenium.webdriver.common.keys", reason="needs python3-selenium").Keys
 
-STATES = {"running": "Running", "idle": "Allocated but idle", "unallocated": "Unallocated",
-          "fault": "Fault", "unknown": "Unknown"}
 SEARCH = ".filters input"
 SELECTED = "[role=treeitem][aria-selected=true]"
 
@@ -55,17 +53,21 @@ def test_a_filter_applies_to_all_three_tabs(browser, example, gpus, key, option,
     assert browser.texts(".node strong") == nodes
     assert browser.count(".node .block") == len(wanted)
     browser.click("[role=tab]", "Inventory")
-    assert [row[3] for row in browser.rows(".explorer")] == [gpu["uuid"] for gpu in wanted[:15]]
+    assert [row[8] for row in browser.rows(".explorer")] == [gpu["uuid"] for gpu in wanted[:15]]
 
 
-def test_the_search_finds_nodes_uuids_and_workloads(browser, example, gpus):
+def test_the_search_finds_hosts_uuids_workloads_and_whole_values(browser, example, gpus):
     browser.open(example + "#inventory&inventory.tab=inventory")
+    search = browser.find(SEARCH)
     for words, count in [("LYRA-H03", 8), (gpus[9]["uuid"][4:20], 1), ("nb-scratch", 2),
                          ("h03 asr-train", 4), ("nothing-has-this", 0),
+                         ("alignment", 16), ("pretrain-70b", 96), ("lyra-l[01-02],lyra-h01", 16),
+                         ('"lyra-h0"', 0), ('"LYRA-H01"', 8), ('"search/embed-0"', 3),
                          ("lyra.h03", 0), ("h0[3]", 0), ("(\\", 0)]:
-        browser.type(SEARCH, words)
-        assert len(browser.rows(".explorer")) == count, words
-        browser.click(".filters button", "Clear filters")
+        browser.evaluate("(arguments[0].value = arguments[1]) && "
+                         "arguments[0].dispatchEvent(new Event('input'))", search, words)
+        assert browser.texts(".filters .count") == [f"{count} of {len(gpus)} GPUs"], words
+    browser.click(".filters button", "Clear filters")
     assert len(browser.rows(".explorer")) == 15
 
 
@@ -87,14 +89,15 @@ def test_the_tree_leads_to_a_node_with_its_errors(browser, example, gpus):
     browser.click("[role=treeitem]", "orion-r2-14")
     assert browser.texts(SELECTED) == ["orion-r2-14 4 GPUs"]
     assert browser.terms(".pane .cards")["Errors"] == "1"
-    states = [STATES[gpu["state"]] for gpu in on_node(gpus, "orion-r2-14")]
+    states = ["Fault" if gpu["state"] == "fault" else "Unavailable"
+              for gpu in on_node(gpus, "orion-r2-14")]
     assert [row[3] for row in browser.rows(".pane")] == states
     assert browser.count("[aria-level='3'] .dot[aria-label=Critical]") == 1
 
 
 def test_a_gpu_has_three_tabs(browser, example, gpus):
     gpu = on_node(gpus, "lyra-l01")[2]
-    browser.open(example).click(".pane td button", "lyra-l01")
+    browser.open(example).click(".pane td button", "4")
     browser.click(".pane td button", "GPU 2")
     outline = browser.terms(".pane .facts")
     assert outline == outline | {"UUID": gpu["uuid"], "Model": "NVIDIA L40S", "State": "Running",
@@ -142,10 +145,10 @@ def test_the_table_sorts_both_ways_with_unknown_last(browser, example, gpus):
     browser.open(example + "#inventory&inventory.tab=inventory")
     for expected in (loads, loads[::-1]):
         browser.click(".explorer th button", "Utilization")
-        assert [row[6] for row in browser.rows(".explorer")] == [
+        assert [row[3] for row in browser.rows(".explorer")] == [
             f"{rounded(load)}%" for load in expected[:15]]
         browser.click(".explorer [aria-label='Last page']")
-        assert browser.rows(".explorer")[-1][6] == "—"
+        assert browser.rows(".explorer")[-1][3] == "—"
 
 
 def test_a_link_shows_the_same_view(browser, example):
@@ -188,7 +191,7 @@ def test_the_keyboard_is_enough(browser, example):
     browser.press(Keys.END)
     assert browser.texts(".pane h3") == ["orion-r3-18"]
     browser.type("[role=tab]", Keys.RIGHT)
-    browser.press(Keys.TAB, Keys.ENTER)
+    browser.press(Keys.TAB, Keys.TAB, Keys.ENTER)
     assert browser.terms("dialog")["Node"] == "lyra-h01"
 
 
@@ -219,3 +222,55 @@ def test_a_fault_that_names_no_gpu_counts_for_its_node(browser, tmp_path):
     run("-o", tmp_path / "r.html", stdin=log)
     assert browser.open((tmp_path / "r.html").as_uri()).terms(".pane .cards")["Errors"] == "1"
     assert browser.count("[aria-level='2'] .dot.fail") == 1
+
+
+def test_the_cards_follow_the_filters_and_say_where_they_overlap(browser, example):
+    browser.open(example + "#inventory.cluster=lyra&inventory.state=idle&inventory.at=lyra/lyra-h03")
+    cards = browser.terms("#inventory .cards:not(.small)")
+    assert (cards["Allocated but idle"], cards["Total GPUs"]) == ("6 of 14", "6 of 264")
+    assert browser.texts("[data-key=idle] .count") == ["Part of Allocated"]
+    assert browser.terms(".pane .cards")["GPUs"] == "4 of 8"
+    browser.click("[role=tab]", "Topology")
+    assert browser.texts(".node p")[0].startswith("4 of 8 GPUs")
+    browser.click(".filters button", "Clear filters")
+    assert browser.terms("#inventory .cards:not(.small)")["Allocated but idle"] == "14"
+
+
+def test_a_node_has_the_verdicts_mark_and_reason(browser, example):
+    browser.open(example + "#inventory.at=orion/orion-r3-18&inventory.q=lyra-h05,orion-r3-18")
+    counts = browser.terms(".pane .cards")
+    assert (counts["Errors"], counts["Unallocated"], counts["Unavailable"]) == ("—", "—", "4")
+    assert "SSH connection failed" in browser.texts(".pane .note.fail")[0]
+    for tab in ("Explorer", "Topology", "Inventory"):
+        browser.click("[role=tab]", tab)
+        assert "driver 565.57.01" in browser.find(".explorer .dot.warn").get_attribute("title")
+
+
+def test_a_node_whose_probe_failed_is_listed(browser, tmp_path):
+    log = ("n1: GPU INFO:\nn1: NVIDIA A40, 46068 MiB, 550.54.15, 8.6\nn2: GPU INFO:\n"
+           "n2: Failed to initialize NVML: Driver/library version mismatch\n")
+    run("-o", tmp_path / "r.html", stdin=log)
+    browser.open((tmp_path / "r.html").as_uri())
+    assert browser.texts("[aria-level='2']:has(.dot.fail)") == ["n2 GPUs unknown"]
+    assert browser.rows(".pane")[0] == ["n2"] + ["—"] * 6
+    assert browser.texts(".filters .count") == ["1 GPU"]
+
+
+def test_back_and_forward_retrace_each_step(browser, example):
+    def view():
+        return browser.texts(".explorer"), browser.texts("dialog"), browser.url
+
+    browser.open(example).click("nav a", "GPU Inventory")
+    views = [view()]
+    for step in [lambda: browser.choose(".filters [name=cluster]", "lyra"),
+                 lambda: browser.type(SEARCH, "chat"),
+                 lambda: browser.click("[role=tab]", "Topology"), lambda: browser.click(".block")]:
+        step()
+        views.append(view())
+    for expected in views[-2::-1]:
+        browser.travel(-1)
+        assert view() == expected
+    browser.travel(-1)
+    browser.wait_for(lambda: browser.evaluate("scrollY") == 0)
+    browser.travel(len(views))
+    assert view() == views[-1]

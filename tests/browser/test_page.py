@@ -4,17 +4,12 @@ import re
 
 import pytest
 
-from support.program import run
+from support.program import page_of, run
 
 browsers = pytest.importorskip("support.browser", reason="needs python3-selenium")
 
 MARKUP = "</script><img src=x onerror=alert(1)>\"'&amp;<!--<script>"
 HEALTHY = "n1: GPU INFO:\nn1: NVIDIA A40, 46068 MiB, 550.54.15, 8.6\n"
-
-
-def page_of(folder, *arguments, **options):
-    run(*arguments, "-o", folder / "report.html", **options)
-    return (folder / "report.html").as_uri()
 
 
 def test_the_verdict_findings_and_fleet_come_first(browser, example, facts):
@@ -37,7 +32,6 @@ def test_the_verdict_is_a_word(browser, tmp_path, log, word):
 
 def test_the_verdict_gives_its_reasons_whichever_sections_are_shown(browser, tmp_path):
     browser.open(page_of(tmp_path, "-s", "fleet", stdin=HEALTHY + "n1: %[ERROR] fan stopped\n"))
-    browser.click("#verdict summary", "1 node to look at")
     assert re.fullmatch("Failed n1 .*fan stopped.*", browser.texts(".reasons li")[0])
 
 
@@ -89,7 +83,7 @@ def test_the_cluster_summary_and_the_holders_have_bars(browser, example, facts):
 def test_a_gap_in_a_sparkline_stays_a_gap(browser, plugin_page):
     path = browser.open(plugin_page).find("#edges .sparkline path").get_attribute("d")
     assert re.findall(r"([ML])[\d.]+ (\d+)", path) == [
-        ("M", "26"), ("L", "2"), ("M", "14"), ("M", "14"), ("L", "14")]
+        ("M", "28"), ("L", "2"), ("M", "15"), ("M", "15"), ("L", "15")]
 
 
 def test_bars_are_to_scale_and_unknown_has_none(browser, plugin_page):

@@ -19,10 +19,52 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
          "--disable-background-networking", "--disable-component-update",
          "--disable-dev-shm-usage"]
 JENKINS_POLICY = "sandbox allow-same-origin; default-src 'none'; img-src 'self'; style-src 'self';"
-WIDE, PHONE = (1440, 900), (390, 844)
+WIDE, LAPTOP, PHONE = (1440, 900), (1280, 800), (390, 844)
 
 
-class Browser:
+class Page:
+    """What can be read of a page in any browser, which supplies evaluate()."""
+
+    def find(self, selector, text=None):
+        """The first visible match; with `text`, the first whose text starts so."""
+        element = self.evaluate(
+            """[...document.querySelectorAll(arguments[0])].find((each) =>
+                 each.checkVisibility() && (each.innerText ?? "").startsWith(arguments[1]))""",
+            selector, text or "")
+        assert element, f"nothing visible matches {selector} {text or ''}"
+        return element
+
+    def texts(self, selector):
+        """Of the visible matches, with blanks collapsed."""
+        texts = self.evaluate("""[...document.querySelectorAll(arguments[0])]
+            .filter((each) => each.checkVisibility()).map((each) => each.innerText)""", selector)
+        return [" ".join(text.split()) for text in texts]
+
+    def rows(self, selector):
+        """The cells' texts, for each visible body row of the tables under `selector`."""
+        return self.evaluate("""[...document.querySelectorAll(arguments[0] + " tbody tr")]
+            .filter((row) => row.checkVisibility())
+            .map((row) => [...row.cells].map((cell) => cell.innerText.trim()))""", selector)
+
+    def terms(self, selector):
+        """A definition list as a dict."""
+        return dict(zip(self.texts(f"{selector} dt"), self.texts(f"{selector} dt + dd")))
+
+    def wait_for(self, condition):
+        WebDriverWait(None, 30, poll_frequency=0.02).until(lambda _: condition())
+
+    @property
+    def url(self):
+        return self.evaluate("location.href")
+
+    def travel(self, steps):
+        """Back for -1, Forward for 1."""
+        before = self.url
+        self.evaluate(f"history.go({steps})")
+        self.wait_for(lambda: self.url != before)
+
+
+class Browser(Page):
     """One Chromium. Elements are named by CSS selectors."""
 
     def __init__(self):
@@ -72,34 +114,9 @@ class Browser:
     def evaluate(self, expression, *arguments):
         return self.driver.execute_script(f"return {expression}", *arguments)
 
-    def find(self, selector, text=None):
-        """The first visible match; with `text`, the first whose text starts so."""
-        element = self.evaluate(
-            """[...document.querySelectorAll(arguments[0])].find((each) =>
-                 each.checkVisibility() && (each.innerText ?? "").startsWith(arguments[1]))""",
-            selector, text or "")
-        assert element, f"nothing visible matches {selector} {text or ''}"
-        return element
-
     def count(self, selector):
         """Visible or not."""
         return len(self.driver.find_elements(By.CSS_SELECTOR, selector))
-
-    def texts(self, selector):
-        """Of the visible matches, with blanks collapsed."""
-        texts = self.evaluate("""[...document.querySelectorAll(arguments[0])]
-            .filter((each) => each.checkVisibility()).map((each) => each.innerText)""", selector)
-        return [" ".join(text.split()) for text in texts]
-
-    def rows(self, selector):
-        """The cells' texts, for each visible body row of the tables under `selector`."""
-        return self.evaluate("""[...document.querySelectorAll(arguments[0] + " tbody tr")]
-            .filter((row) => row.checkVisibility())
-            .map((row) => [...row.cells].map((cell) => cell.innerText.trim()))""", selector)
-
-    def terms(self, selector):
-        """A definition list as a dict."""
-        return dict(zip(self.texts(f"{selector} dt"), self.texts(f"{selector} dd")))
 
     def style(self, selector, name):
         return self.evaluate("getComputedStyle(arguments[0])[arguments[1]]",
@@ -116,16 +133,18 @@ class Browser:
     def type(self, selector, text):
         self.find(selector).send_keys(text)
 
+    def hover(self, selector, right=0):
+        """`right` is in pixels from the element's middle."""
+        element = self.find(selector)
+        self.evaluate("arguments[0].scrollIntoView({block: 'center'})", element)
+        ActionChains(self.driver, 0).move_to_element_with_offset(element, right, 0).perform()
+
+    def box(self, selector):
+        return self.evaluate("arguments[0].getBoundingClientRect().toJSON()", self.find(selector))
+
     def press(self, *keys):
         """Sends keys to whatever has the focus."""
         ActionChains(self.driver).send_keys(*keys).perform()
-
-    def wait_for(self, condition):
-        WebDriverWait(self.driver, 30, poll_frequency=0.02).until(lambda _: condition())
-
-    @property
-    def url(self):
-        return self.evaluate("location.href")
 
 
 class JenkinsHandler(http.server.SimpleHTTPRequestHandler):

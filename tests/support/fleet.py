@@ -17,6 +17,10 @@ def healthy(count=3, **options):
     return "".join(nvidia(f"ok{i}", **options) for i in range(1, count + 1))
 
 
+def listing(nodes):
+    return "".join(nvidia(node, 1) for node in nodes)
+
+
 def queried(node, columns, *rows):
     """A fuller query: each row gives `columns` for one more GPU."""
     return labelled(node, "GPU INFO:", f"index, name, memory.total [MiB], {columns}",

@@ -36,3 +36,9 @@ def without_places(whole):
 def section(name, *args, **options):
     """One section of the JSON report."""
     return report("-s", name, *args, **options)["sections"][name]
+
+
+def page_of(folder, *arguments, **options):
+    """The URL of the page of such a run."""
+    run(*arguments, "-o", folder / "report.html", **options)
+    return (folder / "report.html").as_uri()

@@ -84,6 +84,8 @@ function linkHostItem(item) {
  */
 function linkHosts(word) {
   if (fleet.has(word)) return [nodeLink(word)];
+  const acting = /^node-(.+)/.exec(word)?.[1] ?? ""; // a workflow engine's name for a node
+  if (fleet.has(acting)) return [nodeLink(acting, word)];
   const names = /[[,]/.test(word) ? expandHosts(word) : [];
   if (!names.some((name) => fleet.has(name))) return null;
   if (word.length > LONG_HOST_LIST) {
