@@ -245,9 +245,10 @@ static long long query_seconds(gpureport *report, const char *column, double fal
 
 enum exit_status prometheus_read(const struct invocation *invocation, gpureport *report)
 {
-    const ptrdiff_t rows = gpureport_fact_count(report, "prometheus-query");
-    if (rows < 0)
-        return cli_fail_report(report, (int)rows);
+    /* Reading the row checks every option. */
+    const int error = gpureport_fact_number(report, "prometheus-query", 0, "window", &(double){0});
+    if (error && error != -ENODATA)
+        return cli_fail_report(report, error);
     const char *match = cli_flag(invocation, "prometheus-match");
     struct client client = {.report = report,
                             .style.match = match ? match : "",
