@@ -123,15 +123,16 @@ class Bench:
         return [statistics.median(own) for own in times]
 
     def race(self, name: str, command: Command, baseline_name: str, baseline: Command,
-             at_most: float, floor: Command | None = None) -> Result:
+             at_most: float, floor: Command | None = None,
+             memory_mib: int = MEMORY_TARGET_MIB) -> Result:
         """A row of the throughput table. `floor` is `wc -l` over the same bytes."""
         own, other, *least = self.time(command, baseline, *([floor] if floor else []))
         peak = peak_mib(command)
         return Result(name, f"{seconds(own)} ({own / other:.2f} x), {peak:.0f} MiB",
                       f"{baseline_name} {seconds(other)}"
                       + "".join(f"; wc -l {seconds(duration)}" for duration in least),
-                      f"{at_most} x, {MEMORY_TARGET_MIB} MiB",
-                      own <= at_most * other and peak < MEMORY_TARGET_MIB)
+                      f"{at_most} x, {memory_mib} MiB",
+                      own <= at_most * other and peak < memory_mib)
 
     def scale(self, name: str, small: Command, large: Command) -> Result:
         """`large` has ten times the nodes of `small`."""
