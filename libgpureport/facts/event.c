@@ -76,7 +76,8 @@ void node_add_event(struct facts *facts, struct node *node, const struct event *
         *known = *event;
         known->text = event->text ? context_intern(facts->context, text_of(event->text)) : NULL;
     }
-    known->count = !before.count || before.inferred ? 1 : before.count + !event->inferred;
+    const uint64_t times = event->count ? event->count : 1;
+    known->count = !before.count || before.inferred ? times : before.count + (event->inferred ? 0 : times);
     known->needs_gpu = event->needs_gpu && (!before.count || before.needs_gpu);
 }
 

@@ -5,51 +5,21 @@ import re
 import shlex
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 import yaml
+from support.collector import collect, make_node, need
 from support.program import FIXTURES, PROGRAM, ROOT, report, run, section
 
-STAND_INS = Path(__file__).parents[1] / "support" / "gpu_tools"
-UTILITIES = ["awk", "date", "grep", "id", "sed", "sleep", "uname"]
-TOOL_OF = {"NVIDIA": "nvidia-smi", "AMD": "rocm-smi", "AMD_SMI": "amd-smi", "INTEL": "xpu-smi",
-           "GAUDI": "hl-smi"}
 H100 = {"vendor": "NVIDIA", "name": "NVIDIA H100 80GB HBM3", "count": 2, "vram_mib": 81559,
         "driver": "580.95.05", "toolkit": "CUDA 13.0", "arch": "9.0"}
 MI300X = {"vendor": "AMD", "name": "AMD Instinct MI300X", "count": 3, "vram_mib": 196592,
           "driver": "6.8.5", "toolkit": "ROCm 6.2.2-116", "arch": "gfx942"}
 
 
-def need(program):
-    return shutil.which(program) or pytest.skip(f"{program} is not installed")
-
-
 @pytest.fixture(scope="module")
 def script():
     return run("collect", "--script").stdout
-
-
-def make_node(folder, shell="dash", **settings):
-    """The environment of a node that has only the stand-ins that `settings` name."""
-    tools = folder / "bin"
-    tools.mkdir(parents=True)
-    (tools / "sh").symlink_to(need(shell))
-    for name in UTILITIES:
-        (tools / name).symlink_to(need("busybox" if shell == "busybox" else name))
-    for name in ["lspci", "dmesg", "rocminfo", *filter(None, map(TOOL_OF.get, settings))]:
-        (tools / name).symlink_to(STAND_INS / f"{name}.sh")
-    (folder / "rocm/.info").mkdir(parents=True)
-    (folder / "rocm/.info/version").write_text("6.2.2-116\n")
-    return {"PATH": str(tools), "ROCM_PATH": str(folder / "rocm"),
-            "CUDA_HOME": str(folder / "cuda"), "SLURMD_NODENAME": "n1", **settings}
-
-
-def collect(script, node):
-    done = subprocess.run([f"{node['PATH']}/sh", "-c", script], env=node, capture_output=True,
-                          text=True, timeout=50, check=True)
-    assert done.stderr == ""
-    return done.stdout
 
 
 def kinds(summary, node="n1"):
@@ -106,17 +76,6 @@ def test_a_tool_still_runs_when_no_gpu_is_on_the_bus(script, tmp_path):
 def test_amd_smi_gives_readings(script, tmp_path):
     gpus = section("inventory", stdin=collect(script, make_node(tmp_path, AMD_SMI="yes")))["gpus"]
     assert [gpu["utilization"] for gpu in gpus] == [50, 51, 52]
-
-
-def test_the_journal_stands_in_for_a_restricted_dmesg(script, tmp_path):
-    node = make_node(tmp_path, NVIDIA="healthy")
-    (tmp_path / "bin/dmesg").unlink()
-    for name, body in [("dmesg", "echo 'dmesg: Operation not permitted' >&2; exit 1"), (
-            "journalctl", "echo 'Jan 30 10:00:00 n1 kernel: NVRM: Xid (PCI:0000:1a:00): 79, x'")]:
-        (tmp_path / "bin" / name).write_text(f"#!/bin/sh\n{body}\n")
-        (tmp_path / "bin" / name).chmod(0o755)
-    findings = section("findings", stdin=collect(script, node))["findings"]
-    assert [finding["rule"] for finding in findings] == ["xid"]
 
 
 def test_gpus_on_the_bus_without_their_tool_warn(script, tmp_path):

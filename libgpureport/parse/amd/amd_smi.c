@@ -2,35 +2,37 @@
 #include "parse/fields.h"
 #include "parse/parsers.h"
 #include "parse/probe/tool.h"
-
-#define SECTION_BYTES_MAX 32
+#include "parse/tree.h"
 
 /* By section and key: NAME, VERSION and SIZE each occur in several sections. */
 static const struct field keys[] = {
-    FIELD("asic.market_name", NAME),
-    FIELD_AS("board.product_name", NAME, FALLBACK),
-    FIELD_AS("asic.target_graphics_version", ARCH, GFX),
-    FIELD("board.product_serial", SERIAL),
-    FIELD("vbios.version", VBIOS),
-    FIELD("driver.version", DRIVER),
-    FIELD("driver.driver_version", DRIVER),
-    FIELD("vram.size", VRAM),
-    FIELD("vram.vram_size", VRAM),
-    FIELD("vram.vram_size_mb", VRAM),
-    FIELD("bus.bdf", BUS_ID),
-    FIELD(".bdf", BUS_ID),
-    FIELD(".partition_id", PARTITION_ID),
-    FIELD("partition.partition_id", PARTITION_ID),
-    FIELD("partition.compute_partition", PARTITION_MODE),
-    FIELD("partition.accelerator_partition", PARTITION_MODE),
-    FIELD("usage.gfx_activity", UTILIZATION),
-    FIELD("power.socket_power", POWER),
-    FIELD("temperature.edge", TEMPERATURE),
-    FIELD("temperature.hotspot", TEMPERATURE),
-    FIELD("mem_usage.total_vram", VRAM),
-    FIELD("mem_usage.used_vram", MEMORY_USED),
-    FIELD("ecc.total_correctable_count", ECC_CORRECTED),
-    FIELD("ecc.total_uncorrectable_count", ECC_UNCORRECTED),
+    FIELD("asic/market_name", NAME),
+    FIELD_AS("board/product_name", NAME, FALLBACK),
+    FIELD_AS("asic/target_graphics_version", ARCH, GFX),
+    FIELD("board/product_serial", SERIAL),
+    FIELD("vbios/version", VBIOS),
+    FIELD("ifwi/version", VBIOS),
+    FIELD("limit/socket_power", POWER_LIMIT),
+    FIELD("limit/ppt0/socket_power_limit", POWER_LIMIT),
+    FIELD("driver/version", DRIVER),
+    FIELD("driver/driver_version", DRIVER),
+    FIELD("vram/size", VRAM),
+    FIELD("vram/vram_size", VRAM),
+    FIELD("vram/vram_size_mb", VRAM),
+    FIELD("bus/bdf", BUS_ID),
+    FIELD("bdf", BUS_ID),
+    FIELD("partition_id", PARTITION_ID),
+    FIELD("partition/partition_id", PARTITION_ID),
+    FIELD("partition/compute_partition", PARTITION_MODE),
+    FIELD("partition/accelerator_partition", PARTITION_MODE),
+    FIELD("usage/gfx_activity", UTILIZATION),
+    FIELD("power/socket_power", POWER),
+    FIELD("temperature/edge", TEMPERATURE),
+    FIELD("temperature/hotspot", TEMPERATURE),
+    FIELD("mem_usage/total_vram", VRAM),
+    FIELD("mem_usage/used_vram", MEMORY_USED),
+    FIELD("ecc/total_correctable_count", ECC_CORRECTED),
+    FIELD("ecc/total_uncorrectable_count", ECC_UNCORRECTED),
     {0},
 };
 
@@ -57,20 +59,17 @@ static const struct field csv_keys[] = {
 /* The "GPU: N" whose indented lines are being read. */
 struct amd_entry {
     struct reading index;
-    size_t gpu_indent, section_indent;
-    size_t section_size;
-    char section[SECTION_BYTES_MAX];
+        size_t gpu_indent;
+    struct tree tree;
 };
 
 static struct column field_of(struct text section, struct text key)
 {
-    char path[2 * SECTION_BYTES_MAX];
-    if (key.size == 0 || section.size + 1 + key.size > sizeof path)
-        return COLUMN(NONE);
-    memcpy(path, section.size ? section.data : "", section.size);
-    path[section.size] = '.';
-    memcpy(path + section.size + 1, key.data, key.size);
-    return field_named(keys, (struct text){path, section.size + 1 + key.size});
+    struct tree tree = {0};
+
+    if (section.size)
+        tree_add(&tree, 0, section);
+    return field_named(keys, tree_add(&tree, 1, key));
 }
 
 /* The GPU is only added for a key that we know, since "GPU: 0" could be anyone's. */
@@ -92,28 +91,12 @@ static void end_entry(struct parse *parse)
     parse_drop_state(parse, &amd_smi_parser);
 }
 
-static bool read_indented(struct parse *parse, struct amd_entry *entry, size_t indent,
-                          struct text key, struct text value)
-{
-    if (entry->section_size && indent <= entry->section_indent)
-        entry->section_size = 0;
-    if (value.size == 0 && entry->section_size == 0 && key.size &&
-        key.size <= sizeof entry->section) {
-        memcpy(entry->section, key.data, key.size);
-        entry->section_size = key.size;
-        entry->section_indent = indent;
-        return false;
-    }
-    const struct text section = {entry->section, entry->section_size};
-    return set_key(parse, entry->index, field_of(section, key), value);
-}
-
 static bool amd_smi_line(struct parse *parse, const struct line *line)
 {
     struct text key, value;
     if (!text_split_key(line->text, &key, &value))
         return false;
-    const size_t indent = (size_t)(line->text.data - line->raw.data);
+    const size_t indent = tree_indent(line);
     struct amd_entry *entry;
     if (text_is(key, "GPU") && gpu_index_of(value).known) {
         if ((entry = parse_state(parse, &amd_smi_parser, sizeof *entry))) {
@@ -125,7 +108,7 @@ static bool amd_smi_line(struct parse *parse, const struct line *line)
     if (!(entry = parse_find_state(parse, &amd_smi_parser)) || line->is_stderr)
         return false;
     if (indent > entry->gpu_indent)
-        return read_indented(parse, entry, indent, key, value);
+        return set_key(parse, entry->index, field_named(keys, tree_add(&entry->tree, indent, key)), value);
     end_entry(parse);
     return false;
 }

@@ -21,6 +21,7 @@ static const struct field keys[] = {
     FIELD("Temperature (Sensor junction) (C)", TEMPERATURE),
     FIELD("Average Graphics Package Power (W)", POWER),
     FIELD("Current Socket Graphics Package Power (W)", POWER),
+    FIELD("Max Graphics Package Power (W)", POWER_LIMIT),
     FIELD("Compute Partition", PARTITION_MODE),
     FIELD("Device ID", PARTITION_ID), /* see read_device_id() */
     {0},

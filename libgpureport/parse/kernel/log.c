@@ -1,4 +1,6 @@
 /* Whether a node's kernel log is there at all: its ordinary lines, and the refusals to show it. */
+#include "parse/kernel/log.h"
+
 #include "parse/parsers.h"
 
 #define REMEDY "Run as root, join the group adm or systemd-journal, or set kernel.dmesg_restrict=0."
@@ -40,6 +42,11 @@ static const struct opener openers[] = {
     {0},
 };
 
+struct unread kernel_log_denial(struct origin origin)
+{
+    return (struct unread){.area = AREA_KERNEL_LOG, .reason = "the kernel log was denied", .remedy = REMEDY, .origin = origin};
+}
+
 /* An ordinary line is not taken: it may tell of a fault that the catalog does not know. */
 static bool read_line(struct parse *parse, const struct line *line)
 {
@@ -49,12 +56,8 @@ static bool read_line(struct parse *parse, const struct line *line)
     if (!node)
         return false;
     if (match.opener->meaning[0] == DENIED) {
-        node_note_unread(parse->facts, node,
-                         (struct unread){.area = AREA_KERNEL_LOG,
-                                         .reason = "the kernel log was denied",
-                                         .remedy = REMEDY,
-                                         .origin = parse->origin});
-        return true;
+                node_note_unread(parse->facts, node, kernel_log_denial(parse->origin));
+return true;
     }
     node_note_checked(node, AREA_KERNEL_LOG, parse->origin);
     parse->facts->recognised = true;

@@ -147,6 +147,16 @@ static void add_cause(struct parse *parse, struct node *node, struct event event
     node_add_event(parse->facts, node, &event);
 }
 
+/* rsyslog and the collector fold a run of lines into "message repeated 5 times: ...". */
+static uint64_t count_repeats(struct text line)
+{
+    struct text before;
+    int64_t count;
+
+    return text_split(line, "message repeated ", &before, &line) && number_take_int(&line, &count) &&
+                   text_starts(line, " times: ") && count > 0 && count <= UINT32_MAX ? (uint64_t)count : 1;
+}
+
 static bool read_line(struct parse *parse, const struct line *line)
 {
     struct match match;
@@ -169,6 +179,7 @@ static bool read_line(struct parse *parse, const struct line *line)
                           .origin = parse->origin,
                           .inferred = meaning[1] & INFERRED,
                           .needs_gpu = meaning[1] & NEEDS_GPU};
+    event.count = count_repeats(line->text);
     if (event.stamp.time_s)
         event.origin.time_s = event.stamp.time_s;
     if (event.kind == EVENT_XID)

@@ -2,11 +2,12 @@
 #include "base/timestamp.h"
 #include "facts/retries.h"
 #include "parse/fields.h"
+#include "parse/kernel/log.h"
 #include "parse/parsers.h"
 #include "parse/probe/tool.h"
 
 /* Later formats only add keys, so a report from one is right but may be less than it could be. */
-#define COLLECTOR_FORMAT 1
+#define COLLECTOR_FORMAT 2
 
 static void read_node(struct parse *parse, struct node *node, struct text value)
 {
@@ -41,6 +42,38 @@ static void read_driver_cuda(struct parse *parse, struct node *node, struct text
 }
 
 /* The message starts with the tool's name. */
+static void observe_node(struct parse *parse, struct node *node, enum attribute_id attribute, struct text value)
+{
+    const char *text = parse_intern(parse, value);
+
+    if (text)
+        observe(&parse->context->arena, &node->observed, (struct observation){.text = text, parse->origin, attribute});
+}
+
+/* "kernel-log denied". One that is absent, as NVLink is on most cards, hides nothing. */
+static void read_area(struct parse *parse, struct node *node, struct text value)
+{
+    struct text name, state;
+    enum area area = 0;
+
+    if (!text_split(value, " ", &name, &state))
+        return;
+    while (area < AREA_COUNT && !text_is(name, area_names[area]))
+        area++;
+    if (area == AREA_COUNT || text_is(state, "absent"))
+        return;
+    if (text_is(state, "read")) {
+        node_note_checked(node, area, parse->origin);
+        return;
+    }
+    const bool is_denied = text_is(state, "denied");
+    struct unread unread = {area, is_denied ? "the collector was denied it" : "the collector could not read all of it",
+                            is_denied ? "Run the collector as root." : "Run the collector on the node, with a longer GPUREPORT_TIMEOUT.", parse->origin};
+    if (is_denied && area == AREA_KERNEL_LOG)
+        unread = kernel_log_denial(parse->origin);
+    node_note_unread(parse->facts, node, unread);
+}
+
 static void complain(struct parse *parse, enum remark_kind kind, struct text message)
 {
     enum vendor vendor = VENDOR_OTHER;
@@ -130,8 +163,9 @@ static bool collector_line(struct parse *parse, const struct line *line)
         {"TIME", read_time},       {"DRIVER_CUDA", read_driver_cuda},
         {"FAILED", read_failure},  {"WARNING", read_warning},
         {"PROCESS", read_process}, {"OWNERS", read_owners},
-        {"END", read_end},
+        {"AREA", read_area}, {"END", read_end},
     };
+    static const struct field facts[] = {FIELD("KERNEL", KERNEL), FIELD("OS", OS), FIELD("FABRIC_MANAGER", FABRIC_MANAGER), {0}};
     struct text rest = line->text, key, value;
     if (!text_skip(&rest, "GPUREPORT_") || !text_split_key(rest, &key, &value))
         return false;
@@ -142,6 +176,9 @@ static bool collector_line(struct parse *parse, const struct line *line)
     for (size_t i = 0; i < COUNT_OF(readers); i++)
         if (text_is(key, readers[i].key))
             readers[i].read(parse, node, value);
+    const struct column fact = field_named(facts, key);
+    if (fact.attribute)
+        observe_node(parse, node, fact.attribute, value);
     return true;
 }
 

@@ -5,6 +5,7 @@ echo "0000:03:00.0 VGA compatible controller [0300]: ASPEED Technology, Inc. ASP
 for bus in ${NVIDIA:+0a 1a}; do
     echo "0000:$bus:00.0 3D controller [0302]: NVIDIA Corporation GH100 [H100 SXM5 80GB] [10de:2330] (rev a1)"
 done
+[ -z "$NVSWITCH" ] || echo "0000:07:00.0 Bridge [0680]: NVIDIA Corporation GH100 [H100 NVSwitch] [10de:22a3] (rev a1)"
 for bus in ${AMD:+0b 1b 2b} ${AMD_SMI:+0b 1b 2b}; do
     echo "0000:$bus:00.0 Processing accelerators [1200]: Advanced Micro Devices, Inc. [AMD/ATI] Aqua Vanjaram [Instinct MI300X] [1002:74a1]"
 done

@@ -29,6 +29,9 @@ for option; do
         ;;
     --showdriverversion) echo "Driver version: 6.8.5" ;;
     --showuniqueid) each "Unique ID: 0xc6f877186d76b07@" ;;
+    --showserial) each "Serial Number: 69225100112@" ;;
+    --showvbios) each "VBIOS version: 113-M3000100-102" ;;
+    --showmaxpower) each "Max Graphics Package Power (W): 750.0" ;;
     --showbus) each "PCI Bus: 0000:@B:00.?" ;;
     --showuse) each "GPU use (%): 5@" ;;
     --showtemp) each "Temperature (Sensor junction) (C): 4@.0" ;;
