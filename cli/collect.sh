@@ -396,7 +396,7 @@ should_run() {
 
 # Reads a kernel log, and prints "COUNT<tab>KIND<tab>LINE" for the latest line of each kind. Lines
 # are of one kind only if they tell of the same device, code and severity.
-# shellcheck disable=SC2016 # awk's dollars
+# shellcheck disable=SC2016 # the dollars are for awk
 kernel_filter='
     /^gpureport-/ { said = $0; next }
     /^-- |^Hint: |^No journal/ { next }
@@ -481,6 +481,8 @@ network() {
         show | sed 's|^.*/class/infiniband/|/sys/class/infiniband/|'
     elif have ibstat; then
         run ibstat
+        # With no adapter, old releases fail on a default name.
+        case $result:$output in timeout:* | *State:*) ;; *) result=0 output= ;; esac
         show | grep -E "^CA |^ibpanic|Port [0-9]+:|Firmware|[Ss]tate:|Rate:|Link layer:"
     else
         result=0 output=

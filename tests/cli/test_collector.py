@@ -146,6 +146,7 @@ def test_output_that_stops_before_the_end_marker_is_a_timeout():
 
 def test_format_1_stays_readable():
     whole = report("-s", "gpu-summary,inventory", FIXTURES / "gpu/collector-v1.log")
+    assert (whole["status"], whole["complete"], whole["warnings"]) == ("ok", True, [])
     assert kinds(whole["sections"]["gpu-summary"], "gpu01") == [H100, MI300X]
     [busy] = [gpu for gpu in whole["sections"]["inventory"]["gpus"] if gpu["utilization"] == 97]
     assert (busy["uuid"], busy["memory_used_mib"], busy["temperature_c"], busy["power_w"]) == (

@@ -35,7 +35,7 @@ GROUPS = {
                      "frame/**/*"),
     "gpu": Group("plain auto", "fixtures/gpu/*.log fixtures/findings/*.log",
                  "parse/nvidia/* parse/amd/* parse/intel/* parse/probe/* parse/kernel/* "
-                 "parse/check*", ("", "findings,fleet,gpu-summary,inventory")),
+                 "parse/network/* parse/check*", ("", "findings,fleet,gpu-summary,inventory")),
     "slurm": Group("plain", "fixtures/cluster/**/*.* fixtures/topology/**/*.*",
                    "parse/slurm/* facts/slurm/*", ("cluster", "topology", "inventory")),
     "telemetry": Group("plain", "fixtures/inventory/*.* fixtures/utilization/**/*.*",

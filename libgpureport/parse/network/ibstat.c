@@ -85,7 +85,8 @@ static bool read_key(struct parse *parse, struct adapter *adapter, struct text l
 /* ibstat stops there, so the adapters after it are not shown. */
 static void read_panic(struct parse *parse, struct text adapter)
 {
-    struct device *port = port_named(parse, adapter, 1);
+    /* With no adapter at all, old releases try this name. */
+    struct device *port = text_is(adapter, "mthca0") ? NULL : port_named(parse, adapter, 1);
 
     if (!port)
         return;

@@ -35,7 +35,7 @@ static const struct opener messages[] = {
     HOLDS("fabricmanager.s", "Unit " UNIT " could not be found.",
           MEANS(UNIT " could not be found", NO_UNIT)),
     HOLDS("fabricmanager.s", "* " UNIT " - NVIDIA fabric manager service",
-          MEANS("^(?:\\S{1,3} )?" UNIT "(?: - |$)", STATUS)),
+          MEANS("^(?:[^ ]{1,3} )?" UNIT "(?: - |$)", STATUS)),
     HOLDS("NVSwitch", "request to query NVSwitch device information failed [NV_WARN_NOTHING_TO_DO]",
           MEANS("NV_WARN_NOTHING_TO_DO", NO_SWITCH)),
     HOLDS("NVSwitch",
