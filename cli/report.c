@@ -21,6 +21,7 @@ const struct flag_group section_flags = {
          "An actor's JSON state, for the json-state section; repeatable", 0},
         {"history", NULL, "history",
          "Each input or session is a run: report on the newest, and say since when", 0},
+        {"long", NULL, "text.long", "A line for each node in text, even with more than 16", 0},
         {"title", "TEXT", "title", "The report's heading; empty for none", 0},
         {0},
     },

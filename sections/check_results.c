@@ -37,10 +37,11 @@ static void add_check(gpureport_block *table, const struct cursor *check, struct
 static int emit(gpureport *report, void *state, const char *argument, gpureport_block *out)
 {
     (void)state, (void)argument;
-    gpureport_block *table =
-        add_table(out, "checks", NULL,
-                  HEADINGS({"node", "Node", "node"}, {"name", "Check", "label"},
-                           {"status", "Status", NULL}, {"message", "Message", NULL}));
+    gpureport_block *table = add_table(out, "checks", NULL, HEADINGS({"node", "Node", "node"}));
+    add_folding_column(table, (struct heading){"name", "Check", "label"}, "figures");
+    gpureport_add_column(table, "status", "Status");
+    add_folding_column(table, (struct heading){"message", "Message", NULL}, "figures");
+    gpureport_hint(table, "fold", "node");
     gpureport_hint(table, "view", "lines");
     gpureport_hint(table, "filter", "failures");
 

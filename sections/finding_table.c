@@ -30,24 +30,23 @@ static bool evidence_is_listed(const struct finding *finding)
     return false;
 }
 
-/* One fault often shows under several rules in a row, as a driver and its toolkit do. */
-static bool repeats_nodes_above(const finding_vector *findings, size_t index)
+/* A node for which the row is secondary needs more, but only for its other findings. */
+static enum action action_of(const struct finding *finding)
 {
-    const string_vector *nodes = &findings->items[index].nodes;
-    const string_vector *above = index ? &findings->items[index - 1].nodes : NULL;
+    enum action weakest = ACTION_REPLACE;
 
-    if (!above || above->count != nodes->count || nodes->count <= REPEATED_NODES)
-        return false;
-    for (size_t i = 0; i < nodes->count; i++)
-        if (!string_equal(nodes->items[i], above->items[i]))
-            return false;
-    return true;
+    for (size_t i = 0; i < finding->symptoms.count; i++)
+        if (finding->symptoms.items[i].action < weakest)
+            weakest = finding->symptoms.items[i].action;
+    return weakest;
 }
 
 static void add_node_lines(gpureport_block *row, struct buffer *line,
                            const finding_vector *findings, size_t index)
 {
     const struct finding *finding = &findings->items[index];
+    /* One fault often shows under several rules in a row, as a driver and its toolkit do. */
+    const bool repeats = index && finding_has_nodes_of(finding, finding - 1);
 
     if (evidence_is_listed(finding)) {
         for (size_t i = 0; i < finding->symptoms.count; i++) {
@@ -58,10 +57,10 @@ static void add_node_lines(gpureport_block *row, struct buffer *line,
                 row, buffer_format(line, INDENT "%s: %s", symptom->node ? symptom->node : "the run",
                                    only_detail ? symptom->detail : symptom->message));
         }
-    } else if (repeats_nodes_above(findings, index)) {
+    } else if (repeats && finding->nodes.count > REPEATED_NODES) {
         gpureport_add_line(row,
                            buffer_format(line, INDENT "The same %zu nodes", finding->nodes.count));
-    } else if (finding->nodes.count) {
+    } else if (finding->nodes.count && !(repeats && finding->is_secondary)) {
         buffer_format(line, INDENT "%zu node%s: ", finding->nodes.count,
                       finding->nodes.count == 1 ? "" : "s");
         hostlist_fold(line, finding->nodes.items, finding->nodes.count);
@@ -128,8 +127,15 @@ static void add_row(gpureport_block *table, struct buffer *line, const finding_v
     gpureport_put_text(row, "rule", finding->rule);
     gpureport_put_hosts(row, "nodes", finding->nodes.items, finding->nodes.count);
     gpureport_put_text(row, "message", finding->message);
-    gpureport_add_line(row, buffer_format(line, "%-4s  %s: %s", label_of(finding, kind),
-                                          finding->rule, finding->message));
+    if (kind == FINDINGS_OPEN || kind == FINDINGS_DATA)
+        gpureport_put_text(row, "action", action_name(action_of(finding)));
+    if (kind == FINDINGS_DATA) {
+        gpureport_put_text(row, "advice", finding->advice);
+        return;
+    }
+    gpureport_add_line(
+        row, buffer_format(line, "%s%-4s  %s: %s", finding->is_secondary ? INDENT "Also " : "",
+                           label_of(finding, kind), finding->rule, finding->message));
     add_node_lines(row, line, findings, index);
     put_age(row, line, finding);
     if (kind == FINDINGS_IGNORED) {
@@ -156,7 +162,9 @@ void finding_table_add(struct arena *scratch, gpureport_block *group, const char
         gpureport_add_paragraph(group, buffer_format(&line, "%s:", title));
     gpureport_block *table = gpureport_add_table(group, key, NULL);
     gpureport_hint(table, "tight", title ? "yes" : "no");
-    gpureport_hint(table, "view", "lines");
+    gpureport_hint(table, "view", kind == FINDINGS_DATA ? "none" : "lines");
+    if (kind == FINDINGS_OPEN)
+        gpureport_hint(table, "command", "nodes --rule {rule}");
     gpureport_add_column(table, "rule", "Rule");
     gpureport_add_column(table, "severity", "Severity");
     gpureport_add_column(table, "nodes", "Nodes");
@@ -169,6 +177,8 @@ void finding_table_add(struct arena *scratch, gpureport_block *group, const char
     } else {
         gpureport_add_column(table, "advice", kind == FINDINGS_OPEN ? "Next step" : NULL);
     }
+    if (kind == FINDINGS_OPEN || kind == FINDINGS_DATA)
+        gpureport_add_column(table, "action", kind == FINDINGS_OPEN ? "Action" : NULL);
     for (size_t i = 0; i < findings->count; i++)
         add_row(table, &line, findings, i, kind);
     buffer_release(&line);

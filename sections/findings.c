@@ -1,4 +1,5 @@
 /* The verdict, and which nodes need attention. */
+#include "base/hostlist.h"
 #include "base/status.h"
 #include "sections/builtin.h"
 #include "sections/cells.h"
@@ -8,30 +9,12 @@ struct node_counts {
     size_t all, with[GPUREPORT_FAIL + 1];
 };
 
-static struct node_counts count_nodes(struct arena *scratch, const struct facts *facts)
+static struct node_counts count_nodes(const struct facts *facts)
 {
-    const finding_vector *const lists[] = {&facts->findings, &facts->doubts};
-    struct node_counts counts = {0};
-    struct map counted = {0};
+    struct node_counts counts = {.all = facts->assessments.count};
 
-    /* Worst first, so a node counts where it is first named. One that left no trace is named. */
-    for (size_t list = 0; list < COUNT_OF(lists); list++) {
-        for (size_t i = 0; i < lists[list]->count; i++) {
-            const struct finding *finding = &lists[list]->items[i];
-            const size_t before = counted.entries.count;
-            for (size_t j = 0; j < finding->nodes.count; j++)
-                map_ensure(scratch, &counted, text_of(finding->nodes.items[j]), 1);
-            counts.with[finding->severity] += counted.entries.count - before;
-        }
-    }
-    counts.all = counted.entries.count;
-    for (size_t i = 0; i < facts->nodes.count; i++) {
-        const struct node *node = facts->nodes.items[i];
-        if (!map_get(&counted, text_of(node->name))) {
-            counts.with[node->status]++;
-            counts.all++;
-        }
-    }
+    for (size_t i = 0; i < facts->assessments.count; i++)
+        counts.with[facts->assessments.items[i].status]++;
     return counts;
 }
 
@@ -44,13 +27,12 @@ static const char *why_unknown(const struct facts *facts)
 }
 
 static void add_headline(struct arena *scratch, gpureport_block *out, const struct facts *facts,
-                         const struct node_counts *counts)
+                         const struct node_counts *counts, size_t found)
 {
     static const char *const verdicts[] = {[GPUREPORT_OK] = "OK",
                                            [GPUREPORT_UNKNOWN] = "UNKNOWN",
                                            [GPUREPORT_WARN] = "WARN",
                                            [GPUREPORT_FAIL] = "FAIL"};
-    const size_t found = facts->findings.count;
     struct buffer line = {.arena = scratch};
     const char *separator = ": ";
 
@@ -110,6 +92,46 @@ static void add_evidence(struct arena *scratch, gpureport_block *out, const stru
     }
 }
 
+static void add_nodes_if(struct arena *scratch, gpureport_block *out, const struct facts *facts,
+                         const char *title, bool (*is_meant)(const struct assessment *))
+{
+    struct buffer line = {.arena = scratch};
+    string_vector names = {0};
+
+    for (size_t i = 0; i < facts->assessments.count; i++)
+        if (is_meant(&facts->assessments.items[i]))
+            VECTOR_PUSH(scratch, &names, facts->assessments.items[i].name);
+    buffer_printf(&line, "%s: ", title);
+    hostlist_fold(&line, names.items, names.count);
+    if (names.count)
+        gpureport_add_paragraph(out, buffer_string(&line));
+}
+
+/* What a folded report ends with: each node under its one action. */
+static void add_actions(struct arena *scratch, gpureport_block *footer, const struct facts *facts)
+{
+    gpureport_block *table = add_table(
+        footer, NULL, NULL,
+        HEADINGS({"action", "Action", NULL}, {"count", "Nodes", NULL}, {"nodes", "Hosts", NULL}));
+    string_vector names[ACTION_COUNT] = {0};
+    enum gpureport_status worst[ACTION_COUNT] = {0};
+
+    gpureport_hint(table, "command", "nodes --action {action}");
+    for (size_t i = 0; i < facts->assessments.count; i++) {
+        const struct assessment *node = &facts->assessments.items[i];
+        if (node->action != ACTION_NONE)
+            VECTOR_PUSH(scratch, &names[node->action], node->name);
+        worst[node->action] = status_worst(worst[node->action], node->status);
+    }
+    for (enum action action = ACTION_REPLACE; action > ACTION_NONE; action--) {
+        gpureport_block *row = names[action].count ? gpureport_add_row(table) : NULL;
+        gpureport_put_text(row, "action", action_name(action));
+        gpureport_put_number(row, "count", (double)names[action].count);
+        gpureport_put_hosts(row, "nodes", names[action].items, names[action].count);
+        gpureport_mark(row, (int)worst[action]);
+    }
+}
+
 /* An exporter's or Slurm's output says too little about health to head the report with "OK". */
 static bool has_data(const struct facts *facts)
 {
@@ -125,19 +147,30 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
 {
     const struct facts *facts = section_facts(report);
     struct arena scratch = {.parent = &section_context(report)->arena};
-    const struct node_counts counts = count_nodes(&scratch, facts);
+    const struct node_counts counts = count_nodes(facts);
+    const finding_vector told = findings_for_people(&scratch, facts, &facts->findings);
+    const finding_vector doubts = findings_for_people(&scratch, facts, &facts->doubts);
 
     (void)state;
     (void)argument;
     gpureport_mark(out, (int)facts->verdict);
-    add_headline(&scratch, out, facts, &counts);
+    add_headline(&scratch, out, facts, &counts, told.count);
     add_summary(out, &counts);
-    finding_table_add(&scratch, out, "findings", NULL, &facts->findings, FINDINGS_OPEN);
-    finding_table_add(&scratch, out, "unknown", "Not shown by the input", &facts->doubts,
-                      FINDINGS_OPEN);
+    finding_table_add(&scratch, out, "findings", NULL, &facts->findings, FINDINGS_DATA);
+    finding_table_add(&scratch, out, "unknown", NULL, &facts->doubts, FINDINGS_DATA);
+    finding_table_add(&scratch, out, NULL, NULL, &told, FINDINGS_OPEN);
+    finding_table_add(&scratch, out, NULL, "Not shown by the input", &doubts, FINDINGS_OPEN);
     finding_table_add(&scratch, out, "ignored", "Ignored by the policy", &facts->ignored,
                       FINDINGS_IGNORED);
+    add_nodes_if(&scratch, out, facts, "Failing, yet taking jobs", assessment_fails_in_service);
+    add_nodes_if(&scratch, out, facts, "Drained, yet looking healthy",
+                 assessment_is_drained_but_healthy);
     add_evidence(&scratch, out, facts);
+
+    gpureport_block *footer = gpureport_add_group(out, NULL, "Verdict");
+    gpureport_hint(footer, "view", "footer");
+    add_actions(&scratch, footer, facts);
+    add_headline(&scratch, footer, facts, &counts, told.count);
     arena_free(&scratch);
     return has_data(facts) ? 0 : GPUREPORT_NO_DATA;
 }

@@ -169,6 +169,7 @@ static void add_groups(gpureport *report, gpureport_block *out, struct group *gr
                                 {"vram_mib", "Memory", NULL}, {"driver", "Driver", "label"},
                                 {"toolkit", "Toolkit", "label"}));
     gpureport_hint(table, "view", "lines");
+    gpureport_hint(table, "command", "fleet");
 
     struct joined label = {.report = report}, line = {.report = report};
     size_t label_width = 0;

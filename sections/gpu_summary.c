@@ -71,10 +71,13 @@ static void add_tables(struct summary *summary, gpureport_block *out)
                                        {"name", "GPU", "label"}, {"count", "Count", NULL},
                                        {"vram_mib", "Memory", NULL}, {"driver", "Driver", "label"},
                                        {"toolkit", "Toolkit", "label"}, {"arch", "Arch", "label"}));
-    summary->problems =
-        add_table(out, "problems", "Problems",
-                  HEADINGS({"node", "Node", "node"}, {"kind", "Kind", "label"},
-                           {"severity", "Severity", NULL}, {"message", "Cause", NULL}));
+    summary->problems = add_table(out, "problems", "Problems",
+                                  HEADINGS({"node", "Node", "node"}, {"kind", "Kind", "label"},
+                                           {"severity", "Severity", NULL}));
+    add_folding_column(summary->problems, (struct heading){"message", "Cause", NULL}, "figures");
+    gpureport_hint(summary->gpus, "fold", "node");
+    gpureport_hint(summary->gpus, "command", "fleet");
+    gpureport_hint(summary->problems, "fold", "node");
     gpureport_hint(summary->gpus, "view", "lines");
     gpureport_hint(summary->problems, "view", "lines");
     gpureport_hint(summary->problems, "tight", "yes");

@@ -21,7 +21,7 @@ struct listing {
     const struct selection *selection;
     struct arena *scratch;
     struct buffer line;
-    string_vector listed, misnamed, left_drained, not_failing;
+    string_vector listed, misnamed, left_drained, not_failing, state_unknown;
     string_vector failing_in_service, drained_but_healthy;
 };
 
@@ -132,6 +132,8 @@ static const char *command_for(struct listing *listing, const struct assessment 
     }
     if (listing->selection->scheduler == SCHEDULER_KUBERNETES)
         return buffer_format(&listing->line, "kubectl cordon %s", name);
+    if (!scheduling)
+        VECTOR_PUSH(listing->scratch, &listing->state_unknown, name);
     buffer_format(&listing->line, "scontrol update NodeName=%s State=DRAIN Reason=", name);
     write_reason(&listing->line, node);
     return buffer_string(&listing->line);
@@ -183,7 +185,8 @@ static void add_note(struct listing *listing, gpureport_block *table, const char
 {
     gpureport_block *row = nodes->count ? gpureport_add_row(table) : NULL;
 
-    buffer_format(&listing->line, "%s: ", message);
+    buffer_format(&listing->line, "%zu node%s %s: ", nodes->count, nodes->count == 1 ? "" : "s",
+                  message);
     hostlist_fold(&listing->line, nodes->items, nodes->count);
     gpureport_put_text(row, "kind", kind);
     gpureport_put_hosts(row, "nodes", nodes->items, nodes->count);
@@ -205,6 +208,9 @@ static void add_notes(struct listing *listing, gpureport_block *out)
              &listing->left_drained);
     add_note(listing, table, "not-failing",
              "not failing, so left out unless --status asks for them", &listing->not_failing);
+    add_note(listing, table, "state-unknown",
+             "not in any 'scontrol show node' among the inputs, so an earlier reason would be lost",
+             &listing->state_unknown);
     add_note(listing, table, "misnamed", "left out, as no command can safely name them",
              &listing->misnamed);
 }

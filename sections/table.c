@@ -6,13 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+static gpureport_block *add_column(gpureport_block *table, const struct heading *heading)
+{
+    gpureport_block *column = gpureport_add_column(table, heading->key, heading->title);
+    if (heading->role)
+        gpureport_hint(column, "role", heading->role);
+    return column;
+}
+
 gpureport_block *add_columns(gpureport_block *table, const struct heading *headings)
 {
-    for (; headings->key; headings++) {
-        gpureport_block *column = gpureport_add_column(table, headings->key, headings->title);
-        if (headings->role)
-            gpureport_hint(column, "role", headings->role);
-    }
+    for (; headings->key; headings++)
+        add_column(table, headings);
     return table;
 }
 
@@ -20,6 +25,11 @@ gpureport_block *add_table(gpureport_block *group, const char *key, const char *
                            const struct heading *headings)
 {
     return add_columns(gpureport_add_table(group, key, title), headings);
+}
+
+void add_folding_column(gpureport_block *table, struct heading heading, const char *how)
+{
+    gpureport_hint(add_column(table, &heading), "fold", how);
 }
 
 struct cursor cursor_open(gpureport *report, const char *table)

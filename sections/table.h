@@ -21,6 +21,9 @@ gpureport_block *add_columns(gpureport_block *table, const struct heading *headi
 gpureport_block *add_table(gpureport_block *group, const char *key, const char *title,
                            const struct heading *headings);
 
+/* One that a folded report treats apart: `how` is its "fold" hint. */
+void add_folding_column(gpureport_block *table, struct heading heading, const char *how);
+
 /* A row of a fact table, which starts before the first. */
 struct cursor {
     gpureport *report;

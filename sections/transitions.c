@@ -14,11 +14,13 @@ struct steps {
 static void add_step(struct steps *steps, const struct cursor *step, const char *actor)
 {
     const char *time = cursor_text(step, "time"), *label = cursor_text(step, "label"),
-               *note = cursor_text(step, "note"), *error = cursor_text(step, "error");
+               *note = cursor_text(step, "note"), *error = cursor_text(step, "error"),
+               *node = cursor_text(step, "node");
     const bool ok = cursor_number(step, "ok") > 0;
     const char *ignored = !ok && cursor_number(step, "ignored") > 0 ? " (ignored)" : NULL;
     gpureport_block *row = gpureport_add_row(steps->table);
     gpureport_put_text(row, "actor", actor);
+    gpureport_put_text(row, "host", node ? node : actor);
     gpureport_put_text(row, "time", time);
     gpureport_put_text(row, "label", label);
     gpureport_put_text(row, "note", note);
@@ -38,18 +40,27 @@ static void add_step(struct steps *steps, const struct cursor *step, const char 
     ++*(ok ? &steps->succeeded : &steps->failed);
 }
 
+static gpureport_block *add_steps_table(gpureport_block *out)
+{
+    gpureport_block *table = gpureport_add_table(out, "transitions", NULL);
+
+    add_folding_column(table, (struct heading){"actor", "Actor", "node"}, "drop");
+    add_folding_column(table, (struct heading){"time", "Time", NULL}, "drop");
+    add_columns(table, HEADINGS({"label", "Step", "label"}, {"note", "Note", NULL},
+                                {"ok", "Succeeded", NULL}));
+    add_folding_column(table, (struct heading){"error", "Cause", NULL}, "figures");
+    gpureport_hint(gpureport_add_column(table, "host", NULL), "data", "no");
+    gpureport_hint(table, "fold", "host");
+    gpureport_hint(table, "view", "lines");
+    gpureport_hint(table, "filter", "failures");
+    return table;
+}
+
 static int emit(gpureport *report, void *state, const char *argument, gpureport_block *out)
 {
     (void)state;
     struct steps steps = {
-        .table = add_table(out, "transitions", NULL,
-                           HEADINGS({"actor", "Actor", "node"}, {"time", "Time", NULL},
-                                    {"label", "Step", "label"}, {"note", "Note", NULL},
-                                    {"ok", "Succeeded", NULL}, {"error", "Cause", NULL})),
-        .line = {.report = report},
-        .of_everyone = !argument};
-    gpureport_hint(steps.table, "view", "lines");
-    gpureport_hint(steps.table, "filter", "failures");
+        .table = add_steps_table(out), .line = {.report = report}, .of_everyone = !argument};
 
     bool from_engine = false;
     for (struct cursor step = cursor_open(report, "transitions"); cursor_next(&step);) {

@@ -19,7 +19,8 @@ bool part_hint_is(const struct part *part, const char *name, const char *value)
 
 bool part_is_shown(const struct part *part)
 {
-    return !part_hint_is(part, "view", "none") && (part->block.kind != BLOCK_COLUMN || part->title);
+    return !part_hint_is(part, "view", "none") && !part_hint_is(part, "view", "footer") &&
+           (part->block.kind != BLOCK_COLUMN || part->title);
 }
 
 bool part_is_data(const struct part *part)

@@ -131,6 +131,7 @@ struct document {
     const char *title;       /* empty: the sections alone, with no heading above them */
     enum gpureport_status status;
     bool complete;          /* nothing unread could hide a fault */
+    bool may_fold;          /* it has many nodes, and nobody chose its sections */
     uint32_t collected_s;   /* since 1970; 0 is unknown */
     const struct part *run; /* fields that say which run this is; may have none */
     string_vector notices;  /* what a reader must know first, such as a run that has not ended */
@@ -151,7 +152,7 @@ struct part *document_new_group(struct context *context, const char *key, const 
 /* A hint's value, or NULL. */
 const char *part_hint(const struct part *part, const char *name);
 bool part_hint_is(const struct part *part, const char *name, const char *value);
-/* Whether people see it: it is not hinted "view" = "none" and, if a column, has a title. */
+/* Whether people see it: its "view" is not "none" or "footer" and, if a column, has a title. */
 bool part_is_shown(const struct part *part);
 /* Whether data formats hold it: it has a key and is not hinted "data" = "no". */
 bool part_is_data(const struct part *part);

@@ -48,13 +48,14 @@ struct finding {
     string_vector nodes;             /* each once, in natural order */
     VECTOR(struct symptom) symptoms; /* in the order of the nodes; a node may have several */
     const char *ignore_reason, *ignore_expires;
+    bool is_secondary;   /* in findings_for_people(): its nodes have their cause in a row above */
     bool spares_verdict; /* a doubt about something that nobody asked to have checked */
 };
 
 typedef VECTOR(struct finding) finding_vector;
 
-/* Appends `text` with a mark in place of the node's name and of each word that holds a digit. */
-void finding_write_shape(struct buffer *out, const char *text, const char *node);
+/* Whether the two have the same nodes. */
+bool finding_has_nodes_of(const struct finding *finding, const struct finding *other);
 
 /* Derives `nodes` and `message` from the symptoms, whose summaries must have one shape. */
 void finding_summarize(struct arena *arena, struct finding *finding);

@@ -1,8 +1,12 @@
 /* What a document says above its sections: which run it is, its gaps, and each node's standing. */
 #include "base/options.h"
 #include "base/timestamp.h"
+#include "facts/slurm.h"
+#include "facts/telemetry.h"
 #include "report/report.h"
 #include "sections/cells.h"
+
+enum { MOST_UNFOLDED_NODES = 16 };
 
 static void describe_run(struct document *document, const struct run *run)
 {
@@ -110,6 +114,16 @@ static bool is_of_a_workflow(const gpureport *report)
            option_text(&report->context, "workflow");
 }
 
+static bool may_fold(const gpureport *report)
+{
+    const struct facts *facts = &report->facts;
+
+    return report->listed_by_default && !option_text(&report->context, "workflow") &&
+           (facts->assessments.count > MOST_UNFOLDED_NODES ||
+            facts->telemetry->nodes.count > MOST_UNFOLDED_NODES ||
+            (facts->slurm && facts->slurm->nodes.count > MOST_UNFOLDED_NODES));
+}
+
 void report_describe_run(gpureport *report)
 {
     struct context *context = &report->context;
@@ -117,6 +131,7 @@ void report_describe_run(gpureport *report)
     const char *title = option_text(context, "title");
     document->title = title ? title : is_of_a_workflow(report) ? "Workflow report" : "GPU report";
     document->collected_s = report->facts.run.collected_s;
+    document->may_fold = may_fold(report);
     document->status = report->facts.verdict;
     document->complete = report->facts.complete;
     document->notices = report->facts.run.gaps;

@@ -1,5 +1,6 @@
 /* Gathers alerts into the rows that nodes share, as the policy allows. */
 #include "base/order.h"
+#include "base/shape.h"
 #include "rules/rule.h"
 
 #define QUOTE_MAX_BYTES 300
@@ -71,7 +72,7 @@ static const char *likeness_of(struct rules *rules, const struct alert *alert,
     if (!alert->quoted)
         return symptom->summary;
     buffer_clear(&rules->message);
-    finding_write_shape(&rules->message, symptom->summary, symptom->node);
+    shape_write(&rules->message, text_of(symptom->summary), symptom->node);
     return buffer_string(&rules->message);
 }
 

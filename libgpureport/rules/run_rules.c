@@ -1,8 +1,9 @@
 /* Rules on what the run itself reported: problems, silence, checks and steps. */
+#include "base/shape.h"
 #include "facts/telemetry.h"
 #include "rules/rule.h"
 
-static void raise_problem(struct inspection *inspection, const char *topic)
+static void raise_problem(struct inspection *inspection, const char *topic, enum action action)
 {
     const struct problem *problem = &inspection->node->problem;
     const char *message = problem->message;
@@ -12,7 +13,18 @@ static void raise_problem(struct inspection *inspection, const char *topic)
                                     .summary = message && *message ? message : "no cause given",
                                     .quoted = true,
                                     .topic = topic,
+                                    .action = action,
                                     FROM(NULL, problem->origin)});
+}
+
+/* A reboot mends a driver that has failed, but not a warning or a tool that is not installed. */
+static enum action action_for_probe(const struct problem *problem)
+{
+    const struct text message = text_of(problem->message);
+    const bool is_missing = text_has(message, "not found") || text_has(message, "No such file") ||
+                            text_has(message, "couldn't find");
+
+    return problem->severity == GPUREPORT_FAIL && !is_missing ? ACTION_REBOOT : ACTION_INSPECT;
 }
 
 void rule_probe_failed(struct inspection *inspection)
@@ -20,7 +32,7 @@ void rule_probe_failed(struct inspection *inspection)
     const struct problem *problem = &inspection->node->problem;
 
     if (problem->severity && problem->kind == PROBLEM_PROBE)
-        raise_problem(inspection, NULL);
+        raise_problem(inspection, NULL, action_for_probe(problem));
     /* A grep that finds nothing exits badly too, so this is no fault, but the rest may be missing.
      */
     if (inspection->node->bad_exit.text && problem->severity != GPUREPORT_FAIL)
@@ -40,7 +52,8 @@ void rule_unreachable(struct inspection *inspection)
     const struct problem *problem = &inspection->node->problem;
 
     if (problem->severity && problem->kind != PROBLEM_PROBE)
-        raise_problem(inspection, ""); /* a node that stays down for another reason is no news */
+        /* A node that stays down for another reason is no news. */
+        raise_problem(inspection, "", ACTION_INSPECT);
 }
 
 static void find_absent_nodes(struct inspection *inspection)
@@ -117,9 +130,9 @@ static void raise_check(struct inspection *inspection, const struct check *check
     struct buffer *topic = &inspection->summary;
 
     /* Many checks are named after their host, which must not give each a row of its own. */
-    finding_write_shape(&kind, named ? check->name : node, node);
+    shape_write(&kind, text_of(named ? check->name : node), node);
     buffer_format(topic, "%s: ", named ? check->name : "");
-    finding_write_shape(topic, check->message, node);
+    shape_write(topic, text_of(check->message), node);
     inspection_raise(
         inspection,
         (struct alert){

@@ -145,10 +145,11 @@ static gpureport_block *add_table(gpureport_block *out)
     gpureport_add_column(table, "free_cpus", "Free CPUs");
     gpureport_add_column(table, "free_gb", "Free GB");
     gpureport_add_column(table, "free_gpus", "Free GPUs");
-    gpureport_add_column(table, "reason", "Offline reason");
+    gpureport_hint(gpureport_add_column(table, "reason", "Offline reason"), "fold", "keep");
     gpureport_hint(gpureport_add_column(table, "takes_jobs", NULL), "data", "no");
     gpureport_hint(table, "usable", "takes_jobs");
     gpureport_hint(table, "fits", "free_gpus");
+    gpureport_hint(table, "fold", "name");
     return table;
 }
 

@@ -8,6 +8,8 @@
 
 /* A wider cell, such as a long host list, overflows instead of pushing every row apart. */
 enum { WIDEST_COLUMN = 60, NARROWEST_BOX_COLUMN = 10, LONGEST_BAR = 40 };
+/* In a folded report, of the rows that need no attention. */
+enum { MOST_QUIET_ROWS = 24, QUIET_ROWS_KEPT = 16 };
 
 struct column {
     size_t index, width, cells_width;
@@ -85,6 +87,7 @@ static void write_row(const struct layout *layout, const struct row *row, const 
                     column);
         buffer_add_string(&terminal->line, after_cell);
     }
+    terminal->row = row;
     terminal_end_line(terminal, row ? ink_of(&row->block) : INK_BOLD);
 }
 
@@ -100,6 +103,7 @@ static void write_lines(struct terminal *terminal, const struct part *table)
 {
     for (size_t i = 0; i < table->rows.count; i++) {
         const struct row *row = table->rows.items[i];
+        terminal->row = row;
         for (const struct row_line *line = row->lines; line; line = line->next)
             terminal_write(terminal, text_of(line->text), ink_of(&row->block));
     }
@@ -215,7 +219,7 @@ static void write_bars(struct terminal *terminal, const struct part *table)
     }
 }
 
-void terminal_write_table(struct terminal *terminal, const struct part *table)
+static void write_in_view(struct terminal *terminal, const struct part *table)
 {
     if (part_hint_is(table, "view", "lines")) {
         write_lines(terminal, table);
@@ -225,5 +229,37 @@ void terminal_write_table(struct terminal *terminal, const struct part *table)
         if (table->title)
             terminal_write(terminal, text_of(table->title), INK_BOLD);
         (part_hint_is(table, "view", "bars") ? write_bars : write_columns)(terminal, table);
+    }
+}
+
+/* Leaves out most of the rows that need no attention, if they are many, and returns how many. */
+static size_t cut_quiet_rows(struct arena *arena, struct part *copy)
+{
+    const struct part whole = *copy;
+    size_t quiet = 0;
+
+    for (size_t i = 0; i < whole.rows.count; i++)
+        quiet += !fold_keeps_row(whole.rows.items[i]);
+    if (quiet <= MOST_QUIET_ROWS || part_hint_is(&whole, "view", "box"))
+        return 0;
+    memset(&copy->rows, 0, sizeof copy->rows);
+    for (size_t i = 0, kept = 0; i < whole.rows.count; i++)
+        if (fold_keeps_row(whole.rows.items[i]) || kept++ < QUIET_ROWS_KEPT)
+            VECTOR_PUSH(arena, &copy->rows, whole.rows.items[i]);
+    return quiet - QUIET_ROWS_KEPT;
+}
+
+void terminal_write_table(struct terminal *terminal, const struct part *table)
+{
+    struct part shown = terminal->section ? *fold_table(terminal, table) : *table;
+    const size_t cut = terminal->section ? cut_quiet_rows(terminal->output->scratch, &shown) : 0;
+
+    terminal->table = table;
+    write_in_view(terminal, &shown);
+    terminal->row = NULL;
+    if (cut) {
+        buffer_printf(&terminal->line, "... and %zu more rows: gpureport -s %s", cut,
+                      terminal->section->key);
+        terminal_end_line(terminal, INK_PLAIN);
     }
 }

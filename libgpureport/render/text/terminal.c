@@ -19,6 +19,11 @@ void terminal_write(struct terminal *terminal, struct text line, enum ink ink)
     line = text_trim_end(line);
     const char *code = terminal->colour && line.size ? codes[ink] : NULL;
     buffer_add_string(out, code);
+    if (terminal->section) {
+        buffer_clear(&terminal->cell);
+        fold_host_lists(terminal, &terminal->cell, line, ink == INK_RED || ink == INK_YELLOW);
+        line = buffer_text(&terminal->cell);
+    }
     safe_text_write_line(out, line);
     buffer_add_string(out, code ? "\033[0m\n" : "\n");
     output_drain(terminal->output);

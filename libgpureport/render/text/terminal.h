@@ -11,6 +11,10 @@ struct terminal {
     struct buffer line; /* the one being put together, not yet escaped */
     struct buffer cell; /* scratch */
     bool colour;
+
+    /* Only where the report is folded: the section, and the table and row being written. */
+    const struct part *section, *table;
+    const struct row *row;
 };
 
 /* Warnings and failures stand out; a row that is fine needs no colour. */
@@ -25,5 +29,15 @@ struct text terminal_cell(struct terminal *terminal, const struct cell *cell);
 
 /* Draws a table that has rows, in the view that it asks for. */
 void terminal_write_table(struct terminal *terminal, const struct part *table);
+
+/* Folding. */
+
+/* The table with the rows that differ only in their node made one, if it is hinted so. */
+const struct part *fold_table(struct terminal *terminal, const struct part *table);
+/* Whether the row must stay in sight, however long its table is. */
+bool fold_keeps_row(const struct row *row);
+/* Appends the line with each very long host list cut, and the command that prints it whole. */
+void fold_host_lists(struct terminal *terminal, struct buffer *out, struct text line,
+                     bool needs_attention);
 
 #endif

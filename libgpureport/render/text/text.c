@@ -56,7 +56,8 @@ static void write_group(struct terminal *terminal, const struct part *group, boo
         const struct part *child = group->children.items[i];
         if (!part_has_plain_content(child))
             continue;
-        if (!first && !part_hint_is(child, "tight", "yes"))
+        if (!first && (!part_hint_is(child, "tight", "yes") ||
+                       (terminal->section && part_hint(child, "fold"))))
             write_blank_line(terminal);
         first = false;
         if (child->block.kind == BLOCK_GROUP)
@@ -97,12 +98,32 @@ static void write_bare(struct terminal *terminal, const struct part *group)
     }
 }
 
+/* Returns whether there was one. */
+static bool write_footers(struct terminal *terminal, const struct document *document)
+{
+    bool any = false;
+
+    for (size_t i = 0; i < document->sections.count; i++) {
+        const struct part *group = terminal->section = document->sections.items[i].group;
+        for (size_t j = 0; j < group->children.count; j++) {
+            const struct part *child = group->children.items[j];
+            if (child->block.kind != BLOCK_GROUP || !part_hint_is(child, "view", "footer"))
+                continue;
+            write_blank_line(terminal);
+            write_group(terminal, child, true);
+            any = true;
+        }
+    }
+    return any;
+}
+
 static void render_text(const struct document *document, struct output *output)
 {
     struct terminal terminal = {output,
                                 {.arena = output->scratch},
                                 {.arena = output->scratch},
-                                option_bool(document->context, "text.color", false)};
+                                .colour = option_bool(document->context, "text.color", false)};
+    const bool folds = !option_bool(document->context, "text.long", false) && document->may_fold;
     const struct text title = text_of(document->title);
     if (!title.size && document->sections.count == 1 &&
         part_hint_is(document->sections.items[0].group, "view", "bare")) {
@@ -119,11 +140,12 @@ static void render_text(const struct document *document, struct output *output)
         const struct part *group = document->sections.items[i].group;
         if (i || document->notices.count)
             write_blank_line(&terminal);
+        terminal.section = folds ? group : NULL;
         write_group(&terminal, group, true);
         if (!part_has_plain_content(group))
             terminal_write(&terminal, TEXT("(nothing in the input)"), INK_PLAIN);
     }
-    if (title.size) {
+    if (!(folds && write_footers(&terminal, document)) && title.size) {
         write_blank_line(&terminal);
         write_rule(&terminal);
     }
@@ -133,6 +155,6 @@ const struct renderer text_renderer = {
     .name = "text",
     .summary = "For a terminal or a job's log",
     .extension = ".txt",
-    .options = (const char *const[]){"color", NULL},
+    .options = (const char *const[]){"color", "long", NULL},
     .render = render_text,
 };
