@@ -23,6 +23,8 @@ const struct flag *arguments_flag_of_key(const char *pair);
 /* Whether it is a --set that may be a plugin's, so that nothing is known of its value. */
 bool arguments_is_for_plugin(const struct invocation *invocation, const struct given_flag *given);
 
+/* A command with all its flags; and, on one screen, the commands with the flags that most need. */
 void help_print(FILE *out, const struct command *command);
+void help_print_overview(FILE *out);
 
 #endif

@@ -141,7 +141,10 @@ enum exit_status cli_read_all(const struct invocation *invocation, gpureport *re
         return status;
     if (!isatty(STDIN_FILENO))
         return cli_read(invocation, report, "-");
-    help_print(stderr, invocation->command);
+    if (invocation->command == &report_command)
+        help_print_overview(stderr);
+    else
+        help_print(stderr, invocation->command);
     return EXIT_USAGE;
 }
 

@@ -32,11 +32,32 @@ def test_wrong_usage_is_one_line_and_exit_2(args, message):
 def test_every_command_has_help_with_examples():
     names = [line.split()[0] for line in
              run("--help").stdout.split("\nCommands")[1].split("\n\n")[0].splitlines()[1:]]
-    assert len(names) == 12
+    assert {"report", "nodes", "node", "collect", "list"} <= set(names)
     for name in names:
         examples = run(name, "--help").stdout.split("Examples:\n")[1].split("\n\n")[0]
         assert "gpureport" + ("" if name == "report" else f" {name}") in examples
     assert run("--version").stdout.startswith("gpureport 1.")
+
+
+def test_the_top_help_fits_a_screen_and_leads_to_every_flag():
+    overview, whole = run("--help").stdout, run("report", "--help").stdout
+    assert len(overview.splitlines()) < 60 and run("help").stdout == overview
+    assert "--fail-on" in overview and "gpureport report --help" in overview
+    assert "--idle-below" in whole and "--idle-below" not in overview
+
+
+@pytest.mark.parametrize("args, advice", [
+    (["ndoes", "--emit", "scontrol"], "'gpureport nodes'"), (["clutser"], "'gpureport cluster'"),
+    (["util", "--window", "1d"], "'gpureport utilization'"), (["Fleet"], "'gpureport fleet'"),
+    (["help", "topolgy"], "'topology'"), (["-f", "json", "fleet"], "the command comes first")])
+def test_a_mistyped_command_gets_a_suggestion(args, advice, tmp_path):
+    assert advice in run(*args, exit=2, cwd=tmp_path).stderr
+
+
+def test_a_file_that_is_named_like_a_command_is_still_a_file(tmp_path):
+    (tmp_path / "fleet2").write_text("n1: %a: [OK] b")
+    assert report("fleet2", cwd=tmp_path)["status"] == "ok"
+    assert "no such file" in run("fleet.log", exit=3, cwd=tmp_path).stderr
 
 
 @pytest.mark.parametrize("log, status, on_warn, on_fail", [

@@ -48,9 +48,9 @@ def test_every_json_case(path):
 
 def test_every_section_when_it_is_full():
     result = report("-s", ",".join([*sections(), "transitions:nodeGroup"]), "--job-nodes", "4",
-                    "--idle-now", "--workloads", "48211",
+                    "--idle-now", "--workloads", "48211", "--set", "node.name=orion-r2-14",
                     "--json-state", f"a={ROOT}/examples/fleet/state.json", *EXAMPLE)
-    assert len(result["sections"]) == 16
+    assert len(result["sections"]) == len(sections()) + 1
     assert_valid(result)
 
 

@@ -33,7 +33,7 @@ def test_commands_that_need_a_cluster_use_flags_that_exist(page):
     assert re.search(r"^\$ ", text, re.M)
     calls = r"(?:^\$ |[|(] ?)(?:gpureport|\./dev run) ([^|)\n#]*)"
     for words in map(str.split, re.findall(calls, text, re.M)):
-        shown = run("help", *words[:1], exit=None).stdout or run("--help").stdout
+        shown = run("help", *words[:1], exit=None).stdout or run("help", "report").stdout
         flags = [word.split("=")[0] for word in words if word.startswith("--")]
         assert [flag for flag in flags if not re.search(rf" {flag}\s", shown)] == [], words
 
