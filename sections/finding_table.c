@@ -131,6 +131,7 @@ static void add_row(gpureport_block *table, struct buffer *line, const finding_v
         gpureport_put_text(row, "action", action_name(action_of(finding)));
     if (kind == FINDINGS_DATA) {
         gpureport_put_text(row, "advice", finding->advice);
+        put_age(row, line, finding);
         return;
     }
     gpureport_add_line(
