@@ -51,8 +51,8 @@ def test_a_clean_log_is_a_clean_result(prefix):
 @pytest.mark.parametrize("stamp, time", [("Mar  9 04:11:02", WHEN),
                                          ("Dec 31 23:00:00", "2025-12-31T23:00:00Z")])
 def test_syslogs_date_takes_the_year_of_the_collection(stamp, time):
-    [row] = on_n1("GPUREPORT_TIME: 2026-03-10T02:00:00Z", f"{stamp} n1 kernel: {FALLEN}")["evidence"]
-    assert row["time"] == time
+    found = on_n1("GPUREPORT_TIME: 2026-03-10T02:00:00Z", f"{stamp} n1 kernel: {FALLEN}")
+    assert [row["time"] for row in found["evidence"]] == [time]
 
 
 @pytest.mark.parametrize("prefixes, times", [
@@ -87,7 +87,7 @@ def test_repeats_are_counted_but_a_line_read_twice_is_not(prefixes, times):
      ("kernel-error", "fail")),
     (["nvme 0000:c1:00.0: " + FATAL_AER], None),
     (["nvidia 0000:3a:00.0: PCIe Bus Error: severity=Corrected, type=Physical Layer"], None),
-    ([AMDGPU + "{1}2 uncorrectable hardware errors detected in umc block"], ("kernel-error", "fail")),
+    ([AMDGPU + "{1}2 uncorrectable hardware errors detected in umc"], ("kernel-error", "fail")),
     ([AMDGPU + "0 uncorrectable hardware errors detected in umc block",
       AMDGPU + "3 correctable hardware errors detected in umc block"], None),
     ([AMDGPU + "GPU reset begin!", AMDGPU + "GPU reset(1) succeeded!"], ("kernel-error", "warn")),

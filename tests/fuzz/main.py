@@ -38,7 +38,8 @@ GROUPS = {
                  "parse/network/* parse/check*", ("", "findings,fleet,gpu-summary,inventory")),
     "slurm": Group("plain", "fixtures/cluster/**/*.* fixtures/topology/**/*.*",
                    "parse/slurm/* facts/slurm/*", ("cluster", "topology", "inventory")),
-    "telemetry": Group("plain", "fixtures/inventory/*.* fixtures/utilization/**/*.*",
+    "telemetry": Group("plain", "fixtures/inventory/*.* fixtures/utilization/**/*.* "
+                       "fixtures/fuzz/telemetry/*",
                        "parse/exporters/* parse/kubernetes/*", ("findings,inventory", "utilization")),
     "settings": Group("policy workflow utilization.departments utilization.pools expect-nodes "
                       "json-state.actor.a utilization.end",

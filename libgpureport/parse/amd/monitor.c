@@ -103,7 +103,7 @@ static void end_table(struct parse *parse)
 static bool monitor_line(struct parse *parse, const struct line *line)
 {
     struct columns *columns = parse_find_state(parse, &amd_monitor_parser);
-    struct text items[MONITOR_COLUMNS_MAX];
+    struct text items[MONITOR_COLUMNS_MAX] = {0};
     const struct cells row = split_cells(line->text, items);
     struct match match;
 

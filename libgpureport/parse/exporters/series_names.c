@@ -5,18 +5,18 @@
 
 struct metric_name {
     const char *name;
-    enum metric metric;
     double unit;
+    enum metric metric;
     enum attribute_id attribute;
 };
 
 #define SERIES(name, metric, unit)                                                                 \
     {                                                                                              \
-        name, metric, unit, ATTR_NONE                                                              \
+        name, unit, metric, ATTR_NONE                                                              \
     }
 #define HEALTH(name, attribute, unit)                                                              \
     {                                                                                              \
-        name, METRIC_OTHER, unit, attribute                                                        \
+        name, unit, METRIC_OTHER, attribute                                                        \
     }
 
 /* After "DCGM_FI_": the names up to release 4.8, each with its successor. */

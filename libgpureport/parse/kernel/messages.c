@@ -94,10 +94,11 @@ static const struct opener messages[] = {
     HOLDS("PCIe Bus Error", "vfio-pci 0000:17:00.0: PCIe Bus Error: severity=Uncorrected (Fatal)",
           MEANS(BUS_ID ": (?:AER: )?PCIe Bus Error: severity=" UNCORRECTED "\\(Fatal", PCIE_FATAL,
                 NEEDS_GPU)),
-    HOLDS("AER: ", "pcieport 0000:16:01.0: AER: Uncorrected (Fatal) error received: 0000:17:00.0",
+    HOLDS("(Fatal) error",
+          "pcieport 0000:16:01.0: AER: Uncorrected (Fatal) error received: 0000:17:00.0",
           MEANS("AER: (?:Multiple )?" UNCORRECTED "\\(Fatal\\) error [a-z :]+ " BUS_ID, PCIE_FATAL,
                 INFERRED | NEEDS_GPU)),
-    HOLDS("AER: ", "nvidia 0000:17:00.0: AER: can't recover (no error_detected callback)",
+    HOLDS("can't recover", "nvidia 0000:17:00.0: AER: can't recover (no error_detected callback)",
           MEANS(GPU_DRIVER "can't recover", PCIE_UNRECOVERED)),
 
     HOLDS("amdgpu ", "amdgpu 0000:17:00.0: amdgpu: PCI error: detected callback, state(2)!!",
@@ -153,8 +154,11 @@ static uint64_t count_repeats(struct text line)
     struct text before;
     int64_t count;
 
-    return text_split(line, "message repeated ", &before, &line) && number_take_int(&line, &count) &&
-                   text_starts(line, " times: ") && count > 0 && count <= UINT32_MAX ? (uint64_t)count : 1;
+    return text_split(line, "message repeated ", &before, &line) &&
+                   number_take_int(&line, &count) && text_starts(line, " times: ") && count > 0 &&
+                   count <= UINT32_MAX
+               ? (uint64_t)count
+               : 1;
 }
 
 static bool read_line(struct parse *parse, const struct line *line)
