@@ -254,6 +254,39 @@ static size_t raise_outliers(struct inspection *inspection, const struct figure 
     return count;
 }
 
+/* "%busbw =  GB/s" is what a script prints when its test has died. */
+static void doubt_blank_figures(struct inspection *inspection, struct arena *scratch)
+{
+    const struct facts *facts = inspection->rules->facts;
+    struct map names = {0};
+
+    for (size_t i = 0; i < facts->measurements_by_key.entries.count; i++) {
+        const struct measurement *measurement = facts->measurements_by_key.entries.items[i].value;
+        map_ensure(scratch, &names, text_of(measurement->name), 1);
+    }
+    for (size_t i = 0; i < facts->checks.count; i++) {
+        const struct check *check = &facts->checks.items[i];
+        struct text name, value;
+        if (check->tag || !text_split(text_of(check->message), "=", &name, &value) ||
+            !map_get(&names, name = text_trim(name)))
+            continue;
+        value = text_trim(value);
+        if (value.size && is_digit(value.data[0])) /* as a version has */
+            continue;
+        const char *wanted = buffer_format(&inspection->detail, "%.*s", TEXT_ARGS(name));
+        if (!node_shows_value(facts, check->node, wanted))
+            inspection_raise(
+                inspection,
+                (struct alert){.severity = GPUREPORT_UNKNOWN,
+                               .node = check->node->name,
+                               .summary = buffer_format(
+                                   &inspection->summary,
+                                   "%s has no number, where other nodes have one", wanted),
+                               .advice = "Run the measurement on the node to see why.",
+                               FROM(NULL, check->origin)});
+    }
+}
+
 void rule_outlier(struct inspection *inspection)
 {
     const struct facts *facts = inspection->rules->facts;
@@ -272,6 +305,7 @@ void rule_outlier(struct inspection *inspection)
             keep_like_loads(&comparison, group);
         judge_group(&comparison, group);
     }
+    doubt_blank_figures(inspection, &scratch);
     VECTOR_SORT(outliers, compare_outliers);
     for (size_t i = 0; i < outliers->count;)
         i += raise_outliers(inspection, &outliers->items[i], outliers->count - i);

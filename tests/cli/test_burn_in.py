@@ -162,6 +162,11 @@ def test_a_test_across_nodes_is_not_pinned_on_the_one_that_printed_it():
         ("fail", "nccl-tests across n[0-1] computed wrong values (3 out of bounds)")]
 
 
+def test_the_average_is_compared_where_a_grep_kept_nothing_else():
+    log = "".join(labelled(f"n{i}", f"# Avg bus bandwidth    : {70 if i else 30}") for i in range(5))
+    assert found(log) == [("outlier", "warn", "n0")]
+
+
 def test_pairs_are_compared_with_pairs():
     log = "".join(labelled(f"a{i}", *nccl([f"a{i}", f"b{i}"], 90 if i == 2 else 380)) for i in range(5))
     [row] = judge(log)["findings"]

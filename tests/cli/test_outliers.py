@@ -67,6 +67,11 @@ def test_ordinary_scatter_raises_nothing(count, scatter):
                                 f"%busbw{series} = {{:.1f}} GB/s") for series in range(10))) == []
 
 
+def test_a_figure_that_its_script_left_blank_is_unknown():
+    result = judge(measured([478, 480, ""]))
+    assert (result["status"], result["unknown"][0]["nodes"]) == ("unknown", ["n2"])
+
+
 def test_only_like_nodes_and_units_are_compared():
     log = "".join(nvidia(f"n{i}") for i in range(6)) + measured([478] * 5 + [4.78e5])
     log = log.replace("478000.0 GB/s", "0.478 TB/s")

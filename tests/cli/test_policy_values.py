@@ -1,7 +1,7 @@
 """A policy's expected values and its own patterns, and the policy that a good run gives."""
 import pytest
 from support.fleet import A100, brief, judge, labelled, nvidia, queried
-from support.program import FIXTURES, report, run, section
+from support.program import FIXTURES, ROOT, report, run, section
 
 SITE = r"""
 attributes:
@@ -140,6 +140,12 @@ def test_every_fixture_meets_the_policy_that_it_gives(policy):
             tried += 1
             assert report(*policy(done.stdout), path)["status"] == report(path)["status"], path
     assert tried > 20
+
+
+def test_the_manuals_policy_is_valid(policy):
+    text = (ROOT / "docs/acceptance.md").read_text().split("```yaml")[1].split("```")[0]
+    findings = judge(labelled("gpu01", "BIOS version: 1.9"), *policy(text))["findings"]
+    assert findings[-1]["message"] == "bios 1.9, where the policy expects 2.1.*"
 
 
 def test_a_run_with_no_sound_node_gives_no_policy():

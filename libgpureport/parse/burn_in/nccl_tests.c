@@ -100,6 +100,8 @@ static void write_setup(struct buffer *out, const struct nccl_run *run)
     int64_t size = run->largest.size;
     size_t unit = 0;
 
+    if (!size)
+        return;
     for (; unit + 1 < COUNT_OF(units) && size % 1024 == 0; unit++)
         size /= 1024;
     if (run->ranks)
@@ -109,14 +111,14 @@ static void write_setup(struct buffer *out, const struct nccl_run *run)
         buffer_add_string(out, ", across nodes");
 }
 
-/* The other two figures follow the first, so only it is compared. */
+/* The other two figures follow the first, so only it is compared, unless a grep left it out. */
 static void measure(struct parse *parse, const struct nccl_run *run, struct node *node,
                     const char *hosts)
 {
     const struct {
         const char *suffix;
         struct reading busbw;
-    } figures[] = {{"", reading_of(run->largest.busbw)},
+    } figures[] = {{"", {run->largest.busbw, run->largest.size > 0}},
                    {"_in_place", run->largest.busbw_in_place},
                    {"_average", run->average}};
     struct buffer name = test_buffer(parse), setup = test_buffer(parse);
@@ -128,7 +130,8 @@ static void measure(struct parse *parse, const struct nccl_run *run, struct node
                          (struct measurement){
                              buffer_format(&name, "%s_busbw%s", run->collective, figures[i].suffix),
                              "GB/s", hosts, buffer_string(&setup), figures[i].busbw.value,
-                             i ? BAD_NEITHER : BAD_LOW, .origin = run->largest.origin});
+                             i && run->largest.size ? BAD_NEITHER : BAD_LOW,
+                             .origin = run->largest.origin});
     buffer_release(&name);
     buffer_release(&setup);
 }
@@ -173,7 +176,7 @@ static void end_run(struct parse *parse, struct nccl_run *run)
     if (!run->collective)
         run->collective = guess_collective(run);
     state_results(parse, run, node, hosts);
-    if (run->largest.size && run->ended)
+    if (run->ended)
         measure(parse, run, node, hosts);
     buffer_release(&folded);
     VECTOR_RELEASE(&parse->context->arena, &run->hosts);
