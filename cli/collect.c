@@ -7,8 +7,6 @@
 
 #include "cli.h"
 
-extern const unsigned char collector_script[];
-
 static enum exit_status print_script(const char *script)
 {
     if (fputs(script, stdout) == EOF || fflush(stdout) == EOF)
@@ -26,7 +24,7 @@ static enum exit_status run_script(const char *script)
 
 static enum exit_status run_collect(const struct invocation *invocation)
 {
-    const char *script = (const char *)collector_script;
+    const char *script = gpureport_collector_script();
     if (invocation->operand_count)
         return cli_fail(EXIT_USAGE, "collect runs on this machine only; to reach another, give "
                                     "\"$(gpureport collect --script)\" to ssh, clush or pdsh");

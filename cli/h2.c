@@ -122,9 +122,21 @@ static bool write_script(const struct h2_export *job, const gpureport *report)
     write_session_test(script, session);
     fputs(" ORDER BY id$$, 'charset=UTF-8 writeColumnHeader=false');\n", script);
 
+    /* A row of node_results says what the group's logger does, and is exported as its row. */
+    start_csvwrite(script, job, "failures.csv");
+    fputs("SELECT (SELECT max(id) FROM logs) + (SELECT max(id) FROM sessions) + id, session_id, "
+          "NULL, 'nodeGroup', 'log-WARNING', NULL, "
+          "'WARN', 'Failed on ' || node_id || ': ' || coalesce(reason, ''), NULL, NULL FROM "
+          "node_results "
+          "WHERE status = 'FAILED' AND session_id ",
+          script);
+    write_session_test(script, session);
+    fputs(" ORDER BY id$$, 'charset=UTF-8 writeColumnHeader=false');\n", script);
+
     /* The CSV's reader sees the option too, so the previous session needs one to come before. */
     start_csvwrite(script, job, "later.csv");
-    fputs("SELECT (SELECT max(id) FROM logs) + max(id) + 1, max(id) + 1, NULL, 'cli', NULL, NULL, "
+    fputs("SELECT (SELECT max(id) FROM logs) + (SELECT coalesce(max(id), 0) FROM node_results) + "
+          "max(id) + 1, max(id) + 1, NULL, 'cli', NULL, NULL, "
           "'INFO', 'a later session', NULL, NULL FROM sessions HAVING count(*) > 1$$, "
           "'charset=UTF-8 writeColumnHeader=false');\n",
           script);
@@ -256,6 +268,8 @@ static enum exit_status export_and_read(struct h2_export *job, gpureport *report
                         job->path, job->cause);
     if (result == 0)
         result = append_file(in_folder(job, "state.csv", state), in_folder(job, "logs.csv", logs));
+    if (result == 0)
+        result = append_file(in_folder(job, "failures.csv", state), logs);
     struct stat status;
     job->has_several = stat(in_folder(job, "later.csv", later), &status) == 0 && status.st_size;
     if (result == 0 && string_is(session, "previous"))

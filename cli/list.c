@@ -71,8 +71,8 @@ static enum exit_status run_list(const struct invocation *invocation)
 
 static const struct flag_group list_flags = {
     "Plugins",
-    (const struct flag[]){
-        {"plugin", "PATH", NULL, "List this plugin's sections too; repeatable", 0}, {0}},
+    (const struct flag[]){{"plugin", "PATH", NULL, "List what this plugin adds too; repeatable", 0},
+                          {0}},
 };
 
 const struct command list_command = {
@@ -80,7 +80,7 @@ const struct command list_command = {
     .operands = "sections|formats|rules|attributes",
     .summary = "Explain the sections, output formats, rules or attributes",
     .examples = "gpureport list rules\n"
-                "gpureport list sections --plugin ./infiniband.so\n",
+                "gpureport list sections --plugin ./bmc.so\n",
     .groups = (const struct flag_group *const[]){&list_flags, NULL},
     .run = run_list,
 };

@@ -8,22 +8,12 @@ target_link_libraries(gpureport_objects PUBLIC PkgConfig::GPUREPORT_DEPENDENCIES
 set_source_files_properties(report/handle.c PROPERTIES
                             COMPILE_DEFINITIONS GPUREPORT_VERSION="${PROJECT_VERSION}")
 include(render/html/assets.cmake)
+gpureport_embed(gpureport_objects collector_script "${CMAKE_CURRENT_SOURCE_DIR}/collect.sh")
 
-add_library(gpureport SHARED)
-# A line passes through a small function in each of five folders; inlining across them is worth a
-# tenth of the time. The objects keep their plain code too, so that the tests link quickly.
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE MATCHES "^Rel")
-  target_compile_options(gpureport_objects PRIVATE -flto -ffat-lto-objects -fno-plt)
-  target_link_options(gpureport PRIVATE -flto=auto)
-endif()
+include(${PROJECT_SOURCE_DIR}/cmake/${GPUREPORT_LIBRARY_KIND}Library.cmake)
 add_library(gpureport::gpureport ALIAS gpureport)
-target_link_libraries(gpureport PRIVATE $<BUILD_INTERFACE:gpureport_objects>)
 target_include_directories(gpureport INTERFACE
                            $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-set(version_script "${CMAKE_CURRENT_SOURCE_DIR}/gpureport.map")
-target_link_options(gpureport PRIVATE "LINKER:--version-script=${version_script}"
-                    "LINKER:-z,relro" "LINKER:-Bsymbolic-functions")
-set_target_properties(gpureport PROPERTIES LINK_DEPENDS "${version_script}"
-                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-                      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+set_target_properties(gpureport PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}"
+                      ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

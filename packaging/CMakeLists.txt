@@ -1,6 +1,7 @@
 include(CMakePackageConfigHelpers)
 
-install(TARGETS gpureport EXPORT gpureport LIBRARY COMPONENT runtime NAMELINK_COMPONENT dev)
+install(TARGETS gpureport EXPORT gpureport LIBRARY COMPONENT runtime NAMELINK_COMPONENT dev
+        ARCHIVE COMPONENT dev)
 install(DIRECTORY ../libgpureport/include/gpureport TYPE INCLUDE COMPONENT dev)
 
 set(cmake_folder "${CMAKE_INSTALL_LIBDIR}/cmake/gpureport")
@@ -13,6 +14,7 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/gpureport-config-version.cmake"
 # Every path is relative to the file that holds it, so "cmake --install --prefix" can move them.
 file(RELATIVE_PATH include_from_lib "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 file(RELATIVE_PATH lib_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+list(JOIN GPUREPORT_STATIC_LIBS " " static_libs)
 configure_file(gpureport.pc.in gpureport.pc @ONLY)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/gpureport.pc"
         DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT dev)

@@ -12,3 +12,7 @@ endif()
 
 add_executable(engine engine.c)
 target_link_libraries(engine PRIVATE gpureport::gpureport)
+
+include(GNUInstallDirs)
+set_target_properties(engine PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+install(TARGETS engine)

@@ -152,6 +152,8 @@ struct part *document_new_group(struct context *context, const char *key, const 
 /* A hint's value, or NULL. */
 const char *part_hint(const struct part *part, const char *name);
 bool part_hint_is(const struct part *part, const char *name, const char *value);
+/* Warns of each hint in it that names a column which is not there. */
+void part_check_hints(const struct part *part, const char *section);
 /* Whether people see it: its "view" is not "none" or "footer" and, if a column, has a title. */
 bool part_is_shown(const struct part *part);
 /* Whether data formats hold it: it has a key and is not hinted "data" = "no". */

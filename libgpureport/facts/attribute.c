@@ -37,8 +37,10 @@ enum attribute_id facts_find_attribute(const struct facts *facts, struct text ke
 const char *facts_refuse_attribute_key(const struct facts *facts, struct text key)
 {
     /* These stand beside the attributes in a table of nodes, GPUs or ports. */
-    static const char *const columns[] = {"node",    "subject", "port", "status", "action",
-                                          "problem", "gpus",    "gpu",  "vendor", "toolkit"};
+    static const char *const columns[] = {
+        "node",   "subject", "port",    "status", "action",       "problem",          "gpus",
+        "gpu",    "vendor",  "toolkit", "probed", "problem_kind", "problem_severity", "time",
+        "source", "line"};
     bool is_word = key.size && is_letter(key.data[0]);
     bool is_taken = facts_find_attribute(facts, key) != ATTR_NONE;
 

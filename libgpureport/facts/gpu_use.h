@@ -12,6 +12,7 @@ struct gpu_process {
     const char *job, *account, *partition; /* Slurm's */
     const char *pod_uid;                   /* Kubernetes', from the process's cgroup */
     struct reading memory_mib;
+    struct origin origin;
 };
 
 /* A workload's part of one GPU. */

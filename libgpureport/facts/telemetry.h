@@ -53,6 +53,7 @@ struct workload {
     const char *cluster;
     const char *name; /* "namespace/pod", a job's id or a process's name */
     const char *namespace, *project, *pool, *state;
+    struct origin origin; /* of a line that names it */
 
     /* What its scheduler says. */
     struct reading gpus;

@@ -53,6 +53,7 @@ static void emit(gpureport *report, struct listed_section *listed)
     const int result =
         section->definition.emit(report, section->state, listed->argument, &listed->group->block);
     listed->has_data = result != GPUREPORT_NO_DATA;
+    part_check_hints(listed->group, section->definition.name);
     report_section_result(report, section, result);
 }
 

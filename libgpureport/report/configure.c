@@ -103,15 +103,6 @@ static int start_section(gpureport *report, struct section *section)
     return context_status(&report->context);
 }
 
-static bool any_section_can_raise(const gpureport *report)
-{
-    for (size_t i = 0; i < report->sections.count; i++)
-        if (report->sections.items[i]->definition.feed ||
-            report->sections.items[i]->definition.inspect)
-            return true;
-    return false;
-}
-
 int report_start(gpureport *report)
 {
     struct context *context = &report->context;
@@ -127,11 +118,14 @@ int report_start(gpureport *report)
         (!report->parent && report_list_sections(report)) || runs_start(report))
         return context->error;
     nodelist_read(context, "nodelist", &report->facts.nodelist);
+    for (size_t i = 0; !report->parent && i < report->sections.count; i++) {
+        const struct section *section = report->sections.items[i];
+        report->plugin_rules.has_undeclared |=
+            (section->definition.feed || section->definition.inspect) &&
+            !section->author->declares_rules;
+    }
     report->dispatch = dispatch_new(&report->facts);
-    report->rules = report->dispatch
-                        ? rules_new(&report->facts,
-                                    any_section_can_raise(report->parent ? report->parent : report))
-                        : NULL;
+    report->rules = report->dispatch ? rules_new(&report->facts, &report->plugin_rules) : NULL;
     if (context_status(context) || report_load_mappings(report))
         return context->error;
     report->watches_lines = rules_watch_lines(report->rules);

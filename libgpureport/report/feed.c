@@ -22,6 +22,8 @@ static void feed_sections(gpureport *report, const struct entry *entry)
         .time = entry->time.size ? time : NULL,
         .message = time + entry->time.size + 1,
         .message_size = entry->text.size,
+        .source = entry->place.source,
+        .line = entry->place.line,
     };
     report->fed_place = entry->place;
     for (size_t i = 0; i < report->fed_sections.count; i++) {
@@ -55,27 +57,5 @@ int gpureport_warn(gpureport *report, const char *message)
         context_warn(&report->context,
                      report->step == STEP_FEEDING ? report->fed_place : (struct place){0}, "%s",
                      message ? message : "");
-    return report_leave(report);
-}
-
-static int raise_finding(gpureport *report, const struct gpureport_finding *given)
-{
-    struct gpureport_finding finding;
-    if (report_copy_struct(report, "gpureport_finding", &finding, sizeof finding, given))
-        return report->context.error;
-    if (!finding.rule || !finding.rule[0] || !finding.message ||
-        (finding.severity != GPUREPORT_WARN && finding.severity != GPUREPORT_FAIL))
-        return context_fail(
-            &report->context, -EINVAL,
-            "a finding needs a rule, a message, and GPUREPORT_WARN or GPUREPORT_FAIL");
-    rules_raise(report->rules, finding.rule, (enum gpureport_status)finding.severity, finding.node,
-                finding.message, finding.advice);
-    return 0;
-}
-
-int gpureport_raise(gpureport *report, const struct gpureport_finding *finding)
-{
-    if (report_enter(report, __func__, STEP_FEEDING, STEP_INSPECTING) == 0)
-        raise_finding(report, finding);
     return report_leave(report);
 }

@@ -2,7 +2,6 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-#include "frame/engine/rows.h"
 #include "parse/dispatch.h"
 #include "report/parser_thread.h"
 #include "report/report.h"
@@ -15,12 +14,19 @@ const char *gpureport_version(void)
     return GPUREPORT_VERSION;
 }
 
+const char *gpureport_collector_script(void)
+{
+    extern const unsigned char collector_script[];
+    return (const char *)collector_script;
+}
+
 gpureport *gpureport_new(void)
 {
     gpureport *report = calloc(1, sizeof *report);
     if (!report)
         return NULL;
     report->facts.context = report->document.context = &report->context;
+    report->author = &report->program;
     report->fed_line.arena = &report->context.arena;
     report->sink = (struct sink){.entry = report_take_entry, .user = report};
     if (sections_add_builtin(report) == 0)
@@ -33,8 +39,7 @@ void gpureport_free(gpureport *report)
 {
     if (!report)
         return;
-    engine_rows_free(report->pushed);
-    report->pushed = NULL;
+    report_drop_pushed(report);
     report_drop_ingest(report);
     runs_free(report->runs);
     rules_free(report->rules);

@@ -22,7 +22,7 @@ int report_section_result(gpureport *report, const struct section *section, int 
     return context_status(context);
 }
 
-static bool is_section_name(const char *name)
+bool report_is_name(const char *name)
 {
     return name && is_letter(name[0]) &&
            !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-")];
@@ -34,7 +34,7 @@ static int add_section(gpureport *report, const struct gpureport_section *given,
     struct gpureport_section definition;
     if (report_copy_struct(report, "gpureport_section", &definition, sizeof definition, given))
         return context->error;
-    if (!is_section_name(definition.name) || !definition.title || !definition.emit)
+    if (!report_is_name(definition.name) || !definition.title || !definition.emit)
         return context_fail(context, -EINVAL,
                             "a section needs a name of lower-case letters, digits and '-', "
                             "a title and an emit function");
@@ -53,7 +53,7 @@ static int add_section(gpureport *report, const struct gpureport_section *given,
         VECTOR_PUSH(&context->arena, &report->sections, section);
     if (!section || context_status(context))
         return context_status(context);
-    *section = (struct section){.definition = definition, .user = user};
+    *section = (struct section){.author = report->author, .definition = definition, .user = user};
     struct section **sections = report->sections.items;
     size_t at = report->sections.count - 1;
     for (; at && sections[at - 1]->definition.order > definition.order; at--)
@@ -102,7 +102,12 @@ static int load_plugin(gpureport *report, const char *path)
     memcpy(&initialise, &symbol, sizeof initialise);
     /* It may have added some of its sections, so a report without the rest is not to be had. */
     report->call_feeds = true;
+    struct author *author = ARENA_NEW(&context->arena, struct author);
+    if (!author)
+        return context_status(context);
+    report->author = author;
     const int result = initialise(report);
+    report->author = &report->program;
     if (!context_status(context))
         return result < 0 ? context_fail_errno(context, -result, "cannot start the plugin", path)
                           : 0;

@@ -5,13 +5,20 @@
 #include "base/entry.h"
 #include "document/document.h"
 #include "facts/facts.h"
+#include "rules/rules.h"
 
 struct store;
 struct store_session;
 
 enum report_step { STEP_CONFIGURING, STEP_FEEDING, STEP_INSPECTING, STEP_EMITTING, STEP_BUILT };
 
+/* A plugin, or the program itself. */
+struct author {
+    bool declares_rules, declares_attributes;
+};
+
 struct section {
+    const struct author *author;
     struct gpureport_section definition;
     void *user, *state;
     bool started;
@@ -38,6 +45,10 @@ struct gpureport {
 
     VECTOR(struct section *) sections;
     VECTOR(void *) plugins;
+    struct author program, *author; /* the second is whoever is adding sections now */
+    size_t plugin_attributes;       /* the first so many of the declared ones */
+    struct plugin_rules plugin_rules;
+    size_t observations_stated;
     VECTOR(struct listed_section) listed;
     bool listed_by_default;
 
@@ -45,7 +56,9 @@ struct gpureport {
     struct dispatch *dispatch;
     struct parser_thread *parser_thread; /* while a read may have the parsers on a second thread */
     struct engine_rows *pushed;
+    struct sink push_sink;
     uint64_t pushed_count;
+    struct held_records *held; /* pushed rows that a retry may yet replace */
     struct ingest *ingest;
     string_vector inputs; /* their names, without passwords */
     VECTOR(struct section *) fed_sections;
@@ -82,6 +95,8 @@ int report_copy_struct(gpureport *report, const char *name, void *copy, size_t s
 /* Turns what a section's callback returned into the context's status. */
 int report_section_result(gpureport *report, const struct section *section, int result);
 
+/* Of a section or a rule. */
+bool report_is_name(const char *name);
 struct section *report_find_section(const gpureport *report, struct text name);
 /* Adds "NAME" or "NAME:ARGUMENT" to the report's list, unless it is there already. */
 int report_list_section(gpureport *report, struct text entry, bool named);
@@ -105,6 +120,8 @@ int report_read_input(gpureport *report, const char *source);
 int report_read_stream(gpureport *report, const char *name, gpureport_read_fn read, void *user);
 /* Merges the facts, and has the sections inspect and the rules judge them. */
 int report_conclude(gpureport *report);
+/* Frees the pushed rows that were not ended. */
+void report_drop_pushed(gpureport *report);
 /* Ends the rows that were pushed. */
 int report_end_pushed(gpureport *report);
 /* Fills in the document's run, notices and subjects from the concluded facts. */

@@ -109,6 +109,14 @@ size_t rule_rank(const char *name)
     return rank;
 }
 
+const struct rule *plugin_rule_named(const struct plugin_rules *plugins, const char *name)
+{
+    for (size_t i = 0; i < plugins->declared.count; i++)
+        if (string_equal(plugins->declared.items[i].description.name, name))
+            return &plugins->declared.items[i];
+    return NULL;
+}
+
 const struct rule_description *rules_describe(size_t index)
 {
     return index < COUNT_OF(catalog) ? &catalog[index].description : NULL;

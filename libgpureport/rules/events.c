@@ -46,15 +46,15 @@ static const char *write_detail(struct buffer *out, const struct event *event)
 static void raise_event(struct inspection *inspection, const struct event *event)
 {
     const char *rule = kinds[event->kind].rule;
-    const enum gpureport_status *set =
-        map_get(&inspection->rules->policy.severities,
-                text_of(buffer_format(&inspection->summary, "%s-%d", rule, (int)event->code)));
-    const enum gpureport_status severity = set ? *set : event->diagnosis.severity;
+    const enum gpureport_status set =
+        policy_severity(&inspection->rules->policy, inspection->node->name,
+                        buffer_format(&inspection->summary, "%s-%d", rule, (int)event->code));
+    const enum gpureport_status severity = set ? set : event->diagnosis.severity;
 
     if (severity == GPUREPORT_OK)
         return;
     inspection_raise(inspection,
-                     (struct alert){rule, severity, .severity_is_final = set != NULL,
+                     (struct alert){rule, severity, .severity_is_final = set != 0,
                                     .summary = write_summary(&inspection->summary, event),
                                     .detail = write_detail(&inspection->detail, event),
                                     .advice = advice[event->diagnosis.action],

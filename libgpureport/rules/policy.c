@@ -100,6 +100,20 @@ const struct expected_value *policy_expected_value(const struct policy *policy, 
     return found && found->ranges.count ? found : NULL;
 }
 
+enum gpureport_status policy_severity(const struct policy *policy, const char *node,
+                                      const char *key)
+{
+    const struct host_policy *const hosts[] = {find_host(policy, node), &policy->everyone};
+
+    for (size_t i = 0; i < COUNT_OF(hosts); i++)
+        for (size_t k = hosts[i] ? hosts[i]->severities.count : 0; k-- > 0;) {
+            const enum gpureport_status *set = map_get(hosts[i]->severities.items[k], text_of(key));
+            if (set)
+                return *set;
+        }
+    return 0;
+}
+
 bool policy_expects(const struct policy *policy, const char *node)
 {
     const struct host_policy *host = find_host(policy, node);

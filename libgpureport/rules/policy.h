@@ -52,6 +52,8 @@ struct host_policy {
     struct expectation expectation;
     const struct expected_values *values; /* of its last entry */
     ignore_vector ignores;
+    /* Each entry's, of enum gpureport_status by rule; ok turns the rule off. */
+    VECTOR(const struct map *) severities;
     bool expected;
 };
 
@@ -84,14 +86,15 @@ struct policy {
     struct host_policy everyone;
     struct map hosts;         /* of struct host_policy */
     struct map by_short_name; /* the same, for the hosts that have a domain */
-    struct map severities;    /* of enum gpureport_status by rule; ok turns the rule off */
     VECTOR(struct site_rule) site_rules;
     VECTOR(struct site_pattern) site_patterns;
     bool expects_values;
 };
 
+struct plugin_rules;
+
 /* A mistake in the file fails the context with -EINVAL and its line. */
-int policy_read(struct facts *facts, const char *path, bool takes_other_rules,
+int policy_read(struct facts *facts, const char *path, const struct plugin_rules *plugins,
                 struct policy *policy);
 void policy_free(struct policy *policy);
 
@@ -107,6 +110,9 @@ void policy_expected_values(const struct policy *policy, const char *node,
 /* What applies to this name on the node or its subject, or NULL. */
 const struct expected_value *policy_expected_value(const struct policy *policy, const char *node,
                                                    const char *subject, const char *name);
+/* What it sets for a rule, or a code such as "xid-63", on the node; or 0. */
+enum gpureport_status policy_severity(const struct policy *policy, const char *node,
+                                      const char *key);
 /* Whether the node must be in the log. */
 bool policy_expects(const struct policy *policy, const char *node);
 /* The entry that covers this finding, or NULL. `node` is NULL for the run as a whole. */

@@ -19,7 +19,7 @@ struct reader {
     struct arena *arena;
     struct policy *policy;
     const char *path, *today;
-    bool takes_other_rules;
+    const struct plugin_rules *plugins;
     size_t hosts_named;
     struct facts *facts;
 };
@@ -242,27 +242,6 @@ static void read_expected_values(struct reader *reader, const struct yaml *mappi
     reader->policy->expects_values = true;
 }
 
-static void read_nodes(struct reader *reader, const struct yaml *entry)
-{
-    struct expectation expectation = {0};
-
-    if (!check_keys(reader, entry,
-                    "hosts, gpus, model, driver, toolkit, pcie_width, ports, expect"))
-        return;
-    const host_vector hosts = read_hosts(reader, entry);
-    read_expected_values(reader, yaml_member(entry, "expect"), &hosts);
-    expectation.gpus = read_count(reader, entry, "gpus", 0, LIMIT_GPUS_PER_NODE);
-    expectation.model = optional_text(reader, entry, "model");
-    expectation.drivers = read_ranges(reader, entry, "driver");
-    expectation.toolkits = read_ranges(reader, entry, "toolkit");
-    expectation.pcie_width = read_count(reader, entry, "pcie_width", 1, 32);
-    read_ports(reader, entry, &expectation);
-    for (size_t i = 0; i < hosts.count; i++) {
-        expectation_extend(&hosts.items[i]->expectation, &expectation);
-        hosts.items[i]->expected = true;
-    }
-}
-
 /* Whether at most `slips` wrong, missing or extra letters lie between the two. */
 /* NOLINTNEXTLINE(misc-no-recursion): `slips` bounds the depth. */
 static bool is_near(const char *a, const char *b, unsigned slips)
@@ -286,19 +265,27 @@ static bool is_site_rule(const struct policy *policy, const char *name)
     return false;
 }
 
-/* A plugin's rule may have any name, but one that is nearly a built-in rule's is a slip. */
+static void refuse_if_near(struct reader *reader, const struct yaml *value, const char *name,
+                           const struct rule *rule)
+{
+    const char *known = rule->description.name;
+    if (text_is_nocase(text_of(name), known) || (strlen(known) > 4 && is_near(name, known, 2)))
+        refuse(reader, value, "unknown rule '%s'; did you mean '%s'?", name, known);
+}
+
+/* An undeclared rule may have any name, but one that is nearly a known rule's is a slip. */
 static void check_rule_name(struct reader *reader, const struct yaml *value, const char *name)
 {
-    const struct rule *rule = NULL;
+    const struct plugin_rules *plugins = reader->plugins;
 
-    if (!name || rule_at(rule_rank(name)) || is_site_rule(reader->policy, name))
+    if (!name || rule_at(rule_rank(name)) || is_site_rule(reader->policy, name) ||
+        plugin_rule_named(plugins, name))
         return;
-    for (size_t i = 0; (rule = rule_at(i)); i++) {
-        const char *known = rule->description.name;
-        if (text_is_nocase(text_of(name), known) || (strlen(known) > 4 && is_near(name, known, 2)))
-            refuse(reader, value, "unknown rule '%s'; did you mean '%s'?", name, known);
-    }
-    if (!reader->takes_other_rules)
+    for (size_t i = 0; rule_at(i); i++)
+        refuse_if_near(reader, value, name, rule_at(i));
+    for (size_t i = 0; i < plugins->declared.count; i++)
+        refuse_if_near(reader, value, name, &plugins->declared.items[i]);
+    if (!plugins->has_undeclared)
         refuse(reader, value, "unknown rule '%s'; see 'gpureport list rules', or load its plugin",
                name);
 }
@@ -327,16 +314,21 @@ static bool names_a_code(struct text key)
            is_digit(key.data[0]) && key.data[0] != '0';
 }
 
-static void read_severities(struct reader *reader, const struct yaml *mapping)
+static void read_severities(struct reader *reader, const struct yaml *mapping,
+                            struct host_policy *const *hosts, size_t count)
 {
-    if (is_empty(mapping))
+    struct map *severities = is_empty(mapping) ? NULL : ARENA_NEW(reader->arena, struct map);
+
+    if (!severities)
         return;
+    for (size_t i = 0; i < count; i++)
+        VECTOR_PUSH(reader->arena, &hosts[i]->severities, severities);
     if (mapping->kind != YAML_MAPPING)
         refuse(reader, mapping, "'severity' takes lines such as 'driver-drift: fail'");
     for (size_t i = 0; i < mapping->children.count && !context_status(reader->context); i++) {
         const struct yaml *member = &mapping->children.items[i];
-        enum gpureport_status *severity = map_ensure(reader->arena, &reader->policy->severities,
-                                                     text_of(member->key), sizeof *severity);
+        enum gpureport_status *severity =
+            map_ensure(reader->arena, severities, text_of(member->key), sizeof *severity);
         if (!severity)
             return;
         if (*severity)
@@ -344,6 +336,28 @@ static void read_severities(struct reader *reader, const struct yaml *mapping)
         if (!names_a_code(text_of(member->key)))
             check_rule_name(reader, member, member->key);
         *severity = read_severity(reader, member, true);
+    }
+}
+
+static void read_nodes(struct reader *reader, const struct yaml *entry)
+{
+    struct expectation expectation = {0};
+
+    if (!check_keys(reader, entry,
+                    "hosts, gpus, model, driver, toolkit, pcie_width, ports, expect, severity"))
+        return;
+    const host_vector hosts = read_hosts(reader, entry);
+    read_expected_values(reader, yaml_member(entry, "expect"), &hosts);
+    expectation.gpus = read_count(reader, entry, "gpus", 0, LIMIT_GPUS_PER_NODE);
+    expectation.model = optional_text(reader, entry, "model");
+    expectation.drivers = read_ranges(reader, entry, "driver");
+    expectation.toolkits = read_ranges(reader, entry, "toolkit");
+    expectation.pcie_width = read_count(reader, entry, "pcie_width", 1, 32);
+    read_ports(reader, entry, &expectation);
+    read_severities(reader, yaml_member(entry, "severity"), hosts.items, hosts.count);
+    for (size_t i = 0; i < hosts.count; i++) {
+        expectation_extend(&hosts.items[i]->expectation, &expectation);
+        hosts.items[i]->expected = true;
     }
 }
 
@@ -529,9 +543,10 @@ static void read_root(struct reader *reader, const struct yaml *root)
         return;
     read_entries(reader, root, "attributes", read_site_attribute);
     read_entries(reader, root, "measurements", read_site_measurement);
-    read_entries(reader, root, "nodes", read_nodes);
     read_entries(reader, root, "rules", read_site_rule);
-    read_severities(reader, yaml_member(root, "severity"));
+    read_severities(reader, yaml_member(root, "severity"),
+                    &(struct host_policy *){&reader->policy->everyone}, 1);
+    read_entries(reader, root, "nodes", read_nodes);
     read_entries(reader, root, "ignore", read_ignore);
 }
 
@@ -570,12 +585,12 @@ static const char *find_today(struct context *context)
     return buffer_string(&now);
 }
 
-int policy_read(struct facts *facts, const char *path, bool takes_other_rules,
+int policy_read(struct facts *facts, const char *path, const struct plugin_rules *plugins,
                 struct policy *policy)
 {
     struct context *context = facts->context;
-    struct reader reader = {
-        context, &context->arena, policy, path, find_today(context), takes_other_rules, 0, facts};
+    struct reader reader = {context, &context->arena, policy, path, find_today(context), plugins, 0,
+                            facts};
     struct buffer content = {.arena = &context->arena};
     struct yaml_error error = {0};
 

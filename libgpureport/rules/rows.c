@@ -78,12 +78,12 @@ static const char *likeness_of(struct rules *rules, const struct alert *alert,
 
 static enum gpureport_status severity_of(const struct rules *rules, const struct alert *alert)
 {
-    const enum gpureport_status *set = map_get(&rules->policy.severities, text_of(alert->rule));
+    const enum gpureport_status set = policy_severity(&rules->policy, alert->node, alert->rule);
 
     if (!set || alert->severity_is_final ||
-        (alert->severity == GPUREPORT_UNKNOWN && *set != GPUREPORT_OK))
+        (alert->severity == GPUREPORT_UNKNOWN && set != GPUREPORT_OK))
         return alert->severity;
-    return *set;
+    return set;
 }
 
 static struct finding *find_row(struct rules *rules, const struct alert *alert,

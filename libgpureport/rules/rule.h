@@ -13,7 +13,7 @@ struct rules {
     struct map noted; /* for rows_first_mention() */
     struct buffer key, message;
     const char *baseline; /* once it is written; "" if there is none */
-    bool sections_raise;
+    const struct plugin_rules *plugins;
 };
 
 /* Something wrong on one node, as a rule states it. Everything is borrowed. */

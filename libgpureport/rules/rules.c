@@ -28,7 +28,7 @@ static void expect_nodes(struct rules *rules, const char *list)
     }
 }
 
-struct rules *rules_new(struct facts *facts, bool sections_raise)
+struct rules *rules_new(struct facts *facts, const struct plugin_rules *plugins)
 {
     struct context *context = facts->context;
     struct rules *rules = ARENA_NEW(&context->arena, struct rules);
@@ -39,10 +39,10 @@ struct rules *rules_new(struct facts *facts, bool sections_raise)
         return NULL;
     rules->facts = facts;
     rules->context = context;
-    rules->sections_raise = sections_raise;
+    rules->plugins = plugins;
     rules->key.arena = rules->message.arena = &context->arena;
     if (policy)
-        policy_read(facts, policy, sections_raise, &rules->policy);
+        policy_read(facts, policy, plugins, &rules->policy);
     if (expected)
         expect_nodes(rules, expected);
     if (context_status(context)) {
@@ -63,17 +63,8 @@ bool rules_may_raise(const struct rules *rules, const char *name)
     for (size_t i = 0; i < rules->policy.site_rules.count; i++)
         if (string_equal(rules->policy.site_rules.items[i].name, name))
             return true;
-    return rules->sections_raise || rule_at(rule_rank(name));
-}
-
-void rules_raise(struct rules *rules, const char *rule, enum gpureport_status severity,
-                 const char *node, const char *message, const char *advice)
-{
-    rows_add(rules, &(struct alert){.rule = rule,
-                                    .advice = advice,
-                                    .severity = severity,
-                                    .node = node,
-                                    .summary = message});
+    return rules->plugins->has_undeclared || plugin_rule_named(rules->plugins, name) ||
+           rule_at(rule_rank(name));
 }
 
 void rules_excuse_absence(struct rules *rules, const char *node)

@@ -16,11 +16,17 @@ const struct rule_description *rules_describe(size_t index);
 /* The keys that rules_new() reads, NULL-terminated. */
 extern const char *const rules_options[];
 
-/*
- * Reads the policy and the expected nodes from the options. NULL fails the context. The policy may
- * name rules that we do not know only if `sections_raise`.
- */
-struct rules *rules_new(struct facts *facts, bool sections_raise);
+/* The rules of plugins, and of the program itself. */
+struct plugin_rules {
+    VECTOR(struct rule) declared;
+    bool has_undeclared; /* some section may raise others, so a policy may name any */
+};
+
+/* NULL if it was not declared. */
+const struct rule *plugin_rule_named(const struct plugin_rules *plugins, const char *name);
+
+/* Reads the policy and the expected nodes from the options. NULL fails the context. */
+struct rules *rules_new(struct facts *facts, const struct plugin_rules *plugins);
 /* Accepts NULL. */
 void rules_free(struct rules *rules);
 
@@ -32,9 +38,6 @@ bool rules_watch_line(struct rules *rules, struct origin origin, struct text nod
 
 /* Whether a rule is built in or the policy's, or could be a section's. */
 bool rules_may_raise(const struct rules *rules, const char *name);
-/* Copies its arguments. The policy may change the severity, or ignore the finding. */
-void rules_raise(struct rules *rules, const char *rule, enum gpureport_status severity,
-                 const char *node, const char *message, const char *advice);
 
 /* The node is another run's, so this one is not expected to have it. */
 void rules_excuse_absence(struct rules *rules, const char *node);

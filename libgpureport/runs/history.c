@@ -5,7 +5,7 @@
 #include "base/status.h"
 #include "base/timestamp.h"
 #include "facts/coverage.h"
-#include "rules/rules.h"
+#include "rules/rule.h"
 
 #define ABSENCE_RULE "no-data"
 enum { FLAPPING_EPISODES = 3 };
@@ -326,8 +326,11 @@ static void carry_over(const struct history *history, const struct episode *epis
     buffer_printf(&message, "%s, as of %s", episode->message, run->time_s ? "" : run->source);
     if (run->time_s)
         timestamp_write_utc(&message, run->time_s * MICROSECONDS_PER_SECOND);
-    rules_raise(rules, episode->rule, episode->last_severity, episode->node->name,
-                buffer_string(&message), "The newest run does not show it; check it again.");
+    rows_add(rules, &(struct alert){.rule = episode->rule,
+                                    .severity = episode->last_severity,
+                                    .node = episode->node->name,
+                                    .summary = buffer_string(&message),
+                                    .advice = "The newest run does not show it; check it again."});
     buffer_release(&message);
 }
 

@@ -35,13 +35,17 @@ static int pass_progress(void *user, const char *unit, uint64_t done, uint64_t t
     return context_progress(user, unit, done, total);
 }
 
-/* One that does not make its state in `start` would add the other runs' lines to the report's. */
+/*
+ * One that keeps its lines, but not in state from `start`, would add the other runs' to the
+ * report's. One whose plugin declares attributes keeps them in the run.
+ */
 static void add_plugins(gpureport *run, const gpureport *report)
 {
     for (size_t i = 0; i < report->sections.count; i++) {
         const struct section *section = report->sections.items[i];
         const struct gpureport_section *definition = &section->definition;
-        if ((definition->start || (!definition->feed && !section->user)) &&
+        const bool keeps_lines = definition->feed && !section->author->declares_attributes;
+        if ((definition->start || (!keeps_lines && !section->user)) &&
             !report_find_section(run, text_of(definition->name)))
             gpureport_add_section(run, definition, section->user);
     }
@@ -65,6 +69,10 @@ gpureport *run_new(gpureport *report, bool with_plugins)
         if (is_passed_on(option->key))
             option_set(&run->context, option->key.data, option->value);
     }
+    /* The policy may name these, whether or not the plugins see the run. */
+    run->plugin_rules = report->plugin_rules;
+    for (size_t i = 0; i < report->plugin_attributes; i++)
+        facts_declare_attribute(&run->facts, *report->facts.declared_attributes.items[i]);
     if (with_plugins)
         add_plugins(run, report);
     if (!context_status(&run->context) && report_start(run) == 0)

@@ -33,8 +33,11 @@ directly. The header gives each function's prototype and contract.
 *gpureport\_warn*()
 	Adds a warning, such as for a garbled line.
 
-*gpureport\_raise*()
-	Adds a finding, from feed or inspect.
+*gpureport\_add\_rule*(), *gpureport\_raise*()
+	Declare a rule, and add a finding from feed or inspect.
+
+*gpureport\_add\_attribute*(), *gpureport\_observe*()
+	Declare an attribute, and state its value from feed or inspect.
 
 ## Blocks
 
@@ -54,8 +57,8 @@ Builders copy their arguments and accept NULL. The first failure comes back from
 *gpureport\_put\_display*()
 	Says how people see a cell, and leaves its value for data formats.
 
-*gpureport\_add\_line*()
-	Says how a row reads as prose.
+*gpureport\_add\_line*(), *gpureport\_fold\_hosts*()
+	Say how a row reads as prose.
 
 *gpureport\_mark*()
 	Gives a block a status, for colour, order and filters.

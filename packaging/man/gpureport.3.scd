@@ -30,6 +30,9 @@ exits or prints, and leaves signals and the locale alone.
 
 *gpureport\_new*(), *gpureport\_free*(), *gpureport\_error*(), *gpureport\_version*()
 
+*gpureport\_collector\_script*()
+	The shell script to run on each node.
+
 ## Configuring
 
 *gpureport\_load\_plugin*()
@@ -71,6 +74,9 @@ exits or prints, and leaves signals and the locale alone.
 
 *gpureport\_fact\_count*(), *gpureport\_fact\_text*(), *gpureport\_fact\_number*()
 	Read the tables under FACTS.
+
+*gpureport\_fact\_exists*(), *gpureport\_fact\_column*()
+	Say which tables and columns there are, and never fail a report.
 
 ## The log table
 
@@ -122,29 +128,60 @@ formats
 rules
 	name, severity, summary, advice
 
+attributes
+	name, subject, type, unit, area, summary
+
 prometheus-query
 	One row, in seconds: start#, end# and window# from
 	utilization's options, then step# and timeout#
 
-From a section's inspect callback on:
+From a section's inspect callback on, whichever sections are shown. PLACE is time,
+source and line#. A subject is "gpu3", a port, or unknown for the node.
 
 nodes
-	node, gpus#, problem, and once the verdict is reached, status
+	node, gpus# by its own tools, probed#, problem, problem\_kind,
+	problem\_severity, each node attribute, and once the verdict is reached,
+	status
 
 gpus
-	A row per GPU: node, vendor, name, vram\_mib#, driver, toolkit, arch, index#,
-	uuid, bus\_id, utilization#, memory\_used\_mib#, temperature\_c#, power\_w#
+	From every source: node, subject, vendor, toolkit, PLACE, each GPU attribute
+
+ports
+	node, subject, PLACE, each port attribute
+
+facts
+	Every observation: node, subject, attribute, type, value (# unless the type is
+	text), PLACE
+
+gpu-kinds
+	A node's equal GPUs, by its own tools: node, vendor, name, arch, driver,
+	toolkit, vram\_mib#, count#, whole# (0: there may be more), first\_only#
+
+events
+	node, subject, kind, code#, count#, text, meaning, PLACE
+
+measurements
+	node, subject, name, value#, unit, setup, PLACE
+
+owners
+	node, subject, workload, kind, project, namespace, pool, share#,
+	utilization#, PLACE
+
+slurm-nodes
+	node, state, status, reason, partitions, block, gres, gpus#, free\_gpus#,
+	cpus#, free\_cpus#, memory\_mb#, free\_mb#, PLACE
 
 checks
-	node, name, status, message
+	node, name, status, message, tag, PLACE
 
 transitions
-	actor, node, time, label, note, ok#, error
+	actor, node, label, note, ok#, error, ignored#, PLACE with the time as logged
 
 From a section's emit callback on:
 
 findings
-	A row per node and finding, worst first: rule, severity, node, message, advice
+	A row per node and finding, worst first: rule, severity, node, message, advice,
+	subject, PLACE
 
 notices
 	message: why the log is not the whole run

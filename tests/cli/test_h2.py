@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support.log_table import LAB, LOG_SECTIONS, facts, failure, ingest
 from support.postgres import free_port, wait_until
-from support.program import FIXTURES, run
+from support.program import FIXTURES, run, section
 
 JAR = Path("/usr/share/java/h2.jar")
 ORIGINAL = FIXTURES / "log-table" / "lab.mv.db"
@@ -69,6 +69,15 @@ def add_session(h2, started_at, check):
                     "INSERT INTO logs (id, session_id, node_id, label, level, message) "
                     f"VALUES (999, 2, 'node-a', 'stdout', 'INFO', '[node-a] %[OK] {check}')"],
                    check=True, stdout=subprocess.DEVNULL)
+
+
+def test_a_node_that_failed_only_in_node_results_fails(h2):
+    subprocess.run([*shell(h2.parent / "logs"), "-sql",
+                    "INSERT INTO node_results (id, session_id, node_id, status, reason) VALUES "
+                    "(900, 1, 'node-lost', 'FAILED', 'SSH connection failed: No route to host')"],
+                   check=True, stdout=subprocess.DEVNULL)
+    found = section("findings", h2, "--h2-jar", JAR)["findings"]
+    assert ("unreachable", ["lost"]) in [(row["rule"], row["nodes"]) for row in found]
 
 
 def test_a_session_is_picked(h2):

@@ -1,21 +1,38 @@
 """The examples and other plugins, built and run against the installed library."""
 import json
 import os
+import re
 import shutil
-import sys
 
 import pytest
 import yaml
 from support.installation import command
-from support.program import FIXTURES, ROOT, SANITIZE
+from support.program import FIXTURES, ROOT
 
 EXAMPLES = ROOT / "examples"
-FABRIC = EXAMPLES / "plugin/fabric.log"
+RACK = EXAMPLES / "plugin/rack.log"
+RELEASED = FIXTURES / "released-1.0"
 
 
 @pytest.fixture(scope="module")
 def plugin(installed):
-    return installed.plugin(EXAMPLES / "plugin/infiniband.c", "infiniband.so")
+    return installed.plugin(EXAMPLES / "plugin/bmc.c", "bmc.so")
+
+
+@pytest.fixture
+def with_plugin(installed, plugin):
+    def run(*arguments, **options):
+        return command(installed.program, *arguments, "--plugin", plugin, **options)
+    return run
+
+
+def sections_of(done):
+    return json.loads(done.stdout)["sections"]
+
+
+def findings_of(done):
+    return [(row["rule"], row["severity"], row["nodes"])
+            for row in sections_of(done)["findings"]["findings"]]
 
 
 def test_an_engine_pushes_rows_and_reads_the_findings(installed):
@@ -27,51 +44,93 @@ def test_an_engine_pushes_rows_and_reads_the_findings(installed):
     assert "would drain gpu02 for probe-failed" in done.stderr
 
 
-def test_a_plugin_reads_its_lines_uses_the_facts_and_raises_a_finding(installed, plugin):
-    report = json.loads(command(installed.program, "--plugin", plugin, "-f", "json", FABRIC).stdout)
-    assert report["status"] == "fail"
-    assert report["sections"]["infiniband"]["ports"][3] == {
-        "node": "gpu02", "port": "mlx5_1/1", "state": "DOWN", "gpus": 2}
-    [finding] = report["sections"]["findings"]["findings"]
-    assert (finding["rule"], finding["nodes"]) == ("ib-port-down", ["gpu02"])
+def test_a_plugins_attributes_get_drift_and_outliers_and_its_rule_a_place(with_plugin):
+    done = with_plugin("-f", "json", RACK)
+    assert findings_of(done) == [("bmc-sensor", "fail", ["gpu02"]),
+                                 ("outlier", "warn", ["gpu05"]),
+                                 ("config-drift", "warn", ["gpu04"])]
+    assert sections_of(done)["bmc"]["nodes"][4] == {
+        "node": "gpu05", "firmware": "24.01.05", "inlet_c": 34, "hottest_gpu_c": 47}
+    assert [row["line"] for row in sections_of(done)["findings"]["evidence"]] == [12, 29, 22]
+
+
+def test_a_plugins_attribute_is_in_facts_node_diff_and_the_policy(with_plugin, tmp_path):
+    assert "bmc_firmware" in with_plugin("list", "attributes").stdout
+    assert "23.09.20" in with_plugin("-s", "facts", RACK).stdout
+    assert "23.09.20" in with_plugin("node", "gpu04", RACK).stdout
+    (tmp_path / "later.log").write_text(RACK.read_text().replace("23.09.20", "24.01.05"))
+    assert "bmc_firmware" in with_plugin("diff", RACK, tmp_path / "later.log").stdout
+    assert "bmc_firmware" in with_plugin("policy", tmp_path / "later.log").stdout
+    assert "config-drift" in with_plugin("history", RACK, tmp_path / "later.log").stdout
+
+
+def test_a_plugins_rule_is_listed_and_tuned_for_a_host_list(with_plugin, tmp_path):
+    assert "One of the BMC's sensors" in with_plugin("list", "rules").stdout
+    policy = tmp_path / "policy.yaml"
+    for hosts, severity in ("gpu[01-02]", "warn"), ("gpu[03-06]", "fail"):
+        policy.write_text(f"nodes:\n  - hosts: {hosts}\n    severity: {{bmc-sensor: warn}}\n")
+        assert ("bmc-sensor", severity, ["gpu02"]) in findings_of(
+            with_plugin("--policy", policy, "-f", "json", RACK))
+    for name, message in ("bmc-sensors", "did you mean 'bmc-sensor'"), ("fans", "unknown rule"):
+        policy.write_text(f"severity: {{{name}: warn}}\n")
+        assert message in with_plugin("--policy", policy, RACK, exit=2).stderr
 
 
 @pytest.mark.parametrize("name", ["text", "json", "markdown", "html", "junit", "csv", "prometheus"])
-def test_a_plugin_shows_up_in_every_format(installed, plugin, name):
-    done = command(installed.program, "--plugin", plugin, "-s", "infiniband", "-f", name, FABRIC)
-    assert "mlx5_0/1" in done.stdout.replace("\\", "")
+def test_a_plugin_shows_up_in_every_format(with_plugin, name):
+    done = with_plugin("-s", "bmc", "-f", name, RACK)
+    assert ("bmc-sensor" if name == "junit" else "23.09.20") in done.stdout.replace("\\", "")
 
 
-def test_a_plugin_reaches_the_verdict_when_its_section_is_not_shown(installed, plugin):
-    options = ["--plugin", plugin, "-s", "fleet", "--fail-on", "fail", FABRIC]
-    command(installed.program, *options, exit=1)
-    command(installed.program, *options, "--set", "infiniband.severity=warn", exit=0)
+def test_a_plugin_reaches_the_verdict_when_its_section_is_not_shown(with_plugin):
+    with_plugin("-s", "fleet", "--fail-on", "fail", RACK, exit=1)
 
 
-def test_a_plugins_warning_has_the_place_of_its_line(installed, plugin):
-    log = "n1: GPU INFO:\nn1: /sys/class/infiniband/mlx5_0/ports/1/state:\n"
-    done = command(installed.program, "--plugin", plugin, input=log)
-    assert "warning: stdin:2: this is no InfiniBand port state" in done.stderr
+def test_a_plugins_warning_has_the_place_of_its_line(with_plugin):
+    done = with_plugin(input="n1: GPU INFO:\nn1: Inlet Temp | warm | ok\n")
+    assert "warning: stdin:2: this is no inlet temperature" in done.stderr
 
 
-def test_lines_that_only_a_plugin_knows_survive_an_ingest(installed, plugin, tmp_path):
-    command(installed.program, "ingest", "--db", tmp_path / "runs.db", FABRIC)
-    options = [installed.program, "--plugin", plugin, "-s", "infiniband"]
-    assert command(*options, tmp_path / "runs.db").stdout == command(*options, FABRIC).stdout
+def test_lines_that_only_a_plugin_knows_survive_an_ingest(installed, with_plugin, tmp_path):
+    command(installed.program, "ingest", "--db", tmp_path / "runs.db", RACK)
+    assert (with_plugin("-s", "bmc", tmp_path / "runs.db").stdout ==
+            with_plugin("-s", "bmc", RACK).stdout)
 
 
-@pytest.mark.parametrize("setting, message", [
-    ("infiniband.severty=warn", "infiniband has severity"),
-    ("infiniband.severity=high", "takes warn or fail")])
-def test_a_mistake_in_a_plugins_option_is_wrong_usage(installed, plugin, setting, message):
-    assert message in command(installed.program, "--plugin", plugin, "--set", setting, FABRIC,
-                              exit=2).stderr
+def test_programs_and_plugins_built_against_the_released_headers_still_work(installed):
+    engine = installed.compile(RELEASED / "engine.c", "engine-1.0", "-I", RELEASED)
+    assert "would drain gpu02 for probe-failed" in command(engine, exit=1).stderr
+
+    old = [installed.program, RELEASED / "fabric.log", "-f", "json", "--plugin",
+           installed.plugin(RELEASED / "infiniband.c", "infiniband.so", "-I", RELEASED)]
+    done = command(*old)
+    assert sections_of(done)["infiniband"]["ports"][3] == {
+        "node": "gpu02", "port": "mlx5_1/1", "state": "DOWN", "gpus": 2}
+    assert ("ib-port-down", "fail", ["gpu02"]) in findings_of(done)
+    for setting, message in (("severty=warn", "infiniband has severity"),
+                             ("severity=high", "takes warn or fail")):
+        assert message in command(*old, "--set", f"infiniband.{setting}", exit=2).stderr
 
 
-@pytest.mark.skipif(bool(SANITIZE), reason="Python cannot load a sanitized library")
-def test_python_loads_the_library_privately_with_the_plugin(installed, plugin):
-    done = command(sys.executable, EXAMPLES / "python/report.py", installed.library, plugin, FABRIC)
-    assert done.stdout == "status: fail\ngpu02: ib-port-down: InfiniBand port mlx5_1/1 is DOWN\n"
+def test_four_built_in_sections_work_as_a_plugin(installed, tmp_path):
+    names = ["gpu-summary", "check-results", "transitions", "fleet"]
+    stems = [name.replace("-", "_") for name in names]
+    (tmp_path / "sections").mkdir()
+    for file in ("table.h", "table.c", "fleet_settings.h", "fleet_settings.c",
+                 *(f"{stem}.c" for stem in stems)):
+        text = (ROOT / "sections" / file).read_text()
+        (tmp_path / "sections" / file).write_text(
+            re.sub(rf'\.name = "({"|".join(names)})"', r'.name = "my-\1"', text))
+    (tmp_path / "all.c").write_text("#include <gpureport/section.h>\n" + "".join(
+        f"extern const struct gpureport_section {stem}_section;\n" for stem in stems) +
+        "int gpureport_plugin_v1(gpureport *report) { return " + " || ".join(
+        f"gpureport_add_section(report, &{stem}_section, 0)" for stem in stems) + "; }")
+    copy = installed.plugin(tmp_path / "all.c", "all.so", "-D_GNU_SOURCE", "-I", tmp_path,
+                            *(tmp_path / "sections").glob("*.c"), "-Wl,--no-as-needed", "-lm")
+    ours, theirs = (command(installed.program, "--plugin", copy, EXAMPLES / "fleet/health.log", "-s",
+                            ",".join(prefix + name for name in names)).stdout
+                    for prefix in ("", "my-"))
+    assert ours == theirs and "Summary: " in ours
 
 
 def test_a_workflows_last_step_reports_on_the_engines_database(installed, tmp_path):
@@ -96,7 +155,7 @@ def test_a_workflows_last_step_reports_on_the_engines_database(installed, tmp_pa
 def test_a_failing_plugin_gives_one_clear_line_and_no_report(installed, fault, status, message):
     plugin = installed.plugin(ROOT / "tests/library/faulty_plugin.c", f"{fault}.so",
                               f"-DFAULT={fault}")
-    done = command(installed.program, "--plugin", plugin, FABRIC, exit=status)
+    done = command(installed.program, "--plugin", plugin, RACK, exit=status)
     assert message in done.stderr and done.stderr.count("\n") == 1 and not done.stdout
 
 
@@ -108,7 +167,7 @@ def test_a_failing_plugin_gives_one_clear_line_and_no_report(installed, fault, s
 def test_a_plugin_that_is_too_new_says_so(installed, tmp_path, source, message):
     (tmp_path / "new.c").write_text(source)
     plugin = installed.plugin(tmp_path / "new.c", "new.so")
-    assert message in command(installed.program, "--plugin", plugin, FABRIC, exit=2).stderr
+    assert message in command(installed.program, "--plugin", plugin, RACK, exit=2).stderr
 
 
 def test_a_plugin_is_never_searched_for(installed):

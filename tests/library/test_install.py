@@ -25,13 +25,28 @@ def test_find_package(installed, tmp_path):
     build_and_run_the_engine(tmp_path, f"-DCMAKE_PREFIX_PATH={installed.prefix}")
 
 
-def test_fetch_content_from_a_git_url(tmp_path):
+def test_a_program_that_fetches_either_library_runs_after_its_own_install(tmp_path):
     clone = tmp_path / "repository"
     shutil.copytree(ROOT, clone, ignore=shutil.ignore_patterns(
         "build", "build-*", ".git", "node_modules", "fixtures", "tests"))
     for step in ("init -b main", "add .", "-c user.name=test -c user.email= commit -m copy"):
         command("git", *step.split(), cwd=clone)
-    build_and_run_the_engine(tmp_path / "engine", f"-DGPUREPORT_GIT=file://{clone}")
+    build = tmp_path / "engine"
+
+    def install_and_run(prefix, *options):
+        build_and_run_the_engine(build, f"-DGPUREPORT_GIT=file://{clone}", *options)
+        command("cmake", "--install", build, "--prefix", prefix)
+        hidden = build.rename(tmp_path / "hidden")
+        assert "Summary: 2 NVIDIA" in command(prefix / "bin/engine", exit=1).stdout
+        hidden.rename(build)
+
+    install_and_run(tmp_path / "shared", "-DBUILD_SHARED_LIBS=ON")
+    install_and_run(tmp_path / "static", "-DBUILD_SHARED_LIBS=OFF", "-DGPUREPORT_INSTALL=ON")
+    [archive] = (tmp_path / "static").rglob("libgpureport.*[ao]")
+    exported = command("nm", "--extern-only", "--defined-only", "-j", archive).stdout.split()
+    assert "gpureport_new" in exported
+    assert [name for name in exported if not name.startswith("gpureport")] == []
+    build_and_run_the_engine(tmp_path / "found", f"-DCMAKE_PREFIX_PATH={tmp_path}/static")
 
 
 def test_debian_packages(tmp_path):

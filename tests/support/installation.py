@@ -1,9 +1,10 @@
 """Installs the build and compiles programs against it, as a user of the library would."""
 import os
+import re
 import shlex
 import subprocess
 
-from support.program import BUILD, FIXTURES, SANITIZE
+from support.program import BUILD, FIXTURES, ROOT, SANITIZE
 
 
 def command(*args, exit=0, env=None, **options):
@@ -18,6 +19,11 @@ def assert_makes_the_reference_report(program, **options):
     done = command(program, "--workflow", engine / "reference.yaml", engine / "reference.csv",
                    cwd="/", **options)
     assert done.stdout == (engine / "reference.txt").read_text()
+
+
+def manual_blocks(page, language):
+    text = (ROOT / f"docs/{page}.md").read_text()
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
 
 
 class Installation:
@@ -38,3 +44,13 @@ class Installation:
 
     def plugin(self, source, name, *options):
         return self.compile(source, name, "-shared", "-fPIC", *options)
+
+    def on_path(self):
+        return {"PATH": f"{self.program.parent}:{os.environ['PATH']}"}
+
+    def old_library(self):
+        """A stand-in that has only a version."""
+        path = self.folder / "libgpureport-old.so"
+        command("cc", "-shared", "-fPIC", "-x", "c", "-", "-o", path,
+                input='const char *gpureport_version(void) { return "1.0.0"; }')
+        return path

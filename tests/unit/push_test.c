@@ -118,14 +118,54 @@ static void rows_as_the_engine_logged_them_invent_no_node(void **state)
     assert_int_equal(gpureport_complete(*state), 1);
 }
 
+static void only_the_last_try_of_a_command_counts(void **state)
+{
+    const struct gpureport_record rows[] = {
+        {.node = "a",
+         .message = "%disk: [OK] fine",
+         .command = "disk",
+         .outcome = GPUREPORT_EXITED},
+        {.node = "a",
+         .message = A40 "\n" A40 "\n%ib: [FAIL] down",
+         .command = "probe",
+         .attempt = 1,
+         .outcome = GPUREPORT_EXITED,
+         .exit_code = 1},
+        {.node = "b", .message = A40, .command = "probe", .attempt = 1},
+        {.node = "c", .outcome = GPUREPORT_UNREACHABLE, .command = "probe", .attempt = 1},
+        {.node = "a", .message = A40 "\n" A40, .command = "probe", .attempt = 2},
+        {.node = "c", .message = A40, .command = "probe", .attempt = 2},
+        {.node = "a", .message = A40, .command = "probe", .attempt = 1}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct gpureport_record row = rows[i];
+        row.size = sizeof row;
+        assert_int_equal(gpureport_push(*state, &row), 0);
+    }
+    assert_int_equal(gpureport_build(*state), 0);
+    assert_int_equal(gpureport_fact_count(*state, "gpus"), 4);
+    assert_int_equal(gpureport_fact_count(*state, "checks"), 1);
+    assert_string_equal(gpureport_fact_text(*state, "checks", 0, "name"), "disk");
+    assert_null(gpureport_fact_text(*state, "nodes", 2, "problem"));
+}
+
+static void an_attempt_needs_its_command(void **state)
+{
+    assert_int_equal(PUSH(*state, .node = "a", .message = A40, .attempt = 2), -EINVAL);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_handle, close_handle)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(a_tasks_label_is_output),        TEST(only_an_engines_id_loses_its_prefix),
-        TEST(an_option_takes_names_as_given), TEST(a_record_says_how_its_command_ended),
-        TEST(an_exit_code_needs_its_outcome), TEST(rows_as_the_engine_logged_them_invent_no_node),
+        TEST(a_tasks_label_is_output),
+        TEST(only_an_engines_id_loses_its_prefix),
+        TEST(an_option_takes_names_as_given),
+        TEST(a_record_says_how_its_command_ended),
+        TEST(an_exit_code_needs_its_outcome),
+        TEST(rows_as_the_engine_logged_them_invent_no_node),
+        TEST(only_the_last_try_of_a_command_counts),
+        TEST(an_attempt_needs_its_command),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -25,7 +25,11 @@ struct namespace_project {
 static struct workload *workload_of(struct telemetry *telemetry, const struct node *node,
                                     const struct kube_pod *pod)
 {
-    return telemetry_pod(telemetry, node->cluster, text_of(pod->namespace), text_of(pod->name));
+    struct workload *workload =
+        telemetry_pod(telemetry, node->cluster, text_of(pod->namespace), text_of(pod->name));
+    if (workload)
+        workload->origin = pod->origin;
+    return workload;
 }
 
 struct workload *kubernetes_pod_with_uid(struct telemetry *telemetry, const struct node *node,

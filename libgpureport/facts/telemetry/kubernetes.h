@@ -29,6 +29,7 @@ struct kube_pod {
     const char *namespace, *name, *uid, *node, *phase;
     const char *project, *pool; /* from its labels */
     uint32_t start_s;
+    struct origin origin;
     kube_units_vector units;
 
     /* A fraction of each of `devices` GPUs, given as such or as memory. */

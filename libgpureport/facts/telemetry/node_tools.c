@@ -142,6 +142,8 @@ static void hold_by_processes(struct telemetry *telemetry, struct device *card, 
             workload = workload_of_job(telemetry, card->node, process);
         else
             workload = kubernetes_pod_with_uid(telemetry, card->node, process->pod_uid);
+        if (workload)
+            workload->origin = process->origin;
         card_hold(telemetry, card, workload, 1);
     }
 }

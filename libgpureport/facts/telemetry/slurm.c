@@ -222,6 +222,7 @@ static struct workload *workload_on(struct telemetry *telemetry, const char *nam
     if (workload && (workload = run_of(telemetry, workload, job->start_s))) {
         describe(workload, job);
         workload->node = *node;
+        workload->origin = facts_origin(telemetry->facts, job->place, 0);
     }
     return workload;
 }

@@ -70,6 +70,15 @@ struct gpureport_record {
     size_t message_size; /* 0: up to its NUL */
     int32_t outcome;     /* an enum gpureport_outcome if the command ends with this row; else 0 */
     int32_t exit_code;
+    /*
+     * For a command that may be retried: its name, on each row of every try, and the try's number.
+     * Only a node's last try of it counts. From the first such row on, rows wait in memory.
+     */
+    const char *command;
+    uint64_t attempt;
+    /* Where the line was read, for a section's `feed`; gpureport_push() ignores them. */
+    const char *source;
+    uint64_t line;
 };
 
 /* Fills `buffer` with up to `size` bytes. Returns how many, 0 at the end, or a negative errno. */
@@ -81,6 +90,9 @@ typedef int (*gpureport_progress_fn)(void *user, const char *unit, uint64_t done
 
 /* The library's version, such as "1.0.0". */
 GPUREPORT_API const char *gpureport_version(void);
+
+/* A POSIX shell script to run on each node, whose output gpureport reads. */
+GPUREPORT_API const char *gpureport_collector_script(void);
 
 /* Returns NULL when memory runs out. */
 GPUREPORT_API gpureport *gpureport_new(void);

@@ -77,6 +77,18 @@ GPUREPORT_API int gpureport_fail(gpureport *report, int error, const char *messa
 /* Adds to the report's warnings; from `feed`, with the place of the line. */
 GPUREPORT_API int gpureport_warn(gpureport *report, const char *message);
 
+/* A rule that 'gpureport list rules' shows, and that a policy can name. It is copied. */
+struct gpureport_rule {
+    size_t size;
+    const char *name;    /* lower-case letters, digits and '-' */
+    const char *summary; /* what it finds */
+    const char *advice;  /* for its findings that have none; optional */
+    const char *action;  /* "replace", "reboot", "reset-gpu" or "reconfigure"; NULL is "inspect" */
+};
+
+/* While configuring. Whoever declares one must declare all that they raise. */
+GPUREPORT_API int gpureport_add_rule(gpureport *report, const struct gpureport_rule *rule);
+
 /* Nodes with the same rule, severity and message share a row. A policy applies to it too. */
 struct gpureport_finding {
     size_t size;
@@ -89,6 +101,41 @@ struct gpureport_finding {
 
 /* From `feed` or `inspect`. */
 GPUREPORT_API int gpureport_raise(gpureport *report, const struct gpureport_finding *finding);
+
+enum gpureport_attribute_trait {
+    GPUREPORT_AGREED = 1,   /* a node that differs from its peers has drifted */
+    GPUREPORT_BAD_LOW = 2,  /* a number far below its peers' is an outlier, */
+    GPUREPORT_BAD_HIGH = 4, /* or one far above them */
+    GPUREPORT_COUNTER = 8   /* of errors: a rise between runs is a change */
+};
+
+/* It is copied, and is then an attribute as the built-in ones are. */
+struct gpureport_attribute {
+    size_t size;
+    const char *name;    /* letters, digits and '_' */
+    const char *subject; /* "node", "gpu" or "port" */
+    const char *type;    /* "text", "number" or "flag" */
+    const char *unit;    /* optional */
+    const char *summary;
+    uint64_t traits; /* enum gpureport_attribute_trait */
+};
+
+/* While configuring. */
+GPUREPORT_API int gpureport_add_attribute(gpureport *report,
+                                          const struct gpureport_attribute *attribute);
+
+/* The value of an attribute that was added. NULL text and NaN are unknown, and state nothing. */
+struct gpureport_observation {
+    size_t size;
+    const char *attribute, *node;
+    const char *subject; /* NULL for the node, "gpu3" by its index, or a port's name */
+    const char *text;
+    double number; /* 0 or 1 for a flag */
+};
+
+/* From `feed`, which gives it the line's time and place, or from `inspect`. The latest wins. */
+GPUREPORT_API int gpureport_observe(gpureport *report,
+                                    const struct gpureport_observation *observation);
 
 /*
  * Block builders. They copy their arguments and do nothing with a NULL block, so a section need

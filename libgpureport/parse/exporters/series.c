@@ -205,6 +205,8 @@ static void describe_owner(struct parse *parse, struct track_key *key, const str
         key->workload =
             telemetry_pod(telemetry, node->cluster, labels[LABEL_NAMESPACE], labels[LABEL_POD]);
     }
+    if (key->workload)
+        key->workload->origin = parse->origin;
     key->virtual_gpu = key->workload && labels[LABEL_VIRTUAL_GPU].size;
     /* AMD's exporter prints these labels, empty, even where it cannot know an owner. */
     const struct text pod =

@@ -151,6 +151,7 @@ static void read_pod(struct parse *parse, struct kubernetes *kubernetes, struct 
         return;
     struct json_object *annotations = json_member(object.metadata, "annotations");
     struct kube_pod pod = {
+        .origin = parse->origin,
         .fraction = amount(json_member(annotations, "gpu-fraction"), 1),
         .memory_mib = amount(json_member(annotations, "gpu-memory"), 1e9),
         .devices = amount(json_member(annotations, "gpu-fraction-num-devices"), MAX_UNITS),

@@ -83,10 +83,12 @@ static void count_rounds(struct listing *listing, uint32_t time_s)
 }
 
 static void add_stay(struct telemetry *telemetry, struct listing *listing, struct device *card,
-                     struct text name, uint32_t time_s)
+                     struct text name, uint32_t time_s, struct origin origin)
 {
     struct workload *process =
         telemetry_workload(telemetry, WORKLOAD_PROCESS, card->node->cluster, name, TEXT(""));
+    if (process)
+        process->origin = origin;
     const uintptr_t key[] = {(uintptr_t)card, (uintptr_t)process};
     struct stay *stay = map_ensure(telemetry->arena, &listing->stays,
                                    (struct text){(const char *)key, sizeof key}, sizeof *stay);
@@ -129,7 +131,7 @@ static void add_process(struct parse *parse, struct listing *listing, struct tex
     if (time_s)
         count_rounds(listing, time_s);
     card->node->processes_listed = true;
-    add_stay(telemetry, listing, card, name, time_s);
+    add_stay(telemetry, listing, card, name, time_s, parse->origin);
 }
 
 static bool fits_header(const struct table *table)

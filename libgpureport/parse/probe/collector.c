@@ -121,6 +121,7 @@ static struct device *owned_gpu(const struct node *node, const char *id)
 static void read_process(struct parse *parse, struct node *node, struct text words)
 {
     struct gpu_process process = {
+        .origin = parse->origin,
         .name = string_of(parse, words, "name="),
         .user = string_of(parse, words, "user="),
         .job = string_of(parse, words, "job="),

@@ -171,6 +171,57 @@ static void read_fact(struct fact_view *view, struct fact_item item)
     fact_origin(view, observation->origin);
 }
 
+static void add_events(struct fact_view *view, const struct node *node)
+{
+    for (size_t i = 0; i < node->events.count; i++)
+        fact_add(view, node->events.items[i], node);
+}
+
+static void list_events(struct fact_view *view)
+{
+    each_node(view, add_events);
+}
+
+static void read_event(struct fact_view *view, struct fact_item item)
+{
+    const struct event *event = item.it;
+    const struct node *node = item.owner;
+    fact_text(view, "node", node->name);
+    fact_subject(view, event->device);
+    fact_text(view, "kind", event_kind_name(event->kind));
+    fact_number(view, "code", event->code ? event->code : (double)NAN);
+    fact_number(view, "count", (double)event->count);
+    fact_text(view, "text", event->text);
+    fact_text(view, "meaning", event->diagnosis.meaning);
+    fact_origin(view, event->origin);
+}
+
+static void add_measurements(struct fact_view *view, const struct node *node)
+{
+    for (size_t i = 0; i < node->measurements.count; i++)
+        fact_add(view, node->measurements.items[i], node);
+}
+
+static void list_measurements(struct fact_view *view)
+{
+    each_node(view, add_measurements);
+    for (size_t i = 0; i < view->facts->joint_measurements.count; i++)
+        fact_add(view, view->facts->joint_measurements.items[i], NULL);
+}
+
+static void read_measurement(struct fact_view *view, struct fact_item item)
+{
+    const struct measurement *measurement = item.it;
+    const struct node *node = item.owner;
+    fact_text(view, "node", node ? node->name : NULL);
+    fact_text(view, "subject", measurement->subject);
+    fact_text(view, "name", measurement->name);
+    fact_number(view, "value", measurement->value);
+    fact_text(view, "unit", measurement->unit);
+    fact_text(view, "setup", measurement->setup);
+    fact_origin(view, measurement->origin);
+}
+
 static void add_holdings(struct fact_view *view, const struct device *gpu)
 {
     for (size_t i = 0; i < gpu->use->holdings.count; i++)
@@ -202,6 +253,7 @@ static void read_owner(struct fact_view *view, struct fact_item item)
     fact_text(view, "pool", telemetry_pool(gpu->node, holding->workload));
     fact_number(view, "share", holding->share);
     fact_number(view, "utilization", reading_or_nan(holding->utilization));
+    fact_origin(view, holding->workload->origin);
 }
 
 const struct fact_table hardware_tables[] = {
@@ -219,9 +271,15 @@ const struct fact_table hardware_tables[] = {
     {"facts", STEP_INSPECTING,
      COLUMNS("node", "subject", "attribute", "type", "value", ORIGIN_COLUMNS), list_facts,
      .read = read_fact},
+    {"events", STEP_INSPECTING,
+     COLUMNS("node", "subject", "kind", "code", "count", "text", "meaning", ORIGIN_COLUMNS),
+     list_events, .read = read_event},
+    {"measurements", STEP_INSPECTING,
+     COLUMNS("node", "subject", "name", "value", "unit", "setup", ORIGIN_COLUMNS),
+     list_measurements, .read = read_measurement},
     {"owners", STEP_INSPECTING,
      COLUMNS("node", "subject", "workload", "kind", "project", "namespace", "pool", "share",
-             "utilization"),
+             "utilization", ORIGIN_COLUMNS),
      list_owners, .read = read_owner},
     {0},
 };

@@ -3,7 +3,7 @@
 #include "facts/telemetry/window.h"
 #include "render/render.h"
 #include "report/tables/table.h"
-#include "rules/rules.h"
+#include "rules/rule.h"
 
 static void list_warnings(struct fact_view *view)
 {
@@ -57,6 +57,8 @@ static void list_rules(struct fact_view *view)
 {
     for (size_t i = 0; rules_describe(i); i++)
         fact_add(view, rules_describe(i), NULL);
+    for (size_t i = 0; i < view->report->plugin_rules.declared.count; i++)
+        fact_add(view, &view->report->plugin_rules.declared.items[i].description, NULL);
 }
 
 static void read_rule(struct fact_view *view, struct fact_item item)

@@ -91,7 +91,7 @@ static bool has_column(struct source source, const char *wanted)
 static void refresh(struct fact_view *view)
 {
     const gpureport *report = view->report;
-    const size_t age = report->step + report->context.warnings.count;
+    const size_t age = report->step + report->context.warnings.count + report->observations_stated;
 
     if (view->age == age && report->step != STEP_CONFIGURING)
         return;
