@@ -167,7 +167,9 @@ setting_vector settings_that_vary(struct arena *arena, const struct facts *facts
                             .is_agreed = arena_array(arena, count, sizeof *survey.is_agreed)};
     setting_vector varying = {0};
 
-    for (enum attribute_id id = ATTR_NONE; survey.is_agreed && id < count; id++)
+    if (!survey.recent || !survey.is_agreed)
+        return varying;
+    for (enum attribute_id id = ATTR_NONE; id < count; id++)
         survey.is_agreed[id] = facts_attribute(facts, id)->traits & AGREED;
     for (size_t i = 0; i < facts->nodes.count && !arena->failed; i++)
         survey_node(&survey, facts->nodes.items[i]);

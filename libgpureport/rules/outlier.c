@@ -146,11 +146,12 @@ static void keep_like_loads(struct comparison *comparison, figure_vector *group)
 static double find_reach(number_vector *distances, double tolerance)
 {
     const double near = fmax(tolerance, 3.5 * SIGMA_PER_MAD * numbers_median(distances));
-    double squares = 0, others = 0;
+    double squares = 0;
+    size_t others = 0;
 
-    for (size_t i = 0; i < distances->count && distances->items[i] <= near; i++, others++)
-        squares += distances->items[i] * distances->items[i];
-    return fmax(tolerance, (5 + 12 / others) * sqrt(squares / (others - 1)));
+    for (; others < distances->count && distances->items[others] <= near; others++)
+        squares += distances->items[others] * distances->items[others];
+    return fmax(tolerance, (5 + 12 / (double)others) * sqrt(squares / ((double)others - 1)));
 }
 
 double outlier_tolerance(double median, const char *unit)

@@ -21,7 +21,8 @@ def node_lines(node: str, dice: random.Random) -> Iterator[str]:
     uuids = [f"GPU-{uuid.UUID(int=dice.getrandbits(128))}" for _ in BUSES]
     yield from ["===== GPU INFO =====", f"GPUREPORT_NODE: {node}", "GPUREPORT_FORMAT: 1",
                 "GPUREPORT_TIME: 2026-09-01T02:00:00+00:00",
-                *[f"{MODEL}, 81559 MiB, 570.133.20, 9.0"] * len(BUSES), "CUDA_VERSION: 12.8", HEALTH]
+                *[f"{MODEL}, 81559 MiB, 570.133.20, 9.0"] * len(BUSES),
+                "CUDA_VERSION: 12.8", HEALTH]
     for i, card in enumerate(uuids):
         yield (f"{i}, {card}, 00000000:{BUSES[i]}:00.0, 0 %, 0 MiB, {dice.randint(27, 36)}, "
                f"{dice.uniform(66, 79):.2f} W, 0, No, No, 0x0000000000000001, 16, 16")

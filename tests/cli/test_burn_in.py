@@ -42,7 +42,8 @@ def test_diag_joins_a_wrapped_message_to_its_test():
         ("GPU Memory", "Skip - All"), ("Targeted Power", "Warn - GPU: 1")))
     assert verdicts(log) == [("fail", "n1", f"dcgmi diag: PCIe failed (GPU 2, GPU 3: {text})"),
                              ("warn", "n1", "dcgmi diag: Targeted Power warns (GPU 1)")]
-    assert figures(log) == {("n1", None, "dcgmi_diag_passed"): 1, ("n1", None, "dcgmi_diag_failed"): 1}
+    assert figures(log) == {("n1", None, "dcgmi_diag_passed"): 1,
+                            ("n1", None, "dcgmi_diag_failed"): 1}
 
 
 def test_diag_4_has_a_row_for_each_gpu():
@@ -56,14 +57,16 @@ def test_diag_4_has_a_row_for_each_gpu():
 def test_nodes_tables_may_interleave_and_a_grep_keeps_a_failure():
     good, bad = diag(("PCIe", "Pass - All")), diag(("PCIe", "Fail - All"))
     log = "".join(labelled("n1", a) + labelled("n2", b) for a, b in zip(good, bad))
-    assert verdicts(log + labelled("n3", bad[-2])) == [("fail", "n2", "n3", "dcgmi diag: PCIe failed")]
+    assert verdicts(log + labelled("n3", bad[-2])) == [
+        ("fail", "n2", "n3", "dcgmi diag: PCIe failed")]
 
 
 @pytest.mark.parametrize("indent", [None, 1])
 @pytest.mark.parametrize("key, result", [
     ("DCGM GPU Diagnostic", {"gpu_ids": "1", "status": "Fail", "warnings": "bad"}),
     ("DCGM GPU Diagnostic", {"gpu_id": "1", "status": "FAIL", "warnings": [{"warning": "bad"}]}),
-    ("DCGM Diagnostic", {"entity_group": "GPU", "entity_id": 1, "status": "Fail", "warnings": ["bad"]})])
+    ("DCGM Diagnostic",
+     {"entity_group": "GPU", "entity_id": 1, "status": "Fail", "warnings": ["bad"]})])
 def test_diag_as_json(key, result, indent):
     tests = [{"name": "pcie", "results": [{"gpu_id": "0", "status": "Pass"}, result]}]
     text = json.dumps({key: {"test_categories": [{"tests": tests}]}}, indent=indent)
@@ -71,14 +74,16 @@ def test_diag_as_json(key, result, indent):
         ("fail", "n1", "dcgmi diag: pcie failed (GPU 1: bad)")]
 
 
-@pytest.mark.parametrize("status, wanted", [("Warning", "warn"), ("Failure", "fail"), ("Healthy", None)])
+@pytest.mark.parametrize("status, wanted",
+                         [("Warning", "warn"), ("Failure", "fail"), ("Healthy", None)])
 def test_health_as_text_and_json(status, wanted):
     tree = [("GPU", ""), ("-> 3", status), ("   -> Errors", ""), ("      -> PCIe system", status),
             ("", "Detected more than"), ("", "8 replays")]
     text = [RULE, "| Health Monitor Report" + " " * 54 + "|", RULE.replace("-", "="),
             *table(("Overall Health", status), *(tree if wanted else [])), RULE]
     errors = {"PCIe system": {"value": status, "overflow": ["Detected more than", "8 replays"]}}
-    gpus = {"GPU": {"children": {"3": {"value": status, "children": {"Errors": {"children": errors}}}}}}
+    gpu = {"value": status, "children": {"Errors": {"children": errors}}}
+    gpus = {"GPU": {"children": {"3": gpu}}}
     body = {"Overall Health": {"value": status}, **(gpus if wanted else {})}
     for lines in (text, [json.dumps({"body": body, "header": ["Health Monitor Report"]})]):
         result = judge(labelled("n1", *lines))
@@ -93,9 +98,9 @@ def progress(percent, rates, errors=("0 ", "0 ")):
 
 
 def burn(rates=(50000, 50100), errors=("0 ", "0 "), second="OK"):
-    return [f"GPU 0: {H100} (UUID: GPU-a)", f"GPU 1: {H100} (UUID: GPU-b)", "Burning for 60 seconds.",
-            progress(10.0, (7000, 0)) + progress(100.0, rates, errors), "Killing processes.. done", "",
-            "Tested 2 GPUs:", "\tGPU 0: OK", f"\tGPU 1: {second}"]
+    return [f"GPU 0: {H100} (UUID: GPU-a)", f"GPU 1: {H100} (UUID: GPU-b)",
+            "Burning for 60 seconds.", progress(10.0, (7000, 0)) + progress(100.0, rates, errors),
+            "Killing processes.. done", "", "Tested 2 GPUs:", "\tGPU 0: OK", f"\tGPU 1: {second}"]
 
 
 def burn_on(node, **options):
@@ -133,7 +138,8 @@ def nccl(hosts, busbw=478.0, wrong=0, redop="sum", root=-1, ratio=1.75, in_place
         rates = f"  100.0 {rate / ratio:7.2f} {rate:7.2f}"
         return f"{size:12} {size // 4:12}  float  {redop}  {root}{rates} {wrong}{rates} {in_place}"
     return [*([f"# Collective test starting: {name}_perf"] if name else []),
-            "# nThread 1 nGpus 1 minBytes 1024 maxBytes 8589934592 validation: 1", "# Using devices",
+            "# nThread 1 nGpus 1 minBytes 1024 maxBytes 8589934592 validation: 1",
+            "# Using devices",
             *(f"#  Rank {i:2} Group  0 Pid 41 on {host:>10} device  {i} [0x18] {H100}"
               for i, host in enumerate(host for host in hosts for _ in range(4))),
             "#       size    count   type   redop    root" + "   time   algbw   busbw #wrong" * 2,
@@ -163,12 +169,13 @@ def test_a_test_across_nodes_is_not_pinned_on_the_one_that_printed_it():
 
 
 def test_the_average_is_compared_where_a_grep_kept_nothing_else():
-    log = "".join(labelled(f"n{i}", f"# Avg bus bandwidth    : {70 if i else 30}") for i in range(5))
+    log = "".join(labelled(f"n{i}", f"# Avg bus bandwidth : {70 if i else 30}") for i in range(5))
     assert found(log) == [("outlier", "warn", "n0")]
 
 
 def test_pairs_are_compared_with_pairs():
-    log = "".join(labelled(f"a{i}", *nccl([f"a{i}", f"b{i}"], 90 if i == 2 else 380)) for i in range(5))
+    log = "".join(labelled(f"a{i}", *nccl([f"a{i}", f"b{i}"], 90 if i == 2 else 380))
+                  for i in range(5))
     [row] = judge(log)["findings"]
     assert row["nodes"] == [] and row["message"].endswith("of 5 such tests (a2,b2)")
 
@@ -192,8 +199,10 @@ def nvbandwidth(second=55.0):
     return ["nvbandwidth Version: v0.7", f"Device 0: {H100} (00000000:18:00)",
             f"Device 1: {H100} (00000000:2a:00)", "", "Running host_to_device_memcpy_ce.",
             "memcpy CE CPU(row) -> GPU(column) bandwidth (GB/s)", "           0         1",
-            f" 0     55.00     {second:.2f}", "", f"SUM host_to_device_memcpy_ce {55 + second:.2f}", "",
-            "Running device_to_device_latency_sm.", "Device to Device Latency SM GPU(row) <-> GPU(column) (ns)",
+            f" 0     55.00     {second:.2f}", "",
+            f"SUM host_to_device_memcpy_ce {55 + second:.2f}", "",
+            "Running device_to_device_latency_sm.",
+            "Device to Device Latency SM GPU(row) <-> GPU(column) (ns)",
             "           0         1", " 0       N/A    800.00", " 1    810.00       N/A", "",
             "SUM device_to_device_latency_sm 1610.00"]
 
@@ -225,7 +234,7 @@ def test_a_test_that_started_and_never_ended_is_unknown(lines):
 
 
 @pytest.mark.parametrize("line", [
-    "RuntimeError: Unexpected error from cudaGetDeviceCount(). Error 802: system not yet initialized",
+    "Unexpected error from cudaGetDeviceCount(). Error 802: system not yet initialized",
     "CUDA error at bandwidthTest.cu:256 code=802(cudaErrorSystemNotReady)",
     "Error 803: system has unsupported display driver / cuda driver combination",
     "RuntimeError: CUDA error: uncorrectable ECC error encountered",
@@ -244,6 +253,6 @@ def test_other_errors_blame_no_node(line):
 
 
 def test_a_network_error_is_on_the_host_that_the_line_names():
-    log = labelled("n1.example.org", "n2:41:43 [3] net_ib.cc:1295 NCCL WARN NET/IB : Got completion "
-                   "with error 12") + labelled("n2.example.org", "%[OK] up")
+    log = labelled("n1.example.org", "n2:41:43 [3] net_ib.cc:1295 NCCL WARN NET/IB : Got "
+                   "completion with error 12") + labelled("n2.example.org", "%[OK] up")
     assert found(log) == [("test-failed", "warn", "n2.example.org")]

@@ -101,13 +101,15 @@ def test_a_port_is_compared_with_its_namesakes_and_only_while_it_is_up():
 
 def test_the_fleet_has_a_line_for_each_setting_that_varies():
     log = nodes("n", 11) + node("gpu005", OLD)
-    assert "\nvbios: 11 nodes 96.00.99.00.0D, gpu005 96.00.74.00.0D\n" in run("fleet", stdin=log).stdout
+    text = run("fleet", stdin=log).stdout
+    assert "\nvbios: 11 nodes 96.00.99.00.0D, gpu005 96.00.74.00.0D\n" in text
     assert "vbios (H100 80GB HBM3): 11" in run("fleet", stdin=log + node("a", model=A100)).stdout
 
 
 def test_a_line_of_many_values_is_cut_short():
     log = "".join(node(f"n{i}", {"vbios_version": f"9{i}"}) for i in range(9))
-    assert "vbios: n0 90, n1 91, n2 92, n3 93, n4 94, n5 95, and 3 more\n" in run("fleet", stdin=log).stdout
+    text = run("fleet", stdin=log).stdout
+    assert "vbios: n0 90, n1 91, n2 92, n3 93, n4 94, n5 95, and 3 more\n" in text
     assert found(log) == []
 
 

@@ -83,7 +83,8 @@ def test_a_sites_own_values_have_a_table_drift_and_outliers(policy):
         "fio_read 2000 MB/s, 67% below the median of 6 nodes",
         "bios 1.9, where most such nodes have 2.1", "fans 1, where most such nodes have 2 (GPU 0)"]
     rows = section("facts", *policy(SITE), stdin=log)["facts"]
-    assert [(row["subject"], row["attribute"], row["value"]) for row in rows if row["node"] == "odd"] == [
+    assert [(row["subject"], row["attribute"], row["value"])
+            for row in rows if row["node"] == "odd"] == [
         (None, "bios", "1.9"), (None, "asset", "odd"), ("gpu0", "fans", 1)]
 
 
@@ -99,8 +100,9 @@ def test_a_sites_values_have_a_history(policy, tmp_path):
         (tmp_path / f"2026-09-0{day}.log").write_text("".join(
             labelled(name, f"GPUREPORT_TIME: 2026-09-0{day}T02:00:00Z")
             + site_node(name, bios if name == "odd" else "2.1") for name in ("n1", "n2", "odd")))
-    history = report("history", *policy(SITE), *sorted(tmp_path.glob("*.log")))["sections"]["history"]
-    assert [(row["node"], row["rule"], row["runs"], row["open"]) for row in history["episodes"]] == [
+    logs = sorted(tmp_path.glob("*.log"))
+    episodes = report("history", *policy(SITE), *logs)["sections"]["history"]["episodes"]
+    assert [(row["node"], row["rule"], row["runs"], row["open"]) for row in episodes] == [
         ("odd", "config-drift", 2, False)]
 
 
@@ -129,7 +131,8 @@ def test_the_policy_keeps_the_sites_patterns_and_any_text(policy):
     log = "".join(site_node(f"n{i}", bios) for i, bios in enumerate(['>"a\\": #é*', "any"] * 3))
     baseline = run("policy", *policy(SITE), stdin=log).stdout
     assert judge(log, *policy(baseline))["status"] == "ok"
-    assert brief(judge(site_node("x"), *policy(baseline))["findings"]) == [("config-drift", "warn", "x")]
+    assert brief(judge(site_node("x"), *policy(baseline))["findings"]) == [
+        ("config-drift", "warn", "x")]
 
 
 def test_every_fixture_meets_the_policy_that_it_gives(policy):
