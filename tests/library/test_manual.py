@@ -48,6 +48,13 @@ def test_the_programs_build_and_work(installed, tmp_path):
     assert re.search(r"\[Drivers\]\nNode +Driver\nn01 +550", done.stdout)
 
 
+def test_the_architectures_diffs_are_in_the_source():
+    hunks = "".join(blocks(ROOT / "docs/architecture.md", "diff")).split("+++ ")[1:]
+    assert len(hunks) >= 6
+    for path, *lines in map(str.splitlines, hunks):
+        assert {line[1:] for line in lines} <= set((ROOT / path).read_text().splitlines())
+
+
 def anchors(page):
     return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-")
             for title in re.findall(r"^#+ (.*)", page.read_text(), re.M)}
