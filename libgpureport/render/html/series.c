@@ -19,7 +19,7 @@ static double largest_of(const struct cell *series)
 static void write_figure(struct page *page, double value, const char *unit)
 {
     html_write_number(&page->output->buffer, value);
-    html_put(page, "%s", unit);
+    html_put(page, "%s", unit ? unit : "");
 }
 
 static void open_picture(struct page *page, const char *kind, const struct part *column)
