@@ -81,6 +81,14 @@ void node_add_event(struct facts *facts, struct node *node, const struct event *
     known->needs_gpu = event->needs_gpu && (!before.count || before.needs_gpu);
 }
 
+void node_absorb_event(struct facts *facts, struct node *node, const struct event *event)
+{
+    node_add_event(facts, node, event);
+    struct event *known = find_event(facts, node, event);
+    if (known && known->count < event->count)
+        known->count = event->count;
+}
+
 void node_link_events(struct node *node)
 {
     size_t kept = 0;

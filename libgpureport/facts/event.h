@@ -56,6 +56,8 @@ struct event {
  * been seen. `device_id` and the meaning must last; the text is copied.
  */
 void node_add_event(struct facts *facts, struct node *node, const struct event *event);
+/* The same for an event that another name of the node has counted, perhaps from the same lines. */
+void node_absorb_event(struct facts *facts, struct node *node, const struct event *event);
 /* Gives the events that name a bus id their device. */
 void node_link_events(struct node *node);
 

@@ -5,6 +5,7 @@
 #include "facts/counts.h"
 #include "facts/coverage.h"
 #include "facts/faults.h"
+#include "facts/identity.h"
 #include "facts/probe.h"
 #include "facts/retries.h"
 #include "facts/telemetry.h"
@@ -128,6 +129,8 @@ static int compare_checks(const void *left, const void *right)
 void facts_merge(struct facts *facts)
 {
     drop_repeated_failures(facts);
+    VECTOR_SORT(&facts->nodes, compare_nodes);
+    identity_merge(facts);
     test_results_merge(facts);
     VECTOR_SORT(&facts->nodes, compare_nodes);
     for (size_t i = 0; i < facts->nodes.count; i++) {

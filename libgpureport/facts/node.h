@@ -35,6 +35,14 @@ struct node {
     struct node *namesake; /* in another cluster */
     size_t rank;           /* its index in the facts' nodes, once they are merged */
 
+    /* See facts/identity.h. */
+    const char *hostname;  /* as the collector gave it */
+    const char *true_name; /* if it was named after a file */
+    struct node *moved_to;
+    uint32_t homonyms;
+    bool is_labelled; /* the log names it, and not only a file's name */
+    bool is_unseen;   /* its name led to another node's machine */
+
     struct observations observed;
     device_vector gpus;     /* those that its own tools list, in their order */
     device_vector all_gpus; /* with those that only exporters and schedulers know, by index */

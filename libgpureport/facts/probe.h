@@ -52,6 +52,8 @@ struct probing {
 struct probing *probing_of(struct facts *facts, struct node *node);
 /* Closes the open probe. */
 void probing_next_probe(struct facts *facts, struct node *node);
+/* Merges the probes of another name of the node into its own. Both have a `probing`. */
+void probing_absorb(struct facts *facts, struct node *node, struct node *other);
 /* Ends the open listing, and opens one for `tool` unless that is NULL. */
 void probing_next_listing(struct probing *probing, const void *tool);
 /* The vendor's GPUs in the open probe, or else in the last that listed any; or NULL. */
@@ -66,7 +68,8 @@ struct device *probe_gpu(struct facts *facts, struct node *node, struct identity
 /* Of a probe's complaints the first stands; of its drivers, the last. */
 void probe_remark(struct facts *facts, struct node *node, enum vendor vendor, enum remark_kind kind,
                   struct remark remark);
-void probe_attached(struct facts *facts, struct node *node, enum vendor vendor, uint32_t count, struct origin origin);
+void probe_attached(struct facts *facts, struct node *node, enum vendor vendor, uint32_t count,
+                    struct origin origin);
 /* A display or accelerator function that lspci showed. */
 void probe_pci_gpu(struct facts *facts, struct node *node, enum vendor vendor, struct pci_gpu card,
                    bool is_first_function);

@@ -205,40 +205,69 @@ static void drop_earlier_runs(struct facts *facts, const struct node *node, stru
             probe->remarks[kind].text = NULL;
 }
 
+static void add_probe(struct facts *facts, struct probing *probing, enum vendor vendor,
+                      struct probe *probe)
+{
+    struct probe *merged = probing->merged[vendor];
+
+    if (merged && origin_is_later(merged->origin, probe->origin))
+        probe = merge_probes(facts, probing, probe, merged);
+    else if (merged)
+        probe = merge_probes(facts, probing, merged, probe);
+    if (merged)
+        complete_gpus(facts, probe);
+    probing->merged[vendor] = probe;
+}
+
 void probing_next_probe(struct facts *facts, struct node *node)
 {
     struct probing *probing = node->probing;
 
     for (enum vendor vendor = 0; vendor < VENDOR_COUNT; vendor++) {
-        struct probe *open = probing->open[vendor], *merged = probing->merged[vendor];
+        struct probe *open = probing->open[vendor];
         if (!open)
             continue;
         complete_gpus(facts, open);
         open->listing_began = open->began;
         open->listing_ended = open->origin;
-        if (merged && origin_is_later(merged->origin, open->origin))
-            open = merge_probes(facts, probing, open, merged);
-        else if (merged)
-            open = merge_probes(facts, probing, merged, open);
-        if (merged)
-            complete_gpus(facts, open);
-        probing->merged[vendor] = open;
+        add_probe(facts, probing, vendor, open);
         probing->open[vendor] = NULL;
     }
     probing->probe_count++;
     probing_next_listing(probing, NULL);
 }
 
+void probing_absorb(struct facts *facts, struct node *node, struct node *other)
+{
+    probing_next_probe(facts, node);
+    probing_next_probe(facts, other);
+    for (enum vendor vendor = 0; vendor < VENDOR_COUNT; vendor++) {
+        struct probe *probe = other->probing->merged[vendor];
+        for (size_t i = 0; probe && i < probe->listed.count; i++) {
+            probe->listed.items[i]->node = node;
+            probe->listed.items[i]->listing = 0;
+        }
+        if (probe)
+            add_probe(facts, node->probing, vendor, probe);
+    }
+}
+
 /* `nvidia-smi -q` prints no index, but lists all that are attached in that order. */
 static void count_attached(struct facts *facts, struct node *node, const struct probe *probe)
 {
     if (probe->listed.count < probe->attached)
-        node_note_unread(facts, node, (struct unread){.area = AREA_GPUS, .reason = "nvidia-smi lists fewer GPUs than it says are attached", .remedy = "Run it again without -i, and keep its whole output.", .origin = probe->origin});
+        node_note_unread(
+            facts, node,
+            (struct unread){.area = AREA_GPUS,
+                            .reason = "nvidia-smi lists fewer GPUs than it says are attached",
+                            .remedy = "Run it again without -i, and keep its whole output.",
+                            .origin = probe->origin});
     for (size_t i = 0; i < probe->listed.count; i++)
         if (probe->listed.count != probe->attached || probe->listed.items[i]->index.known)
             return;
     for (size_t i = 0; i < probe->listed.count; i++)
-        device_identify(&facts->context->arena, probe->listed.items[i], &(struct identity){.index = reading_of((double)i)}, probe->listing_began);
+        device_identify(&facts->context->arena, probe->listed.items[i],
+                        &(struct identity){.index = reading_of((double)i)}, probe->listing_began);
 }
 
 static void adopt_gpus(struct facts *facts, struct node *node, const struct probe *probe,

@@ -41,18 +41,19 @@ void node_add_outage(struct facts *facts, struct node *node, struct problem outa
     VECTOR_PUSH(&facts->context->arena, &node->outages, outage);
 }
 
-static void note_cut_collection(struct facts *facts, struct node *node)
+void node_note_cut_collection(struct facts *facts, struct node *node)
 {
     if (node->collecting)
         node_add_outage(facts, node,
                         (struct problem){PROBLEM_TIMEOUT, GPUREPORT_FAIL,
                                          "the collector's output was cut off before its end marker",
                                          node->collection});
+    node->collecting = false;
 }
 
 void node_begin_collection(struct facts *facts, struct node *node, struct origin origin)
 {
-    note_cut_collection(facts, node);
+    node_note_cut_collection(facts, node);
     node->collecting = true;
     node->collection = origin;
 }
@@ -109,7 +110,7 @@ static void drop_if_answered(const struct facts *facts, const struct node *node,
 
 void node_conclude_outages(struct facts *facts, struct node *node)
 {
-    note_cut_collection(facts, node);
+    node_note_cut_collection(facts, node);
     for (size_t i = 0; i < node->outages.count; i++) {
         const struct problem *outage = &node->outages.items[i];
         if (answered_since(facts, node, outage))

@@ -12,6 +12,8 @@ void node_add_outage(struct facts *facts, struct node *node, struct problem outa
 /* The collector's first line and its last. */
 void node_begin_collection(struct facts *facts, struct node *node, struct origin origin);
 void node_end_collection(struct node *node);
+/* A collection that is still open will not end. */
+void node_note_cut_collection(struct facts *facts, struct node *node);
 
 /* Once the node has its GPUs: makes a problem of each outage that no full answer followed. */
 void node_conclude_outages(struct facts *facts, struct node *node);

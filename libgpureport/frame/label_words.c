@@ -6,7 +6,8 @@ bool label_is_device(struct text label)
     static const char *const kinds[] = {"gpu",  "card", "cuda", "nvidia", "device", "dev",  "hl",
                                         "eth",  "eno",  "ens",  "ib",     "bond",   "port", "sda",
                                         "sdb",  "nvme", "cpu",  "numa",   "socket", "rank", "step",
-                                        "test", "run",  "pass", "round",  "phase"};
+                                        "test", "run",  "pass", "round",  "phase",  "out",  "day",
+                                        "week", "try",  "sweep"};
     size_t letters = 0;
 
     while (letters < label.size && is_letter(label.data[letters]))

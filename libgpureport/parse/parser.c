@@ -18,8 +18,8 @@ static struct stream *stream_of(const struct parse *parse)
 struct node *parse_node(struct parse *parse)
 {
     struct stream *stream = stream_of(parse);
-    if (!stream->node)
-        stream->node = facts_node(parse->facts, stream->name);
+    if (!stream->node && (stream->node = facts_node(parse->facts, stream->name)))
+        stream->node->is_labelled = !stream->implied;
     if (stream->node)
         stream->node->answered = true;
     return stream->node;
@@ -95,6 +95,11 @@ void parse_release(struct parse *parse, const struct parser *holder)
 struct text parse_command(const struct parse *parse)
 {
     return text_of(stream_of(parse)->command);
+}
+
+void parse_set_node(struct parse *parse, struct node *node)
+{
+    stream_of(parse)->node = node;
 }
 
 void parse_set_time(struct parse *parse, uint32_t time_s)

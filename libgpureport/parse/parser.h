@@ -79,6 +79,8 @@ void parse_release(struct parse *parse, const struct parser *holder);
 /* The command of the "$ command" line that this output follows in a transcript, or empty. */
 struct text parse_command(const struct parse *parse);
 
+/* Gives the further lines under this name to another node. */
+void parse_set_node(struct parse *parse, struct node *node);
 /* Gives the node's further lines in this input a time; 0 goes back to the log's. */
 void parse_set_time(struct parse *parse, uint32_t time_s);
 /* NULL for the empty text. */

@@ -1,5 +1,7 @@
 #include "parse/statement.h"
 
+#include "facts/identity.h"
+
 #include "facts/retries.h"
 
 static const char *intern_if_any(struct facts *facts, struct text text)
@@ -66,6 +68,8 @@ void statement_read(struct facts *facts, const struct entry *entry, struct origi
 {
     if (entry->kind == ENTRY_GAP)
         facts_add_gap(facts, entry->text);
+    else if (entry->kind == ENTRY_RENAME)
+        identity_rename(facts, entry->node, entry->text);
     else if (entry->kind != ENTRY_WORKFLOW)
         read_about_node(facts, entry, origin);
     else if (!facts->run.workflow_file)

@@ -20,28 +20,14 @@ static int take_line(void *user, const struct source_line *line)
     return framing_line(input->framing, line);
 }
 
-/* A file's name without its folder and the endings that no host name has. */
-static struct text node_of_path(const char *path)
-{
-    static const char *const endings[] = {".gz",   ".zst",  ".log",    ".txt", ".out",   ".csv",
-                                          ".json", ".prom", ".stdout", ".err", ".stderr"};
-    struct text name = text_of(path);
-    name = text_from(name, text_find_last(name, '/') + 1);
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (name.size > strlen(endings[i]))
-            text_chop(&name, endings[i]);
-    return name;
-}
-
 static bool frame_lines(struct context *context, const struct sink *sink,
-                        const struct source_stream *stream, bool in_folder)
+                        const struct source_stream *stream, struct text node, bool in_folder)
 {
-    const char *node = in_folder ? NULL : option_text(context, "node");
     const struct frame_input input = {
         .context = context,
         .sink = sink,
         .source = stream->name,
-        .node = node ? text_of(node) : node_of_path(stream->name),
+        .node = node,
         .node_is_named = in_folder,
     };
     struct counted_framing lines = {.framing =
@@ -73,14 +59,25 @@ void report_end_parser_thread(gpureport *report)
 }
 
 /* Reads the stream, or without a callback the file that it names. Returns whether it held text. */
-static bool read_lines(gpureport *report, const struct source_stream *stream, bool in_folder)
+static bool read_lines(gpureport *report, const struct source_stream *stream, struct text node,
+                       bool in_folder)
 {
     struct parser_thread parsers;
     if (!report_start_parser_thread(report, &parsers, stream->name))
-        return frame_lines(&report->context, &report->sink, stream, in_folder);
-    const bool has_text = frame_lines(&parsers.context, &parsers.sink, stream, in_folder);
+        return frame_lines(&report->context, &report->sink, stream, node, in_folder);
+    const bool has_text = frame_lines(&parsers.context, &parsers.sink, stream, node, in_folder);
     report_end_parser_thread(report);
     return has_text;
+}
+
+/* Reads an input that was given by itself. */
+static bool read_single(gpureport *report, const struct source_stream *stream)
+{
+    const char *given = option_text(&report->context, "node");
+    const struct text node = given ? text_of(given)
+                                   : file_node(&report->context, &report->file_nodes, &report->sink,
+                                               stream->name, false);
+    return read_lines(report, stream, node, false);
 }
 
 static bool read_folder(gpureport *report, const char *path)
@@ -90,14 +87,15 @@ static bool read_folder(gpureport *report, const char *path)
     source_list_folder(&report->context, path, &files);
     for (size_t i = 0; i < files.count && !context_status(&report->context); i++) {
         const char *file = files.items[i];
-        if (read_lines(report, &(struct source_stream){.name = file}, true)) {
+        const bool in_subfolder = text_has(text_from(text_of(file), strlen(path) + 1), "/");
+        const struct text node =
+            file_node(&report->context, &report->file_nodes, &report->sink, file, in_subfolder);
+        if (read_lines(report, &(struct source_stream){.name = file}, node, true)) {
             has_text = true;
             continue;
         }
-        const struct entry silence = {.kind = ENTRY_EXIT,
-                                      .place = {file, 0},
-                                      .node = node_of_path(file),
-                                      .text = TEXT(EXIT_EMPTY_FILE)};
+        const struct entry silence = {
+            .kind = ENTRY_EXIT, .place = {file, 0}, .node = node, .text = TEXT(EXIT_EMPTY_FILE)};
         if (!context_status(&report->context))
             report->sink.entry(report->sink.user, &silence);
     }
@@ -155,9 +153,9 @@ static bool read_source(gpureport *report, const char *source)
                             "give it --h2-jar",
                             source);
     const char *name = note_input(report, source);
-    return name && (kind == SOURCE_FOLDER
-                        ? read_folder(report, name)
-                        : read_lines(report, &(struct source_stream){.name = name}, false));
+    return name &&
+           (kind == SOURCE_FOLDER ? read_folder(report, name)
+                                  : read_single(report, &(struct source_stream){.name = name}));
 }
 
 int report_read_input(gpureport *report, const char *source)
@@ -174,7 +172,7 @@ int report_read_stream(gpureport *report, const char *name, gpureport_read_fn re
     const struct source_stream stream = {
         .name = note_input(report, name), .read = read, .user = user};
     report->facts.recognised = false;
-    end_input(report, stream.name && read_lines(report, &stream, false), recognised);
+    end_input(report, stream.name && read_single(report, &stream), recognised);
     return context_status(&report->context);
 }
 

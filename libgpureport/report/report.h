@@ -6,6 +6,7 @@
 #include "document/document.h"
 #include "facts/facts.h"
 #include "rules/rules.h"
+#include "report/file_nodes.h"
 
 struct store;
 struct store_session;
@@ -61,6 +62,7 @@ struct gpureport {
     struct held_records *held; /* pushed rows that a retry may yet replace */
     struct ingest *ingest;
     string_vector inputs; /* their names, without passwords */
+    struct file_nodes file_nodes;
     VECTOR(struct section *) fed_sections;
     struct buffer fed_line;
     struct place fed_place;

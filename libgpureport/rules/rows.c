@@ -159,6 +159,17 @@ static int compare_rows(const void *left, const void *right)
     return order;
 }
 
+/* A finding that was raised as its line was read has the name that the line had. */
+static void follow_renames(struct facts *facts, struct finding *row)
+{
+    for (size_t i = 0; i < row->symptoms.count; i++) {
+        const char **name = &row->symptoms.items[i].node;
+        const struct node *node = facts_find_node(facts, text_of(*name));
+        if (node && !string_equal(node->name, *name))
+            *name = context_intern(facts->context, text_of(node->name));
+    }
+}
+
 void rows_conclude(struct rules *rules)
 {
     struct arena *arena = &rules->context->arena;
@@ -172,6 +183,7 @@ void rows_conclude(struct rules *rules)
             row->severity == GPUREPORT_UNKNOWN ? &facts->doubts : &facts->findings;
         if (row->ignore_reason)
             list = &facts->ignored;
+        follow_renames(facts, row);
         finding_summarize(arena, row);
         VECTOR_PUSH(arena, list, *row);
     }

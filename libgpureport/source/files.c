@@ -137,20 +137,11 @@ static int compare_paths(const void *a, const void *b)
     return string_compare_natural(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* A broken link counts, so that reading it fails and its node does not silently vanish. */
-static bool is_file(DIR *folder, const struct dirent *entry)
+static void list_entries(struct context *context, DIR *folder, const char *path,
+                         string_vector *files, string_vector *subfolders)
 {
-    struct stat status;
-    return entry->d_type == DT_REG || fstatat(dirfd(folder), entry->d_name, &status, 0) != 0 ||
-           S_ISREG(status.st_mode);
-}
-
-int source_list_folder(struct context *context, const char *path, string_vector *paths)
-{
-    DIR *folder = opendir(path);
-    if (!folder)
-        return fail_to_open(context, errno, path);
     const char *slash = text_ends(text_of(path), "/") ? "" : "/";
+
     while (!context_status(context)) {
         errno = 0;
         const struct dirent *entry = readdir(folder);
@@ -158,11 +149,44 @@ int source_list_folder(struct context *context, const char *path, string_vector 
             context_fail_errno(context, errno, "cannot list", path);
         if (!entry)
             break;
-        if (entry->d_name[0] != '.' && is_file(folder, entry))
+        /* A broken link counts, so that reading it fails and its node does not silently vanish. */
+        struct stat status = {.st_mode = S_IFREG};
+        if (entry->d_type != DT_REG && fstatat(dirfd(folder), entry->d_name, &status, 0) != 0)
+            status.st_mode = S_IFREG;
+        string_vector *paths = S_ISDIR(status.st_mode) ? subfolders : files;
+        if (entry->d_name[0] != '.' && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
             VECTOR_PUSH(&context->arena, paths,
                         arena_printf(&context->arena, "%s%s%s", path, slash, entry->d_name));
     }
-    closedir(folder);
-    VECTOR_SORT(paths, compare_paths);
+}
+
+int source_list_folder(struct context *context, const char *path, string_vector *paths)
+{
+    string_vector folders = {0};
+    struct map listed = {0}; /* by device and inode: links can lead to a folder twice, or round */
+
+    VECTOR_PUSH(&context->arena, &folders, path);
+    for (size_t i = 0; i < folders.count && !context_status(context); i++) {
+        DIR *folder = opendir(folders.items[i]);
+        struct stat status = {0};
+        if (!folder)
+            return fail_to_open(context, errno, folders.items[i]);
+        fstat(dirfd(folder), &status);
+        const uint64_t key[] = {status.st_dev, status.st_ino};
+        bool *was_listed =
+            map_ensure(&context->arena, &listed, (struct text){(const char *)key, sizeof key},
+                       sizeof *was_listed);
+        const size_t known = folders.count;
+        if (was_listed && !*was_listed) {
+            *was_listed = true;
+            list_entries(context, folder, folders.items[i], paths, &folders);
+        }
+        closedir(folder);
+        if (!context_status(context))
+            vector_sort(folders.items + known, folders.count - known, sizeof *folders.items,
+                        compare_paths);
+    }
+    if (!context_status(context))
+        VECTOR_SORT(paths, compare_paths);
     return context_status(context);
 }

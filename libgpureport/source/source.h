@@ -39,7 +39,7 @@ int source_read_file(struct context *context, const char *path, source_line_fn t
  * a parent gets the parent's copy, since the file may be a pipe.
  */
 int source_load_file(struct context *context, const char *path, struct buffer *out);
-/* The paths of a folder's files in natural order, without hidden ones. */
+/* The paths of the files in and below a folder in natural order, without hidden ones. */
 int source_list_folder(struct context *context, const char *path, string_vector *paths);
 
 #endif

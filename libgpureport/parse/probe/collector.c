@@ -1,5 +1,6 @@
 /* The "GPUREPORT_KEY: value" lines that the collector puts around its tools' output. */
 #include "base/timestamp.h"
+#include "facts/identity.h"
 #include "facts/retries.h"
 #include "parse/fields.h"
 #include "parse/kernel/log.h"
@@ -11,9 +12,8 @@
 
 static void read_node(struct parse *parse, struct node *node, struct text value)
 {
-    (void)value;
+    node->hostname = text_is(value, node->name) ? node->name : parse_intern(parse, value);
     node_begin_collection(parse->facts, node, parse->origin);
-    node->owners_listed = false;
 }
 
 static void read_format(struct parse *parse, struct node *node, struct text value)
@@ -29,7 +29,12 @@ static void read_time(struct parse *parse, struct node *node, struct text value)
 {
     const uint32_t time_s = timestamp_seconds(value);
 
+    node = identity_of_run(parse->facts, node, time_s);
+    if (!node)
+        return;
+    parse_set_node(parse, node);
     parse_set_time(parse, time_s);
+    node->owners_listed = false;
     node->collection.time_s = time_s;
     if (time_s > node->collected_s)
         node->collected_s = time_s;

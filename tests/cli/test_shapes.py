@@ -1,0 +1,134 @@
+"""Nothing is dropped in silence: prefixes, headings, several shapes in a file, and subfolders."""
+import itertools
+
+import pytest
+from support.fleet import labelled
+from support.nodes import ROW, collected, health, nodes, nodes_in, save, slurm, stored_and_direct, text
+from support.program import report, section
+
+RULE = "-" * 15
+SHAPES = {
+    "clush": lambda node, lines: labelled(node, *lines),
+    "clush -b": lambda node, lines: text([RULE, node, RULE, *lines]),
+    "ansible": lambda node, lines: text([f"{node} | CHANGED | rc=0 >>", *lines]),
+    "parallel": lambda node, lines: text(f"{node}\t{line}" for line in lines),
+    "salt": lambda node, lines: text([f"{node}:", *(f"    {line}" for line in lines)]),
+    "headings": lambda node, lines: text([f"== {node} ==", *lines]),
+    "kubectl": lambda node, lines: text(f"[pod/{node}/probe] {line}" for line in lines),
+    "engine": lambda node, lines: text(f"[node-{node}] {line}" for line in lines),
+    "journal": lambda node, lines: text(f"Mar  2 10:00:01 {node} sh[7]: {line}" for line in lines),
+    "srun": lambda node, lines: text(f"{node[-1]}: {line}" for line in lines),
+    "compose": lambda node, lines: text(f"probe-{node[-1]}  | {line}" for line in lines),
+    "plain": lambda node, lines: text(lines),
+}
+PREFIXES = {
+    "ts": "Mar 02 10:00:01 ", "ts %.s": "1772445601.250000 ", "ts -s": "00:00:01 ",
+    "Jenkins": "10:00:01  ", "pipeline": "[2026-03-02T10:00:01.250Z] ",
+    "docker": "2026-03-02T10:00:01.123456789Z ", "compose": "head-1  | ",
+    "compose -t": "head_1  | 2026-03-02T10:00:01.123456789Z ",
+    "indent": "    ", "tab": "\t", "quote": "> ", "quoted twice": "> > ",
+}
+
+
+def sweep(shape, first):
+    """Two nodes, of which the second has ECC errors."""
+    return "".join(SHAPES[shape](f"gpu0{n}", collected(f"gpu0{n}", n, ecc=n - first))
+                   for n in (first, first + 1))
+
+
+def prefixed(prefix, log):
+    return text((prefix + line).rstrip() for line in log.splitlines())
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_uniform_prefix_changes_nothing(shape):
+    for name, prefix in PREFIXES.items():
+        assert nodes(stdin=prefixed(prefix, sweep(shape, 1))) == {
+            "gpu01": "2", "gpu02": "2 ecc"}, name
+
+
+@pytest.mark.parametrize("name", PREFIXES)
+def test_a_prefixed_paste_may_have_words_around_it(name):
+    rows = labelled("gpu01", ROW, ROW) + labelled("gpu02", "No devices were found")
+    log = "Hello,\nthis is what I get:\n\n" + prefixed(PREFIXES[name], rows) + "Thanks\n"
+    assert nodes(stdin=log) == {"gpu01": "2", "gpu02": "probe-failed"}
+
+
+def test_a_prefix_with_a_date_says_which_output_is_newer(tmp_path):
+    files = save(tmp_path, {
+        f"{day}.log": prefixed(f"2026-03-02T{hour}:00:00Z ", labelled("gpu01", "GPU INFO:", *lines))
+        for day, hour, lines in [("late", 11, health(1, ecc=5)), ("early", 10, health(1))]})
+    assert stored_and_direct(tmp_path, *files) == {"gpu01": "2 ecc"}
+
+
+@pytest.mark.parametrize("first", SHAPES)
+def test_any_shape_may_follow_any_other(first):
+    for second in SHAPES:
+        assert nodes(stdin=sweep(first, 1) + sweep(second, 3)) == {
+            "gpu01": "2", "gpu02": "2 ecc", "gpu03": "2", "gpu04": "2 ecc"}, second
+
+
+@pytest.mark.parametrize("first, second", itertools.permutations(
+    ["clush", "clush -b", "ansible", "parallel", "salt", "headings"], 2))
+def test_bare_rows_count_once_in_each_of_two_shapes(first, second):
+    log = SHAPES[first]("gpu01", [ROW] * 2) + SHAPES[second]("gpu01", [ROW] * 2)
+    assert nodes(stdin=log + SHAPES[second]("gpu02", [ROW] * 2)) == {"gpu01": "2", "gpu02": "2"}
+
+
+def test_a_shape_may_start_long_after_the_first_was_recognised(tmp_path):
+    log = sweep("clush", 1) + labelled("gpu01", *["more"] * 999) + sweep("ansible", 3)
+    assert nodes_in(tmp_path, log + sweep("clush", 5) + prefixed("> ", sweep("clush", 7))) == {
+        f"gpu0{n}": "2" if n % 2 else "2 ecc" for n in range(1, 9)}
+
+
+def test_slurms_listing_may_stand_before_or_after_a_sweep(tmp_path):
+    log = slurm("gpu01", "gpu:4") + sweep("clush", 1) + slurm("gpu02", "gpu:4")
+    assert nodes_in(tmp_path, log) == {"gpu01": "2 gpu-missing", "gpu02": "2 gpu-missing ecc"}
+
+
+@pytest.mark.parametrize("heading", ["== {} ==", "### {}", "==> logs/{}.log <==", "--- {} ---",
+                                     "[{}]", "Host: {}", "===== Node: ops@{} ====="])
+@pytest.mark.parametrize("names", [["gpu01", "gpu02", "gpu03"], ["ada", "grace", "linus"],
+                                   ["gpu1", "gpu2", "10.0.0.3"]])
+def test_a_loops_headings_name_nodes(heading, names):
+    outputs = [[ROW] * 4, ["", ROW, ROW, "== disks ==", "sda ok"],
+               ["ssh: connect to host x port 22: No route to host"]]
+    log = "".join(text([heading.format(name), *lines]) for name, lines in zip(names, outputs))
+    assert nodes(stdin=log) == dict(zip(names, ["4", "2", "unreachable"]))
+
+
+def test_a_node_with_nothing_under_its_heading_is_unknown(tmp_path):
+    assert nodes_in(tmp_path, text(["### gpu01", ROW, "### gpu02", "### gpu03", ROW])) == {
+        "gpu01": "1", "gpu02": "unknown", "gpu03": "1"}
+
+
+@pytest.mark.parametrize("titles", [["gpu0", "gpu1"], ["before", "after"], ["step1", "step2"],
+                                    ["H100", "A100"], ["nvidia-smi", "lspci"]])
+def test_a_nodes_own_titles_name_no_node(titles):
+    log = "".join(text([f"=== {title} ===", *health(1)]) for title in titles)
+    assert nodes("--node", "n1", stdin=log) == {"n1": "2"}
+
+
+def test_a_nodes_own_journal_stays_in_its_output():
+    xid = "Mar  2 10:00:01 vm-7 kernel: NVRM: Xid (PCI:0000:17:00): 79, pid=1"
+    assert nodes("--node", "n1", stdin=text([ROW, *[xid] * 9])) == {"n1": "1 xid"}
+    assert nodes(stdin=SHAPES["ansible"]("n1", [ROW, xid])) == {"n1": "1 xid"}
+    assert nodes(stdin=text([xid, xid.replace("vm-7", "vm-8")])).keys() == {"vm-7", "vm-8"}
+
+
+def test_subfolders_are_read_once_whatever_links_to_them(tmp_path):
+    save(tmp_path, {"racks/gpu01": text(health(1)), "racks/r2/deep/gpu02": text(health(2, ecc=1)),
+                    "racks/.old/gpu03": text(health(3))})
+    (tmp_path / "racks/r2/up").symlink_to("..")
+    assert stored_and_direct(tmp_path, tmp_path / "racks") == {"gpu01": "2", "gpu02": "2 ecc"}
+
+
+def test_output_before_a_sweep_is_the_files_own():
+    found = report("-s", "gpu-summary", stdin=text(["GPU INFO:", ROW]) + sweep("clush", 1))
+    assert [row["node"] for row in found["sections"]["gpu-summary"]["gpus"]] == [
+        "gpu01", "gpu02", "stdin"]
+
+
+def test_an_exporters_text_may_be_quoted():
+    metrics = 'DCGM_FI_DEV_GPU_UTIL{gpu="0",UUID="GPU-1",Hostname="n1"} 40\n'
+    assert section("inventory", stdin=prefixed("> ", metrics)) == section("inventory", stdin=metrics)
