@@ -151,6 +151,8 @@ static void merge_homonym(struct merger *merger, struct node *node)
     if (!first || overlap_of(first, node) != OVERLAP_NONE ||
         !may_be_homonyms(node->name, first->collected_s, node->collected_s))
         give_name(merger, node, base);
+    else if (node->hostname && first->hostname && !string_equal(node->hostname, first->hostname))
+        give_name(merger, node, text_of(node->hostname)); /* its output ran on from the first's */
 }
 
 static enum name_form form_of(const struct node *node)
@@ -365,6 +367,8 @@ void identity_merge(struct facts *facts)
 
     for (size_t i = 0; i < facts->nodes.count; i++) {
         struct node *node = facts->nodes.items[i];
+        if (node->probing)
+            probing_next_probe(facts, node);
         if (node->true_name && !node->moved_to)
             give_name(&merger, node, text_of(node->true_name));
     }

@@ -159,22 +159,6 @@ static bool interrupts_block(struct clush *clush, struct text line)
             (ssh_is_failure(text) || line_opens_probe(text) || line_is_output(text)));
 }
 
-static int read_content(struct frame_input *input, struct clush *clush,
-                        const struct source_line *line)
-{
-    struct text text = line->text;
-    if (clush->in_block && clush->block_is_status)
-        return read_status(input, clush, text_trim(text), line->number);
-    if (!clush->in_block || interrupts_block(clush, text))
-        return read_labelled(input, clush, text, line);
-    if (!clush->header_lines && frame_yields(input, line, IN_OUTPUT))
-        return 0;
-    /* clubak keeps the blank that followed each label. */
-    if (text.size && clush->block_is_indented)
-        clush->block_is_indented = text_skip(&text, " ");
-    return print(input, clush, &clush->block, text, line);
-}
-
 static int end_block(struct frame_input *input, struct clush *clush, uint64_t line)
 {
     int error = 0;
@@ -182,6 +166,31 @@ static int end_block(struct frame_input *input, struct clush *clush, uint64_t li
         error = member_end_output(input, clush->block.items[i], line);
     clush->block.count = 0;
     return error;
+}
+
+static int read_content(struct frame_input *input, struct clush *clush,
+                        const struct source_line *line)
+{
+    struct text text = line->text;
+    if (clush->in_block && clush->block_is_status)
+        return read_status(input, clush, text_trim(text), line->number);
+    if (!clush->in_block)
+        return read_labelled(input, clush, text, line);
+    if (interrupts_block(clush, text)) {
+        /* A row of a query is no stderr, so the next command has begun. */
+        if (text_has(text, " MiB, ")) {
+            clush->in_block = false;
+            end_block(input, clush, line->number);
+        }
+        return context_status(input->context) ? context_status(input->context)
+                                              : read_labelled(input, clush, text, line);
+    }
+    if (!clush->header_lines && frame_yields(input, line, IN_OUTPUT))
+        return 0;
+    /* clubak keeps the blank that followed each label. */
+    if (text.size && clush->block_is_indented)
+        clush->block_is_indented = text_skip(&text, " ");
+    return print(input, clush, &clush->block, text, line);
 }
 
 static int start_block(struct frame_input *input, struct clush *clush, uint64_t line)
@@ -199,7 +208,11 @@ static int start_block(struct frame_input *input, struct clush *clush, uint64_t 
     if (text_starts(set, "@") || text_has(set, ",@"))
         return frame_refuse(input, -EBADMSG, line,
                             "a block is headed by a group, not by its nodes; rerun without -r");
-    return roster_add_set(input, &clush->roster, set, line, &clush->block);
+    roster_add_set(input, &clush->roster, set, line, &clush->block);
+    for (size_t i = 0; i < clush->block.count && !context_status(input->context); i++)
+        if (clush->block.items[i]->printed && clush->labelled_lines)
+            member_end_output(input, clush->block.items[i], line);
+    return context_status(input->context);
 }
 
 /* What looked like the start of a header was output. */

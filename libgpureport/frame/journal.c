@@ -93,7 +93,7 @@ static int read_line(struct frame_input *input, void *state, const struct source
         journal->indent = text.size - record.text.size;
         if (!text_is(record.ident, "kernel")) /* whose parser reads the prefix */
             text = record.text;
-    } else if (text_trim(text_head(text, journal->indent)).size == 0) {
+    } else if (journal->indent && text_trim(text_head(text, journal->indent)).size == 0) {
         text = text_from(text, journal->indent);
     } else if (frame_yields(input, line, BETWEEN_OUTPUTS)) {
         return 0;
