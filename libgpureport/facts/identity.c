@@ -100,7 +100,6 @@ struct node *identity_of_run(struct facts *facts, struct node *node, uint32_t ti
     if (!next || !probing_of(facts, next))
         return NULL;
 
-    next->hostname = node->hostname;
     next->collection = node->collection;
     next->last_marker = node->last_marker;
     next->is_labelled = node->is_labelled;

@@ -44,6 +44,7 @@ struct probing {
     struct probe *open[VENDOR_COUNT], *merged[VENDOR_COUNT];
     const void *tool;        /* whose listing is open, or NULL */
     struct device *last_gpu; /* that this listing named, or NULL */
+    const char *hostname;    /* that the collector gave last */
     uint32_t probe_count, listing;
     bool in_block; /* other output has not yet followed the marker's */
 };

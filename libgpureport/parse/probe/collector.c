@@ -12,7 +12,7 @@
 
 static void read_node(struct parse *parse, struct node *node, struct text value)
 {
-    node->hostname = text_is(value, node->name) ? node->name : parse_intern(parse, value);
+    node->probing->hostname = text_is(value, node->name) ? node->name : parse_intern(parse, value);
     node_begin_collection(parse->facts, node, parse->origin);
 }
 
@@ -28,10 +28,12 @@ static void read_format(struct parse *parse, struct node *node, struct text valu
 static void read_time(struct parse *parse, struct node *node, struct text value)
 {
     const uint32_t time_s = timestamp_seconds(value);
+    const char *hostname = node->probing->hostname;
 
     node = identity_of_run(parse->facts, node, time_s);
     if (!node)
         return;
+    node->hostname = hostname;
     parse_set_node(parse, node);
     parse_set_time(parse, time_s);
     node->owners_listed = false;
@@ -47,12 +49,14 @@ static void read_driver_cuda(struct parse *parse, struct node *node, struct text
 }
 
 /* The message starts with the tool's name. */
-static void observe_node(struct parse *parse, struct node *node, enum attribute_id attribute, struct text value)
+static void observe_node(struct parse *parse, struct node *node, enum attribute_id attribute,
+                         struct text value)
 {
     const char *text = parse_intern(parse, value);
 
     if (text)
-        observe(&parse->context->arena, &node->observed, (struct observation){.text = text, parse->origin, attribute});
+        observe(&parse->context->arena, &node->observed,
+                (struct observation){.text = text, parse->origin, attribute});
 }
 
 /* "kernel-log denied". One that is absent, as NVLink is on most cards, hides nothing. */
@@ -72,8 +76,11 @@ static void read_area(struct parse *parse, struct node *node, struct text value)
         return;
     }
     const bool is_denied = text_is(state, "denied");
-    struct unread unread = {area, is_denied ? "the collector was denied it" : "the collector could not read all of it",
-                            is_denied ? "Run the collector as root." : "Run the collector on the node, with a longer GPUREPORT_TIMEOUT.", parse->origin};
+    struct unread unread = {
+        area, is_denied ? "the collector was denied it" : "the collector could not read all of it",
+        is_denied ? "Run the collector as root."
+                  : "Run the collector on the node, with a longer GPUREPORT_TIMEOUT.",
+        parse->origin};
     if (is_denied && area == AREA_KERNEL_LOG)
         unread = kernel_log_denial(parse->origin);
     node_note_unread(parse->facts, node, unread);
@@ -169,9 +176,10 @@ static bool collector_line(struct parse *parse, const struct line *line)
         {"TIME", read_time},       {"DRIVER_CUDA", read_driver_cuda},
         {"FAILED", read_failure},  {"WARNING", read_warning},
         {"PROCESS", read_process}, {"OWNERS", read_owners},
-        {"AREA", read_area}, {"END", read_end},
+        {"AREA", read_area},       {"END", read_end},
     };
-    static const struct field facts[] = {FIELD("KERNEL", KERNEL), FIELD("OS", OS), FIELD("FABRIC_MANAGER", FABRIC_MANAGER), {0}};
+    static const struct field facts[] = {
+        FIELD("KERNEL", KERNEL), FIELD("OS", OS), FIELD("FABRIC_MANAGER", FABRIC_MANAGER), {0}};
     struct text rest = line->text, key, value;
     if (!text_skip(&rest, "GPUREPORT_") || !text_split_key(rest, &key, &value))
         return false;
