@@ -60,24 +60,52 @@ static void end_line(struct setting_line *line, gpureport_block *row)
     line->values = 0;
 }
 
+static gpureport_block *add_settings_table(gpureport_block *out)
+{
+    gpureport_block *table = gpureport_add_table(out, "settings", NULL);
+    gpureport_block *setting = gpureport_add_column(table, "attribute", "Setting");
+
+    gpureport_hint(setting, "role", "label");
+    gpureport_hint(setting, "view", "key");
+    add_columns(table, HEADINGS({"subject", "Port", "label"}, {"model", "Model", "label"}, {"value", "Value", "label"}));
+    gpureport_block *share = gpureport_add_column(table, "share", "Share of like nodes");
+    gpureport_hint(share, "view", "meter");
+    gpureport_hint(share, "only", "page");
+    gpureport_hint(share, "data", "no");
+    return add_columns(table, HEADINGS({"nodes", "Nodes", "node"}));
+}
+
+/* The rows of the setting that starts at the cursor. */
+static size_t count_peers(struct cursor cursor)
+{
+    const struct value first = read_value(&cursor);
+    size_t count = 1;
+
+    for (; cursor_next(&cursor); count++) {
+        const struct value next = read_value(&cursor);
+        if (!is_same_setting(&first, &next))
+            break;
+    }
+    return count;
+}
+
 int fleet_add_settings(gpureport *report, gpureport_block *out, bool names_models)
 {
     struct cursor cursor = cursor_open(report, "settings");
     const char **nodes = cursor.count < 0 ? NULL : calloc((size_t)cursor.count + 1, sizeof *nodes);
     struct setting_line line = {.texts = {{.report = report}, {.report = report}}};
-    gpureport_block *table =
-        add_table(out, "settings", NULL,
-                  HEADINGS({"attribute", "Setting", "label"}, {"subject", "Port", "label"},
-                           {"model", "Model", "label"}, {"value", "Value", "label"},
-                           {"nodes", "Nodes", "node"}));
+    gpureport_block *table = add_settings_table(out);
+    struct joined share = {.report = report};
+    size_t peers = 0;
 
-    if (!nodes)
+if (!nodes)
         return cursor.count < 0 ? (int)cursor.count : -ENOMEM;
     gpureport_hint(table, "view", "lines");
     for (bool has_row = cursor_next(&cursor); has_row;) {
         const struct value value = read_value(&cursor);
         struct value next = value;
         size_t count = 0;
+        peers = line.values ? peers : count_peers(cursor);
         while (has_row && is_same_setting(&value, &next) && !compare_text(next.text, value.text)) {
             nodes[count++] = cursor_text(&cursor, "node");
             has_row = cursor_next(&cursor);
@@ -89,11 +117,14 @@ int fleet_add_settings(gpureport *report, gpureport_block *out, bool names_model
         gpureport_put_text(row, "model", value.model);
         gpureport_put_text(row, "value", value.text);
         gpureport_put_hosts(row, "nodes", nodes, count);
+        gpureport_put_number(row, "share", 100 * (double)count / (double)peers);
+        gpureport_put_display(row, "share", JOIN(&share, word_of_count((double)count).text, " of ", word_of_count((double)peers).text));
         extend_line(&line, &value, names_models ? value.model : NULL, nodes, count);
         if (!is_same_setting(&value, &next))
             end_line(&line, row);
     }
     free(nodes);
+    free(share.data);
     free(line.texts[0].data);
     free(line.texts[1].data);
     return cursor.count > 0;

@@ -154,7 +154,7 @@ static int render(gpureport *report, const char *format, gpureport_write_fn writ
     report->call_feeds = false;
     if (renderer->shows_long_sections)
         report_offer_node_views(report);
-    return renderer_run(renderer, &report->document, write, user);
+    return context_status(context) ? context->error : renderer_run(renderer, &report->document, write, user);
 }
 
 int gpureport_render(gpureport *report, const char *format, gpureport_write_fn write, void *user)

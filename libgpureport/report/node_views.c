@@ -4,6 +4,8 @@
 #include "facts/slurm.h"
 #include "facts/telemetry.h"
 #include "report/report.h"
+#include "runs/runs.h"
+#include "sections/history/history.h"
 #include "sections/node/dossier.h"
 
 /* Each costs about a kilobyte. Those of the nodes that need something are counted apart. */
@@ -12,6 +14,7 @@ enum { MOST_DOSSIERS = 20000 };
 struct tour {
     gpureport *report;
     struct dossiers dossiers;
+    struct node_histories histories;
     struct map seen;
     size_t dossier_counts[2]; /* by whether the node needs something */
     node_view_fn visit;
@@ -27,6 +30,20 @@ static const char *group_of(const struct facts *facts, const struct assessment *
     if (block)
         return block->name;
     return assessment->node ? assessment->node->cluster : NULL;
+}
+
+static void add_history(struct tour *tour, const char *name, gpureport_block *out)
+{
+    const size_t unread = tour->report->runs->unrecalled;
+    gpureport_block *group = node_histories_add(&tour->histories, name, out);
+
+    if (unread)
+        gpureport_add_paragraph(
+            group ? group : out,
+            buffer_format(
+                &tour->dossiers.spare,
+                "%zu earlier run%s left out. With --history the page has all that can be read.",
+                unread, unread == 1 ? " is" : "s are"));
 }
 
 static void visit_node(struct tour *tour, const struct assessment *assessment, const char *name,
@@ -47,6 +64,7 @@ static void visit_node(struct tour *tour, const struct assessment *assessment, c
     if (tour->dossier_counts[is_odd]++ < MOST_DOSSIERS) {
         struct part *group = document_new_group(&scratch, NULL, NULL);
         dossier_add(&tour->dossiers, assessment, (gpureport_block *)group);
+        add_history(tour, assessment->name, (gpureport_block *)group);
         view.dossier = group;
     }
     if (context_status(&scratch))
@@ -89,8 +107,11 @@ static void visit_nodes(gpureport *report, node_view_fn visit, void *user)
 {
     const struct facts *facts = &report->facts;
     struct arena scratch = {.parent = &report->context.arena};
-    struct tour tour = {report, dossiers_open(facts, &scratch), .visit = visit, .user = user};
+    struct tour tour = {report, dossiers_open(facts, &scratch),
+                        node_histories_open(section_history(report), &scratch), .visit = visit,
+                        .user = user};
 
+    tour.dossiers.omits_data = true;
     for (size_t i = 0; i < facts->assessments.count; i++)
         visit_judged(&tour, &facts->assessments.items[i]);
     for (size_t i = 0; facts->slurm && i < facts->slurm->nodes.count; i++)
@@ -138,6 +159,7 @@ void report_offer_node_views(gpureport *report)
         return;
     report->document.visit_nodes = visit_nodes;
     report->document.report = report;
+    runs_recall(report);
     list_actions(&report->document, &report->facts);
     count_areas(&report->document, &report->facts);
 }

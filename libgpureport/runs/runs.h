@@ -31,7 +31,9 @@ struct runs {
     run_list list;
     uint32_t latest_s; /* of the inputs so far */
     VECTOR(struct engine_spool *) spools;
-    struct history *history; /* if a section wants it */
+    struct history *history; /* if a section or a page wants it */
+    struct listed_run own;   /* the session that the report has read */
+    size_t unrecalled;       /* the earlier runs that runs_recall() left out */
 };
 
 struct walker {
@@ -87,6 +89,11 @@ int runs_gather_samples(gpureport *report, const run_list *earlier, const struct
 int runs_visit_others(gpureport *report);
 /* After the verdict: shows them the report's own. */
 int runs_visit_own(gpureport *report);
+/*
+ * After the report is built: gives one that has read a session a history of the latest runs, if it
+ * has none. Nobody asked for that, so it adds no warning and leaves the verdict alone.
+ */
+void runs_recall(gpureport *report);
 void runs_free(struct runs *runs);
 
 #endif

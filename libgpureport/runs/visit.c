@@ -59,11 +59,12 @@ int runs_note_session(gpureport *report, struct store *store, const char *databa
     const bool visits = has_visitor(report) && !runs->inputs_are_runs;
     const bool wants_samples = report_is_over_time(report);
     run_list earlier = {0};
+    if (!report->parent && !report->ingest)
+        runs->own = run_of_session(store, arena_string(&context->arena, database), session);
     if (report->parent || report->ingest || !(visits || wants_samples) ||
         runs_list_earlier(context, store, database, session, &earlier))
         return context_status(context);
-    const struct listed_run own = run_of_session(store, database, session);
-    run_set_start(report, &own);
+    run_set_start(report, &runs->own);
     for (size_t i = 0; visits && i < earlier.count; i++)
         VECTOR_PUSH(&context->arena, &runs->list, earlier.items[i]);
     if (wants_samples)

@@ -16,6 +16,21 @@ void history_write_run(struct buffer *out, const struct history *history, uint32
     }
 }
 
+const char *history_times(const struct history *history, struct arena *arena, size_t count)
+{
+    const size_t all = history->runs.count, first = all > count ? all - count : 0;
+    struct buffer times = {.arena = arena};
+    for (size_t run = first; run < all; run++) {
+        const uint32_t time_s = history->runs.items[run].time_s;
+        buffer_add_string(&times, run > first ? "," : "");
+        if (time_s)
+            timestamp_write_utc(&times, time_s * MICROSECONDS_PER_SECOND);
+        else
+            buffer_printf(&times, "run %zu", run + 1);
+    }
+    return buffer_string(&times);
+}
+
 void history_put_run(struct history_view *view, gpureport_block *row, const char *key, uint32_t run)
 {
     put_time(row, key, &view->text, view->history->runs.items[run].time_s);

@@ -81,10 +81,12 @@ static void add_trend(struct history_view *view, gpureport_block *out)
                             ? buffer_format(&view->text, "Last %d runs", TREND_RUNS)
                             : "By run";
     gpureport_block *table = add_table(out, NULL, NULL, HEADINGS({"status", "Nodes", "label"}));
-    gpureport_hint(gpureport_add_column(table, "trend", title), "view", "histogram");
+    gpureport_block *trend = gpureport_add_column(table, "trend", title);
+    gpureport_hint(trend, "view", "histogram");
+    gpureport_hint(trend, "times", history_times(view->history, view->arena, TREND_RUNS));
     add_columns(table, HEADINGS({"least", "Least", NULL}, {"most", "Most", NULL},
                                 {"latest", "Latest", NULL}));
-    gpureport_hint(table, "only", "plain");
+    gpureport_hint(table, "tones", "fail=bad,warn=warn,ok=good");
     for (enum gpureport_status status = GPUREPORT_FAIL; status >= GPUREPORT_OK; status--)
         add_trend_row(table, view->history, status);
 }
@@ -160,6 +162,7 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
                                 .limit = read_limit(context), .is_hidden = gpu != NULL};
     if (!view.history)
         return GPUREPORT_NO_DATA;
+    view.times = history_strip_times(view.history, &scratch);
     if (view.history->runs.count && !gpu)
         add_headline(&view, out);
     tell_of_order(report, &view, out);
@@ -177,18 +180,28 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
     return context_status(context);
 }
 
+gpureport_block *history_add_node(struct history_view *view, gpureport_block *out)
+{
+    if (!view->node || !view->node->runs || view->history->runs.count < 2)
+        return NULL;
+    gpureport_block *group = gpureport_add_group(out, "history", "History");
+    add_node_tables(view, group);
+    history_add_stays(view, group, NULL);
+    return group;
+}
+
 void history_add_group(gpureport *report, gpureport_block *out, const char *node)
 {
     struct arena scratch = {.parent = &section_context(report)->arena};
     struct history_view view = {section_history(report), &scratch, .text.arena = &scratch,
                                 .limit = DEFAULT_LIMIT};
-    view.node = view.history ? history_find_node(view.history, node) : NULL;
-    if (!view.node || !view.node->runs || view.history->runs.count < 2)
+    if (!view.history)
         return;
-    gpureport_block *group = gpureport_add_group(out, "history", "History");
-    add_node_tables(&view, group);
-    history_add_stays(&view, group, NULL);
-    gpureport_hint(add_runs(&view, group), "view", "none");
+    view.node = history_find_node(view.history, node);
+    view.times = history_strip_times(view.history, &scratch);
+    gpureport_block *group = history_add_node(&view, out);
+    if (group)
+        gpureport_hint(add_runs(&view, group), "view", "none");
     arena_free(&scratch);
 }
 

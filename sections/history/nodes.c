@@ -6,6 +6,11 @@
 /* A strip is of the latest runs: a year's for data and the page, and what fits a terminal. */
 enum { STRIP_RUNS = 400, SHOWN_STRIP_RUNS = 40 };
 
+const char *history_strip_times(const struct history *history, struct arena *arena)
+{
+    return history_times(history, arena, STRIP_RUNS);
+}
+
 static void put_strip(struct history_view *view, gpureport_block *row,
                       const struct node_history *node)
 {
@@ -47,16 +52,14 @@ static gpureport_block *make_nodes(struct history_view *view, gpureport_block *o
                                    const void *rows, size_t count)
 {
     const struct node_history *const *nodes = rows;
-    gpureport_block *table = add_table(
-        out, key, NULL,
-        HEADINGS({"node", "Node", "node"}, {"strip", "Runs, oldest first", NULL}, {.key = "runs"},
+    gpureport_block *table = add_table(out, key, NULL, HEADINGS({"node", "Node", "node"}));
+    gpureport_block *strip = gpureport_add_column(table, "strip", "Runs, oldest first");
+    gpureport_hint(strip, "view", "strip");
+    gpureport_hint(strip, "times", view->times);
+    add_columns(table, HEADINGS({.key = "runs"},
                  {"failed_runs", "Failed", NULL}, {"availability", "Available", NULL},
                  {"episodes", "Episodes", NULL}, {.key = "flapping"}, {"rules", "Rules", NULL}));
-    gpureport_hint(table, "chart", "heatmap");
-    gpureport_hint(table, "label", "node");
-    gpureport_hint(table, "cells", "strip");
-    gpureport_hint(table, "columns", "runs");
-    for (size_t i = 0; i < count; i++) {
+for (size_t i = 0; i < count; i++) {
         const struct node_history *node = nodes[i];
         gpureport_block *row = gpureport_add_row(table);
         gpureport_put_text(row, "node", node->name);

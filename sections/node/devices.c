@@ -41,6 +41,13 @@ static subject_vector subjects_of(struct arena *arena, const struct node *node,
     return subjects;
 }
 
+static bool has_column(const struct dossiers *dossiers, enum attribute_id id,
+                       enum subject_kind kind)
+{
+    return facts_attribute(dossiers->facts, id)->subject == kind &&
+           (title_of(id) || !dossiers->omits_data);
+}
+
 static void add_devices(struct dossiers *dossiers, gpureport_block *table,
                         const subject_vector *subjects, enum subject_kind kind)
 {
@@ -49,7 +56,7 @@ static void add_devices(struct dossiers *dossiers, gpureport_block *table,
     add_columns(table, HEADINGS({"node", NULL, "node"},
                                 {"subject", kind == SUBJECT_PORT ? "Port" : NULL, "label"}));
     for (enum attribute_id id = ATTR_NONE + 1; id < facts_attribute_count(facts); id++)
-        if (facts_attribute(facts, id)->subject == kind)
+        if (has_column(dossiers, id, kind))
             gpureport_add_column(table, facts_attribute(facts, id)->key, title_of(id));
     for (size_t i = 0; i < subjects->count; i++) {
         const struct device *device = subjects->items[i].device;
@@ -61,7 +68,7 @@ static void add_devices(struct dossiers *dossiers, gpureport_block *table,
         for (uint32_t j = 0; j < device->observed.count; j++) {
             const struct observation *observation = &device->observed.items[j];
             const struct attribute *attribute = facts_attribute(facts, observation->attribute);
-            if (attribute->subject == kind)
+            if (has_column(dossiers, observation->attribute, kind))
                 put_observation(row, attribute->key, facts, observation);
         }
         gpureport_mark(row, device->use->fault ? GPUREPORT_FAIL : 0);
@@ -211,7 +218,7 @@ static void add_values(struct dossiers *dossiers, const subject_vector *subjects
 {
     const size_t count = facts_attribute_count(dossiers->facts);
 
-    for (size_t i = 0; i < subjects->count; i++) {
+    for (size_t i = 0; !dossiers->omits_data && i < subjects->count; i++) {
         for (enum attribute_id id = ATTR_NONE + 1; id < count; id++) {
             const struct observation *observation = observed_at(subjects->items[i].observed, id);
             if (observation)

@@ -50,9 +50,7 @@ static void add_fields(struct dossiers *dossiers, const struct assessment *asses
     gpureport_hint(add_field(out, "name", "Node", assessment->name), "role", "node");
     gpureport_mark(gpureport_add_column(out, "status", "Status"), (int)assessment->status);
     gpureport_put_text(out, "status", status_name(assessment->status));
-    gpureport_hint(add_field(out, "action", "Action",
-                             assessment->name ? action_name(assessment->action) : NULL),
-                   "view", "key");
+    add_field(out, "action", "Action", assessment->name ? action_name(assessment->action) : NULL);
     add_field(out, "reason", "Reason", assessment->reason);
     add_field(out, "advice", "Next", cause ? cause->finding->advice : NULL);
     gpureport_add_column(out, "collected_at", collected_s ? "Collected" : NULL);

@@ -10,6 +10,7 @@ struct dossiers {
     struct arena *scratch;
     struct buffer spare, key;
     struct map peers; /* of struct peer_group, by kind of subject */
+    bool omits_data;  /* what people do not see, which is most of the cost */
 };
 
 /* Reads the whole fleet once, for its peers. It lasts as long as `scratch`. */

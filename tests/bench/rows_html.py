@@ -9,6 +9,7 @@ from statistics import median
 from typing import Any
 
 from harness import ROOT, Bench, Result, Row, Skip, expect, run, seconds
+from rows_sweep import LINK_DOWN, write_sweep
 
 GPUS_PER_NODE, BLOCK_NODES = 8, 18
 MODELS = ["NVIDIA H100 80GB HBM3", "NVIDIA H200"]
@@ -23,6 +24,9 @@ SET_CONTROL = AFTER_PAINT + """const control = document.querySelector(arguments[
     const start = performance.now();
     control.value = arguments[1];
     control.dispatchEvent(new Event(control.type === "search" ? "input" : "change"));
+    report(start);"""
+CLICK = AFTER_PAINT + """const start = performance.now();
+    document.querySelector(arguments[0]).click();
     report(start);"""
 
 
@@ -88,16 +92,20 @@ def slowest_filter(browser: Any, gpus: int) -> float:
     return max(times)
 
 
+def write_page(bench: Bench, name: str, inputs: list[Path], page: Path) -> Result:
+    run(bench.command(*inputs, "-o", page))
+    size_mb = page.stat().st_size / 1e6
+    return Result(f"{name}, size", f"{size_mb:.1f} MB", "", "25 MB", size_mb < 25)
+
+
 def large_page(bench: Bench) -> Iterator[Result]:
     nodes, gpus = bench.nodes, bench.nodes * GPUS_PER_NODE
     inputs = [bench.cached(f"page-{nodes}.prom", lambda path: write_exporter(path, nodes)),
               bench.cached(f"page-{nodes}.log", lambda path: write_checks(path, nodes)),
               bench.cached(f"page-{nodes}.slurm", lambda path: write_slurm(path, nodes))]
-    page = bench.folder / "page.html"
-    run(bench.command(*inputs, "-o", page))
     name = f"page of {nodes:,} nodes and {gpus:,} GPUs"
-    size_mb = page.stat().st_size / 1e6
-    yield Result(f"{name}, size", f"{size_mb:.1f} MB", "", "25 MB", size_mb < 25)
+    page = bench.folder / "page.html"
+    yield write_page(bench, name, inputs, page)
 
     with start_browser() as browser:
         starts: list[float] = []
@@ -114,4 +122,22 @@ def large_page(bench: Bench) -> Iterator[Result]:
                      median(times) < 0.2)
 
 
-ROWS = [Row("html-page", large_page)]
+def sweep_page(bench: Bench) -> Iterator[Result]:
+    """Every node has a full dossier, with UUIDs, serials and readings of its own."""
+    log = bench.cached(f"sweep-{bench.nodes}.log", lambda path: write_sweep(path, bench.nodes))
+    name, page = f"page of a sweep of {bench.nodes:,} nodes", bench.folder / "sweep.html"
+    yield write_page(bench, name, [log], page)
+
+    starts: list[float] = []
+    openings: list[float] = []
+    with start_browser() as browser:
+        for _ in range(1 if bench.quick else ROUNDS):
+            starts.append(browser.open(page.as_uri()).driver.execute_async_script(STARTED))
+            openings.append(browser.driver.execute_async_script(CLICK, ".tile.fail"))
+            expect("the node in view", browser.texts(".node-view h2"), [LINK_DOWN])
+        expect("the console", browser.console(), [])
+    yield Result(f"{name}, usable", seconds(median(starts)), "", "2 s", median(starts) < 2)
+    yield Result(f"{name}, first node view", seconds(median(openings)))
+
+
+ROWS = [Row("html-page", large_page), Row("html-sweep", sweep_page)]

@@ -121,7 +121,9 @@ static int emit_edges(gpureport *report, void *state, const char *argument, gpur
     }
     add_trends(out);
     gpureport_hint(gpureport_add_paragraph(out, "only in text"), "only", "plain");
-    gpureport_hint(gpureport_add_paragraph(out, "only on the page"), "only", "page");
+    gpureport_hint(
+        gpureport_add_paragraph(out, "only on the page: GPU 4711 failed, 1200 fail on 2400 nodes"),
+        "only", "page");
     return 0;
 }
 

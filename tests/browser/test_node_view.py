@@ -1,8 +1,8 @@
 """The node view, the links that open it, and the fleet map."""
 import pytest
 
-from support.fleet import listing
-from support.program import page_of, report
+from support.fleet import labelled, listing, nvidia
+from support.program import page_of, report, run
 
 Keys = pytest.importorskip("selenium.webdriver.common.keys", reason="needs python3-selenium").Keys
 
@@ -12,8 +12,9 @@ VIEW = ".node-view"
 
 def table(browser, title):
     """The rows of the view's table of that title."""
-    place = browser.texts(f"{VIEW} .table > h3").index(title) + 1
-    return browser.rows(f"{VIEW} :nth-child({place} of .table)")
+    browser.evaluate("arguments[0].parentNode.id = arguments[1]",
+                     browser.find(f"{VIEW} .table > h3", title), title)
+    return browser.rows(f"#{title}")
 
 
 def test_the_view_has_what_the_node_command_has(browser, example, example_arguments):
@@ -113,3 +114,18 @@ def test_one_failure_stands_out_among_thousands_of_nodes_that_share_their_blocks
 def test_one_nodes_page_holds_no_other_dossier(tmp_path, example_arguments):
     page_of(tmp_path, "node", "lyra-h05", *example_arguments[4:])
     assert "orion-r1-01" not in (tmp_path / "report.html").read_text()
+
+
+def test_from_a_database_the_view_has_the_nodes_history(browser, tmp_path):
+    database = tmp_path / "runs.db"
+    for day, check in enumerate(["OK", "ERROR", "OK"], 1):
+        log = nvidia("n1", 1) + labelled("n1", f"GPUREPORT_TIME: 2026-09-0{day}T02:00:00+00:00",
+                                         f"%fan: [{check}] speed")
+        run("ingest", "--db", database, stdin=log)
+    browser.open(page_of(tmp_path, database) + "#node=n1").hover(".runs")
+    assert browser.texts(".tip") == ["2026-09-02 02:00 UTC: Failed"]
+    assert table(browser, "Episodes")[0][1] == "check-failed"
+
+    browser.open(page_of(tmp_path, "history", database)).hover(".heat svg", right=170)
+    assert browser.texts(".tip") == ["2026-09-03 02:00 UTC: OK"]
+    assert browser.find(".heat path.bad").get_attribute("d").startswith("M1 0")

@@ -113,7 +113,8 @@ def test_a_long_table_pages_sorts_and_searches(browser, plugin_page):
 
 
 def test_hints_choose_what_is_for_the_page(browser, plugin_page):
-    assert browser.open(plugin_page).texts("#edges .blocks > p") == ["only on the page"]
+    assert browser.open(plugin_page).texts("#edges .blocks > p") == [
+        "only on the page: GPU 4711 failed, 1,200 fail on 2,400 nodes"]
 
 
 def test_markup_in_any_block_stays_text(browser, plugin_page):

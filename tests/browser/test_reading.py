@@ -1,7 +1,7 @@
 """Whether what the page holds can be found and read: searches, sorting, wording and widths."""
 import pytest
 
-from support.fleet import listing
+from support.fleet import listing, queried
 from support.program import page_of, report
 
 browsers = pytest.importorskip("support.browser", reason="needs python3-selenium")
@@ -75,3 +75,12 @@ def test_no_raw_key_shows_and_numbers_are_grouped(browser, example):
     text = browser.open(example).texts("body")[0]
     assert [key for key in ("JsonState", "UNDER_UTILIZED", "7776") if key in text] == []
     assert "Under utilized, bursty" in text and "7,776" in text
+
+
+def test_a_setting_that_varies_shows_each_values_share(browser, tmp_path):
+    log = "".join(queried(f"n{node}", "vbios_version", "96.00.99" if node else "96.00.74")
+                  for node in range(10))
+    browser.open(page_of(tmp_path, stdin=log))
+    assert [(row[0], row[-2]) for row in browser.rows("#fleet :has(> tbody .meter)")] == [
+        ("VBIOS", "9 of 10"), ("VBIOS", "1 of 10")]
+    assert browser.find(".meter rect").get_dom_attribute("width") == "90.00%"

@@ -1,7 +1,7 @@
 /* Walks a group, and gives each block the view that its hints ask for. */
 #include "render/html/html.h"
 
-enum { PERCENT = 100, MOST_SHORT_BARS = 12 };
+enum { MOST_SHORT_BARS = 12 };
 
 static void write_block(struct page *page, const struct part *parent, const struct part *block);
 
@@ -9,16 +9,13 @@ void html_fields(struct page *page, const struct part *group, const struct part 
 {
     for (size_t i = 0; i < group->columns.count; i++) {
         const struct part *field = group->columns.items[i];
-        const double amount = html_cell_amount(&field->value);
         if (!html_is_shown(field) || field == omitted)
             continue;
         html_put(page, "<div data-key=\"%s\"><dt>%s</dt><dd>", field->key, field->title);
         html_cell(page, field, &field->value);
-        if (part_hint_is(field, "view", "meter") && amount >= 0) {
-            html_put(page, " ");
-            html_bar(page, amount / PERCENT, TONE_GOOD);
-        }
-        html_put(page, "</dd>");
+        if (part_hint_is(field, "view", "meter"))
+            html_meter(page, &field->value, TONE_GOOD);
+html_put(page, "</dd>");
         if (part_hint(field, "note"))
             html_put(page, "<dd class=\"count\">%s</dd>", part_hint(field, "note"));
         html_put(page, "</div>\n");

@@ -44,13 +44,16 @@ const char *html_column_text(struct page *page, const struct part *column, const
     if (cell->kind == CELL_NUMBER && !cell->display && !(column && html_is_identifier(column)))
         html_write_number(out, cell->number);
     else if (cell->kind == CELL_TEXT && column &&
-             (html_names_a_state(column) || part_hint_is(column, "view", "key")))
+             (html_names_a_state(column) || part_hint_is(column, "view", "key") ||
+              string_equal(column->key, "action")))
         html_write_key(out, text_of(cell->display ? cell->display : cell->text));
     else if (cell->kind == CELL_TEXT && !cell->display && column &&
              part_hint_is(column, "view", "counts"))
         html_write_sentence(out, text_of(cell->text));
     else if (cell->kind == CELL_TEXT && !cell->display && is_utc_time(text_of(cell->text)))
         buffer_printf(out, "%.10s %.8s UTC", cell->text, cell->text + strlen("2026-01-30T"));
+    else if (cell->display && column && part_hint_is(column, "view", "meter"))
+        html_write_sentence(out, text_of(cell->display));
     else
         cell_write_display(out, cell);
     return buffer_string(out);

@@ -4,6 +4,25 @@
 /* Longer text wraps. A word may be as long as a UUID. */
 enum { LONGEST_PHRASE = 32, LONGEST_WORD = 48 };
 
+static const struct {
+    const char *name;
+    enum column_style style;
+} views[] = {
+    {"sparkline", COLUMN_SERIES}, {"histogram", COLUMN_SERIES}, {"strip", COLUMN_STRIP},
+    {"meter", COLUMN_METER}, {"place", COLUMN_PLACE}, {"quote", COLUMN_QUOTE},
+};
+
+/* Such as the port, in a table where no row is about one. */
+static bool is_unused_label(const struct part *column, size_t index, const row_vector *rows)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct cell *cell = row_cell(rows->items[i], index);
+        if (cell->kind != CELL_UNKNOWN || cell->display)
+            return false;
+    }
+    return part_hint_is(column, "role", "label");
+}
+
 static bool is_prose(const struct cell *cell)
 {
     const char *text = cell->display;
@@ -21,13 +40,11 @@ static enum column_style choose_style(const struct part *column, size_t index,
     bool has_numbers = false;
     bool has_prose = false;
 
-    if (part_hint_is(column, "view", "sparkline") || part_hint_is(column, "view", "histogram"))
-        return COLUMN_SERIES;
-    if (part_hint_is(column, "view", "place"))
-        return COLUMN_PLACE;
-    if (part_hint_is(column, "view", "quote"))
-        return COLUMN_QUOTE;
-    if (part_hint_is(column, "align", "right"))
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        if (part_hint_is(column, "view", views[i].name))
+            return views[i].style;
+    }
+if (part_hint_is(column, "align", "right"))
         return COLUMN_NUMBER;
     for (size_t i = 0; i < rows->count && !has_prose; i++) {
         const struct cell *cell = row_cell(rows->items[i], index);
@@ -48,14 +65,15 @@ struct layout html_layout(struct page *page, const struct part *table, const row
 
     for (size_t i = 0; i < table->columns.count; i++) {
         struct column column = {.part = table->columns.items[i], .index = i};
-        if (!html_is_shown(column.part))
+        if (!html_is_shown(column.part) || is_unused_label(column.part, i, rows))
             continue;
         column.style = choose_style(column.part, i, rows);
         if (column.style == COLUMN_BADGE && has_badge)
             column.style = COLUMN_TEXT;
         has_badge |= column.style == COLUMN_BADGE;
         layout.has_prose |= column.style == COLUMN_PROSE || column.style == COLUMN_QUOTE;
-        layout.has_series |= column.style == COLUMN_SERIES;
+        layout.has_series |= column.style == COLUMN_SERIES || column.style == COLUMN_STRIP;
+ layout.has_strips |= column.style == COLUMN_STRIP;
         VECTOR_PUSH(page->arena, &layout.columns, column);
     }
     for (size_t i = 0; i < rows->count && !has_badge; i++)
@@ -67,7 +85,7 @@ const char *html_column_class(enum column_style style)
 {
     static const char *const classes[] = {
         [COLUMN_TEXT] = "text",   [COLUMN_NUMBER] = "number", [COLUMN_PROSE] = "prose",
-        [COLUMN_BADGE] = "state", [COLUMN_SERIES] = "trend",  [COLUMN_PLACE] = "place",
+        [COLUMN_BADGE] = "state", [COLUMN_SERIES] = "trend",  [COLUMN_STRIP] = "strip", [COLUMN_METER] = "meter", [COLUMN_PLACE] = "place",
         [COLUMN_QUOTE] = "quote",
     };
     return classes[style];

@@ -16,6 +16,10 @@ void html_json_string(struct page *page, struct buffer *out, const char *text)
 void html_json_cell(struct page *page, struct buffer *out, const struct part *column,
                     const struct cell *cell)
 {
+    if (cell->kind == CELL_TEXT && part_hint_is(column, "view", "strip")) {
+        html_json_string(page, out, cell->text);
+        return;
+    }
     const bool is_state = cell->kind == CELL_TEXT && html_names_a_state(column);
     const bool is_pair = is_state || cell->kind == CELL_NUMBER || cell->kind == CELL_UNKNOWN;
 
@@ -30,6 +34,26 @@ void html_json_cell(struct page *page, struct buffer *out, const struct part *co
     }
     html_json_string(page, out, html_column_text(page, column, cell));
     buffer_add_string(out, is_pair ? "]" : "");
+}
+
+static void write_digits(struct buffer *out, size_t number)
+{
+    if (number >= 10)
+        write_digits(out, number / 10);
+    buffer_add_byte(out, (char)('0' + number % 10));
+}
+
+void html_json_indexes(struct buffer *out, const size_t *indexes, size_t count)
+{
+    for (size_t i = 0; i < count;) {
+        size_t repeats = 0;
+        while (i >= 2 && i + repeats < count &&
+               indexes[i + repeats] - indexes[i + repeats - 1] == indexes[i - 1] - indexes[i - 2])
+            repeats++;
+        buffer_add_string(out, !i ? "" : repeats ? ",-" : ",");
+        write_digits(out, repeats ? repeats : indexes[i]);
+        i += repeats ? repeats : 1;
+    }
 }
 
 void html_json_keys(struct page *page, const struct map *values)
@@ -63,6 +87,7 @@ static void write_column(struct page *page, const struct column *column, const r
     struct arena arena = {.parent = page->arena};
     struct buffer json = {.arena = &arena};
     struct map values = {0};
+    VECTOR(size_t) indexes = {0};
 
     html_put(page, "{\"style\":\"%s\",\"key\":", html_column_class(column->style));
     html_json_string(page, out, column->part->key);
@@ -79,9 +104,9 @@ static void write_column(struct page *page, const struct column *column, const r
         const struct map_entry *entry = map_add(&arena, &values, buffer_text(&json));
         if (!entry)
             break;
-        html_put(page, "%s%zu", i ? "," : "", (size_t)(entry - values.entries.items));
-        output_drain(page->output);
+        VECTOR_PUSH(&arena, &indexes, (size_t)(entry - values.entries.items));
     }
+    html_json_indexes(out, indexes.items, indexes.count);
     html_put(page, "],\"values\":");
     html_json_keys(page, &values);
     html_put(page, "}");

@@ -90,6 +90,8 @@ enum column_style {
     COLUMN_PROSE,
     COLUMN_BADGE,
     COLUMN_SERIES,
+    COLUMN_STRIP,
+    COLUMN_METER,
     COLUMN_PLACE,
     COLUMN_QUOTE
 };
@@ -103,7 +105,7 @@ struct column {
 /* How a table's columns are shown. */
 struct layout {
     VECTOR(struct column) columns;
-    bool has_prose, has_series;
+    bool has_prose, has_series, has_strips;
     bool needs_marks; /* rows have a status, and no column to show it in */
 };
 
@@ -118,6 +120,8 @@ void html_json_string(struct page *page, struct buffer *out, const char *text);
 /* null, a string, or [the value, how it is shown]. */
 void html_json_cell(struct page *page, struct buffer *out, const struct part *column,
                     const struct cell *cell);
+/* Joined by commas, where -N stands for N more that keep the step between the two before. */
+void html_json_indexes(struct buffer *out, const size_t *indexes, size_t count);
 /* An array of the map's keys, each of which is JSON. */
 void html_json_keys(struct page *page, const struct map *values);
 void html_table_data(struct page *page, const struct layout *layout, const row_vector *rows);
@@ -138,6 +142,8 @@ const char *html_tone_fill(enum tone tone);
 double html_clamp_share(double share);
 /* `share` runs from 0 to 1. */
 void html_bar(struct page *page, double share, enum tone tone);
+/* Draws nothing for an unknown cell. */
+void html_meter(struct page *page, const struct cell *percent, enum tone tone);
 /* Draws nothing unless every amount is known. */
 void html_stacked_bar(struct page *page, const struct bar_part *parts, size_t count);
 
@@ -145,8 +151,11 @@ void html_stacked_bar(struct page *page, const struct bar_part *parts, size_t co
 
 /* The row's cell in a column that is hinted as a picture. */
 void html_series(struct page *page, const struct column *column, const struct row *row);
-/* What goes in that column's heading after its title. */
-void html_series_axis(struct page *page, const struct column *column);
+/* A text with a sign for each run: . ok, w warn, x fail, ? unknown, and any other for none. */
+void html_strip(struct page *page, const struct part *column, const struct cell *signs);
+void html_strip_legend(struct page *page);
+/* The first and last of the column's "times", for its heading. */
+void html_series_axis(struct page *page, const struct part *column);
 
 /* tables.c */
 

@@ -33,21 +33,12 @@ static void push_text(struct pool *pool, const char *text)
     push_entry(pool);
 }
 
-static void write_index(struct buffer *out, size_t index)
-{
-    if (index >= 10)
-        write_index(out, index / 10);
-    buffer_add_byte(out, (char)('0' + index % 10));
-}
-
 /* Replaces what was pushed since the stack had `depth` items by one list, after any `json`. */
 static void push_list(struct pool *pool, size_t depth)
 {
-    buffer_add_string(&pool->json, pool->json.size ? "" : "[");
-    for (size_t i = depth; i < pool->stack.count; i++) {
-        buffer_add_string(&pool->json, pool->json.size > 1 ? "," : "");
-        write_index(&pool->json, pool->stack.items[i]);
-    }
+    buffer_add_string(&pool->json, pool->json.size ? "," : "[");
+    if (depth < pool->stack.count)
+        html_json_indexes(&pool->json, pool->stack.items + depth, pool->stack.count - depth);
     buffer_add_byte(&pool->json, ']');
     pool->stack.count = depth;
     push_entry(pool);
@@ -75,6 +66,8 @@ static void push_cell(struct pool *pool, const struct part *column, enum column_
     if (cell->kind == CELL_UNKNOWN && !cell->display) {
         json_write_cell(&pool->json, cell);
         push_entry(pool);
+    } else if (style == COLUMN_STRIP && cell->kind == CELL_TEXT) {
+        push_text(pool, cell->text);
     } else if (style == COLUMN_PLACE) {
         push_place(pool, html_cell_text(pool->page, cell));
     } else {
@@ -82,7 +75,7 @@ static void push_cell(struct pool *pool, const struct part *column, enum column_
     }
 }
 
-/* ["table", title, marks, [[title, style]...], [cell...]...] */
+/* ["table", title, marks, [[title, style, times]...], [cell...]...] */
 static void push_table(struct pool *pool, const struct part *table)
 {
     struct page *page = pool->page;
@@ -101,21 +94,15 @@ static void push_table(struct pool *pool, const struct part *table)
         const size_t head = pool->stack.count;
         push_text(pool, layout.columns.items[i].part->title);
         push_text(pool, html_column_class(layout.columns.items[i].style));
+        push_text(pool, part_hint(layout.columns.items[i].part, "times"));
         push_list(pool, head);
     }
     push_list(pool, heads);
     for (size_t i = 0; i < layout.columns.count; i++) {
         const struct column *column = &layout.columns.items[i];
         const size_t cells = pool->stack.count;
-        for (size_t j = 0; j < rows.count; j++) {
-            const struct cell *cell = row_cell(rows.items[j], column->index);
-            if (j && cell == row_cell(rows.items[j - 1], column->index) && pool->stack.count) {
-                const size_t above = pool->stack.items[pool->stack.count - 1];
-                VECTOR_PUSH(&pool->arena, &pool->stack, above);
-            } else {
-                push_cell(pool, column->part, column->style, cell);
-            }
-        }
+        for (size_t j = 0; j < rows.count; j++)
+            push_cell(pool, column->part, column->style, row_cell(rows.items[j], column->index));
         push_list(pool, cells);
     }
     VECTOR_RELEASE(page->arena, &layout.columns);

@@ -4,6 +4,9 @@
 #include "base/number.h"
 #include "render/html/html.h"
 
+/* One node of thousands still shows. */
+#define LEAST_SHARE 0.02
+
 /* The fills are for a page whose stylesheet was blocked. */
 static const struct {
     const char *name, *fill;
@@ -80,6 +83,16 @@ void html_bar(struct page *page, double share, enum tone tone)
     html_put(page, "<svg class=\"bar\" width=\"200\" height=\"10\" aria-hidden=\"true\">");
     open_rectangle(page, 0, share, tone);
     html_put(page, "</rect></svg>");
+}
+
+void html_meter(struct page *page, const struct cell *percent, enum tone tone)
+{
+    const double share = html_cell_amount(percent) / 100;
+
+    if (isnan(share))
+        return;
+    html_put(page, " ");
+    html_bar(page, share > 0 ? fmax(share, LEAST_SHARE) : 0, tone);
 }
 
 static void write_part_name(struct page *page, const struct bar_part *part)

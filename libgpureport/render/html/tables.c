@@ -74,7 +74,7 @@ static void write_head(struct page *page, const struct table_view *view)
         const struct column *column = &view->layout.columns.items[i];
         html_put(page, "<th scope=\"col\" class=\"%s\">%s", html_column_class(column->style),
                  column->part->title);
-        html_series_axis(page, column);
+        html_series_axis(page, column->part);
         html_put(page, "</th>");
     }
     if (view->stack.parts.count) {
@@ -112,6 +112,13 @@ static void write_cell(struct page *page, const struct table_view *view,
     html_put(page, ">");
     if (column->style == COLUMN_SERIES) {
         html_series(page, column, row);
+    } else if (column->style == COLUMN_STRIP) {
+        html_strip(page, column->part, cell);
+    } else if (column->style == COLUMN_METER) {
+        html_put(page, "<span class=\"gauge\">");
+        html_meter(page, cell, TONE_BUSY);
+        html_cell(page, column->part, cell);
+        html_put(page, "</span>");
     } else if (column->style == COLUMN_BADGE) {
         write_state(page, column, row);
     } else {
@@ -149,15 +156,17 @@ static void write_row(struct page *page, struct table_view *view, const struct r
 static void write_markup(struct page *page, struct table_view *view, const row_vector *rows)
 {
     html_put(page,
-             "<div class=\"scroller\"><table class=\"rows%s%s\" rules=\"all\" border=\"1\" "
+             "<div class=\"scroller\"><table class=\"rows%s%s%s\" rules=\"all\" border=\"1\" "
              "cellpadding=\"4\">\n",
-             is_wide(view) ? " wide" : "",
+             is_wide(view) ? " wide" : "", view->layout.has_strips ? " heat" : "",
              part_hint_is(view->table, "total", "last") ? " totalled" : "");
     write_head(page, view);
     html_put(page, "<tbody>\n");
     for (size_t i = 0; i < rows->count && i < MOST_ROWS; i++)
         write_row(page, view, rows->items[i]);
     html_put(page, "</tbody></table></div>\n");
+    if (view->layout.has_strips)
+        html_strip_legend(page);
 }
 
 /* A cut must not hide a failure, so the worst rows come first. */

@@ -2,7 +2,7 @@
 #include "render/html/html.h"
 #include "render/plain.h"
 
-enum { STATUS_COUNT = 4, MOST_NOTES = 100, MOST_OPEN_NOTES = 6 };
+enum { STATUS_COUNT = 4, MOST_NOTES = 100, MOST_OPEN_NOTES = 10 };
 
 struct wording {
     enum gpureport_status status;
@@ -93,8 +93,10 @@ static void write_subject(struct page *page, const struct subject *subject)
     html_put(page, "<li>");
     html_badge(page, subject->status, html_status_word(subject->status));
     html_put(page, " <b>%s</b> <span>", subject->name);
-    for (size_t i = 0; i < subject->notes.count; i++)
-        html_put(page, "%s%s", i ? " · " : "", subject->notes.items[i]->message);
+    for (size_t i = 0; i < subject->notes.count; i++) {
+        if (!subject->notes.items[i]->is_consequence)
+            html_put(page, "%s%s", i ? " · " : "", subject->notes.items[i]->message);
+    }
     html_put(page, "</span></li>\n");
     output_drain(page->output);
 }

@@ -2,7 +2,7 @@
 #include "base/number.h"
 #include "render/html/html.h"
 
-enum { UNGROUPED_DIGITS = 3, MOST_DIGITS = 15 };
+enum { UNGROUPED_DIGITS = 3, MOST_DIGITS = 9 };
 
 /* The one of `words`, which end at NULL, that equals `word` in any case; or NULL. */
 static const char *find_word(const char *const *words, struct text word)
@@ -27,9 +27,9 @@ static bool is_in_key(char byte)
 
 void html_write_key(struct buffer *out, struct text text)
 {
-    static const char *const spellings[] = {"OK",      "GPU",  "GPUs", "ECC",  "MIG",  "VBIOS",
-                                            "UUID",    "OS",   "SRAM", "CUDA", "VRAM", "NVLink",
-                                            "NVLinks", "PCIe", "Xid",  "SXid", "NIC",  NULL};
+    static const char *const spellings[] = {
+        "OK", "GPU",  "GPUs", "ECC",    "MIG",     "VBIOS", "UUID", "OS",   "SRAM", "HW",
+        "SW", "CUDA", "VRAM", "NVLink", "NVLinks", "PCIe",  "Xid",  "SXid", "NIC",  NULL};
     static const char *const units[] = {"_w", "_c", "_mib", "_gbps", "_mhz"}; /* values have them */
     struct text key = text_head(text, count_leading(text, is_in_key));
     const struct text rest = text_from(text, key.size);
@@ -58,25 +58,40 @@ void html_write_key(struct buffer *out, struct text text)
     buffer_add(out, rest);
 }
 
-/* A number before one of these is a count, and no id or year. */
-static bool starts_with_counted_noun(struct text text)
+/* A number before a plural is a count. So is that of "2 fail, 9 ok", but not of "job 4711 failed".
+ */
+static bool is_counted(struct text before, struct text after)
 {
-    static const char *const nouns[] = {
-        "nodes", "GPUs",     "CPUs",   "findings", "changes", "transitions", "checks",    "lines",
-        "runs",  "of",       "ok",     "warn",     "fail",    "unknown",     "succeeded", "failed",
-        "new",   "resolved", "NVIDIA", "AMD",      "Intel",   "times",       "MiB",       NULL};
-    return text_skip(&text, " ") &&
-           find_word(nouns, text_head(text, count_leading(text, is_letter)));
+    static const char *const plurals[] = {"nodes",   "GPUs",        "CPUs",   "findings",
+                                          "changes", "transitions", "checks", "lines",
+                                          "runs",    "times",       "MiB",    NULL};
+    const bool starts_clause = !before.size || text_chop(&before, ", ") ||
+                               text_chop(&before, ": ") || text_chop(&before, ". ");
+
+    if (!text_skip(&after, " "))
+        return false;
+    const struct text word = text_head(after, count_leading(after, is_letter));
+    return find_word(plurals, word) || (starts_clause && word.size);
+}
+
+/* As "3 of " does, so that a count follows. */
+static bool ends_with_part(struct text text)
+{
+    return text_chop(&text, " of ") && text.size && is_digit(text.data[text.size - 1]);
 }
 
 void html_write_sentence(struct buffer *out, struct text text)
 {
+    const struct text all = text;
+
     for (bool starts_word = true; text.size;) {
         const struct text digits = text_head(text, count_leading(text, is_digit));
         const size_t size = digits.size ? digits.size : 1;
+        const struct text before = text_head(all, all.size - text.size);
         double count = 0;
         if (starts_word && size > UNGROUPED_DIGITS && size <= MOST_DIGITS &&
-            digits.data[0] != '0' && starts_with_counted_noun(text_from(text, size)) &&
+            digits.data[0] != '0' &&
+            (ends_with_part(before) || is_counted(before, text_from(text, size))) &&
             number_parse(digits, &count))
             number_write_grouped(out, count, 0);
         else

@@ -1,12 +1,16 @@
 // The tables that data.c puts in the page.
 
 /** @typedef {null | number | string | [number | string | null, string]} Cell value, display */
-/** @typedef {"text" | "number" | "prose" | "state" | "trend" | "place" | "quote"} ColumnStyle */
+/**
+ * @typedef {"text" | "number" | "prose" | "state" | "trend" | "strip" | "meter" | "place" | "quote"
+ * } ColumnStyle
+ */
 /**
  * @typedef {object} DataColumn
  * @property {string} key
  * @property {string} title
  * @property {ColumnStyle} style
+ * @property {string} [times] of a strip's runs
  * @property {Cell[]} values each distinct one once
  * @property {number[]} rows an index into `values` for each row
  */
@@ -22,17 +26,33 @@
 /** By the digit in `marks`. */
 const STATUSES = ["none", "ok", "unknown", "warn", "fail"];
 const STATUS_WORDS = ["", "OK", "Unknown", "Warning", "Failed"];
+const STRIP_SIGNS = "-.?wx";
 const STATUS_OK = 1;
 const STATUS_UNKNOWN = 2;
 const STATUS_WARN = 3;
 const STATUS_FAIL = 4;
 
-/**
- * @param {HTMLElement} widget
- * @returns {DataTable[]}
- */
+/** @param {number[]} packed where -N is N more that keep the step between the two before */
+function unpackIndexes(packed) {
+  /** @type {number[]} */
+  const indexes = [];
+  for (const item of packed) {
+    if (item >= 0) indexes.push(item);
+    for (let left = -item, end = indexes.length; left > 0; left--, end++) {
+      indexes.push(2 * indexes[end - 1] - indexes[end - 2]);
+    }
+  }
+  return indexes;
+}
+
+/** @param {HTMLElement} widget */
 function readTables(widget) {
-  return findAll(widget, ":scope > script").map((script) => JSON.parse(script.textContent ?? ""));
+  return findAll(widget, ":scope > script").map((script) => {
+    /** @type {DataTable} */
+    const table = JSON.parse(script.textContent ?? "");
+    for (const column of table.columns) column.rows = unpackIndexes(column.rows);
+    return table;
+  });
 }
 
 /** @param {Cell} cell */

@@ -4,7 +4,7 @@ const DOSSIER_PAGE_ROWS = 50;
 const LONG_FIELD_CHARACTERS = 40;
 
 /** @typedef {["paragraph", string, string]} ParagraphBlock */
-/** @typedef {["table", string, string, [string, ColumnStyle][], ...Cell[][]]} TableBlock */
+/** @typedef {["table", string, string, [string, ColumnStyle, string][], ...Cell[][]]} TableBlock */
 /** @typedef {["group", string, string, [string, string | null][], ...unknown[]]} GroupBlock */
 
 /** @type {(string | null | (string | number)[])[] | undefined} read when a node is first opened */
@@ -19,7 +19,7 @@ function readEntry(index) {
   const entry = pool?.[index];
   if (!Array.isArray(entry)) return entry;
   if (typeof entry[0] === "string") return `${readEntry(Number(entry[1]))}${entry[0]}`;
-  return entry.map((item) => readEntry(Number(item)));
+  return unpackIndexes(entry.map(Number)).map(readEntry);
 }
 
 /**
@@ -28,9 +28,12 @@ function readEntry(index) {
  */
 function drawDossierTable([, title, marks, heads, ...cells], state) {
   const rows = Array.from(marks, (_, row) => row);
+  // A column that is empty, or names only this node, says nothing.
   const columns = heads
-    .map(([title, style], at) => ({ key: String(at), title, style, values: cells[at], rows }))
-    .filter(({ values }) => values.some((cell) => cell));
+    .map(([title, style, times], at) => {
+      return { key: String(at), title, style, times, values: cells[at], rows };
+    })
+    .filter(({ values }) => values.some((cell) => cell && cell !== fragment.values.get("node")));
   const grid = new Grid(state, tableColumns({ marks, tones: "", columns }), {
     noun: "row",
     pageRows: DOSSIER_PAGE_ROWS,

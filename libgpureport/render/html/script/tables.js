@@ -18,11 +18,26 @@ function isUsable(table, row) {
 function drawCell(cell, style) {
   if (cell === null) return absent();
   if (style === "number" || style === "place") return cellText(cell);
+  if (style === "meter" && Array.isArray(cell)) return gauge(Number(cell[0]), cell[1]);
   const linked = linkNodes(cellText(cell));
   const text = typeof linked === "string" ? linked : (linked.textContent ?? "");
   if (text.length <= LONG_CELL_CHARACTERS) return linked;
   const summary = el("summary", {}, `${text.slice(0, LONG_CELL_CHARACTERS / 3)}…`);
   return el("details", {}, summary, linked);
+}
+
+/**
+ * @param {string} signs one for each run
+ * @param {string} times
+ */
+function drawStrip(signs, times) {
+  const runs = Array.from(signs, (sign) => el("i", { class: STATUSES[STRIP_SIGNS.indexOf(sign)] }));
+  const strip = el("span", { class: "runs", role: "img", tabindex: 0, "aria-label": signs });
+  Object.assign(strip.dataset, { signs, times });
+  strip.append(...runs);
+  const ends = times.split(",").filter((_, at, all) => times && (!at || at === all.length - 1));
+  const dates = ends.map((time) => el("span", {}, time.replace(/T.*/, "")));
+  return el("div", { class: "long" }, strip, el("span", { class: "axis long" }, ...dates));
 }
 
 /**
@@ -51,7 +66,7 @@ function tableColumns(table) {
   /** @type {GridColumn<number>[]} */
   const columns = table.columns
     .filter((column) => column.style !== "trend")
-    .map(({ key, title, style, values, rows }) => ({
+    .map(({ key, title, style, times = "", values, rows }) => ({
       key,
       title,
       style,
@@ -59,6 +74,7 @@ function tableColumns(table) {
       sinks: style === "number" && table.usable ? (row) => !isUsable(table, row) : undefined,
       cell(row) {
         if (style === "state") return drawState(table, row, values[rows[row]]);
+        if (style === "strip") return drawStrip(cellText(values[rows[row]]), times);
         const shown = drawCell(values[rows[row]], style);
         if (style !== "number" || isUsable(table, row)) return shown;
         return el("span", { class: "absent", title: "This node takes no job now" }, shown);

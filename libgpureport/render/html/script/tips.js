@@ -35,8 +35,13 @@ function timeLabel(time) {
 function readPoints(picture) {
   const cell = picture.closest("td");
   const head = cell?.closest("table")?.rows[0].cells[cell.cellIndex];
-  const times = head?.querySelector("[data-times]")?.getAttribute("data-times")?.split(",") ?? [];
-  const points = picture.getAttribute("data-points")?.split("|") ?? [];
+  const axis = picture.matches("[data-times]") ? picture : head?.querySelector("[data-times]");
+  const times = axis?.getAttribute("data-times")?.split(",") ?? [];
+  const points =
+    picture.getAttribute("data-points")?.split("|") ??
+    Array.from(picture.getAttribute("data-signs") ?? "", (sign) => {
+      return STATUS_WORDS[STRIP_SIGNS.indexOf(sign)] || "not in this run";
+    });
   return points.map((point, at) => (times[at] ? `${timeLabel(times[at])}: ${point}` : point));
 }
 
@@ -48,7 +53,7 @@ function startTips() {
    * @param {(count: number, box: DOMRect) => number} choose
    */
   function showPoint({ target }, choose) {
-    const picture = target instanceof Element && target.closest("[data-points]");
+    const picture = target instanceof Element && target.closest("[data-points], [data-signs]");
     if (!picture) return false;
     const points = readPoints(picture);
     const wanted = choose(points.length, picture.getBoundingClientRect());
