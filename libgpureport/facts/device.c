@@ -96,15 +96,38 @@ void device_write_subject(struct buffer *out, const struct device *device)
         buffer_printf(out, "gpu%.0f", index_of(device));
 }
 
-void device_write_name(struct buffer *out, const struct device *device)
+/* The bus id as the kernel writes it, which is part of every other spelling; or else the UUID. */
+static void write_id(struct buffer *out, const struct device *gpu)
 {
-    const char *bus_id = device_text(device, ATTR_BUS_ID);
+    const uint32_t slot = (uint32_t)gpu->pci_slot & 0xFFFF,
+                   domain = (uint32_t)(gpu->pci_slot >> 16);
+
+    if (gpu->pci_slot)
+        buffer_printf(out, "%04x:%02x:%02x", (unsigned)domain, (unsigned)slot >> 8,
+                      (unsigned)slot & 0xFF);
+    else
+        buffer_add_string(out, gpu->uuid);
+}
+
+void device_write_label(struct buffer *out, const struct device *device)
+{
     if (device->port)
         buffer_add_string(out, device->port);
-    else if (device->index.known || (!bus_id && !device->uuid))
-        buffer_printf(out, "GPU %.0f", index_of(device));
+    else if (device->index.known || (!device->pci_slot && !device->uuid))
+        buffer_printf(out, "%.0f", index_of(device));
     else
-        buffer_printf(out, "%s%s", bus_id ? "GPU " : "", bus_id ? bus_id : device->uuid);
+        write_id(out, device);
+}
+
+void device_write_name(struct buffer *out, const struct device *device)
+{
+    buffer_add_string(out, device->port ? NULL : "GPU ");
+    device_write_label(out, device);
+    if (device->port || !device->index.known || (!device->pci_slot && !device->uuid))
+        return;
+    buffer_add_string(out, " [");
+    write_id(out, device);
+    buffer_add_byte(out, ']');
 }
 
 struct text gpu_model(const struct device *gpu)

@@ -78,7 +78,9 @@ static inline struct reading device_number(const struct device *device, enum att
 /* "gpu3", by its index or else its place in the node's list; or a port's name. */
 void device_write_subject(struct buffer *out, const struct device *device);
 
-/* "GPU 3", as findings call it. */
+/* The shortest that tells it apart: a GPU's index, else its bus id or UUID; or a port's name. */
+void device_write_label(struct buffer *out, const struct device *device);
+/* As people read it everywhere: "GPU 3 [0000:5d:00]", by index and then bus id or UUID. */
 void device_write_name(struct buffer *out, const struct device *device);
 
 /* The name as every driver version spells it; empty if it is unknown or was cut short. */

@@ -354,13 +354,12 @@ static void judge_probes(struct facts *facts, struct node *node)
         struct device *gpu = node->gpus.items[i];
         const struct observation *error = observed_at(&gpu->observed, ATTR_READ_ERROR);
         gpu->probed = gpu->listed = true;
-        if (error)
-            add_problem(
-                node, GPUREPORT_FAIL,
-                (struct remark){arena_printf(arena, "GPU %.0f reads %s",
-                                             gpu->index.known ? gpu->index.value : (double)i,
-                                             error->text),
-                                error->origin});
+        if (!error)
+            continue;
+        struct buffer message = {.arena = arena};
+        device_write_name(&message, gpu);
+        buffer_printf(&message, " reads %s", error->text);
+        add_problem(node, GPUREPORT_FAIL, (struct remark){buffer_string(&message), error->origin});
     }
     node->probed |= node->bus_scanned || node->gpus.count ||
                     (node->problem.severity && node->problem.kind == PROBLEM_PROBE);

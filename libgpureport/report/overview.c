@@ -49,15 +49,12 @@ static void name_run(struct document *document, const char *key, const char *tit
     gpureport_put_text(fields, key, buffer_string(&name));
 }
 
-/* By its index, or else as findings name it. */
 static const char *label_of(struct context *context, struct buffer *spare,
                             const struct device *device)
 {
     buffer_clear(spare);
-    device_write_name(spare, device);
-    struct text name = buffer_text(spare);
-    text_skip(&name, "GPU ");
-    return context_intern(context, name);
+    device_write_label(spare, device);
+    return context_intern(context, buffer_text(spare));
 }
 
 static const struct subject_note *make_note(struct context *context, struct buffer *spare,

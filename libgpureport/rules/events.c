@@ -29,15 +29,14 @@ static const char *write_summary(struct buffer *out, const struct event *event)
                          meaning ? ": " : "", meaning ? meaning : "");
 }
 
-/* "GPU 2 at 0000:3a:00, 5 times" */
+/* "GPU 2 [0000:3a:00], 5 times" */
 static const char *write_detail(struct buffer *out, const struct event *event)
 {
     buffer_clear(out);
-    if (event->device && pci_slot_of(text_of(event->device_id))) {
+    if (event->device)
         device_write_name(out, event->device);
-        buffer_add_string(out, " at ");
-    }
-    buffer_add_string(out, event->device_id);
+    else
+        buffer_add_string(out, event->device_id);
     if (event->count > 1 && event->kind != EVENT_UNHEALTHY)
         buffer_printf(out, "%s%" PRIu64 " times", out->size ? ", " : "", event->count);
     return out->size ? buffer_string(out) : NULL;

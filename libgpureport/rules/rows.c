@@ -57,7 +57,8 @@ static bool make_symptom(struct rules *rules, const struct alert *alert, struct 
                                 .area = alert->area,
                                 .action = action_of(alert)};
     symptom->summary = (alert->quoted ? intern_quote : intern)(rules, alert->summary);
-    symptom->detail = intern_quote(rules, alert->detail);
+    /* A list of devices is our own wording, and must not lose its last ones. */
+    symptom->detail = (alert->evidence_count > 1 ? intern : intern_quote)(rules, alert->detail);
     symptom->message = symptom->summary;
     if (symptom->summary && symptom->detail)
         symptom->message = intern(

@@ -14,8 +14,13 @@ static void raise_result(struct inspection *inspection, const struct test_result
     for (uint32_t i = 0; result->node && i < GPU_SET_SIZE; i++) {
         if (!(result->gpus & gpu_set_of(i)))
             continue;
-        buffer_printf(detail, "%sGPU %u", count ? ", " : "", i);
-        evidence[count++] = (struct evidence){node_gpu_at(result->node, i), result->origin};
+        const struct device *gpu = node_gpu_at(result->node, i);
+        buffer_add_string(detail, count ? ", " : NULL);
+        if (gpu)
+            device_write_name(detail, gpu);
+        else
+            buffer_printf(detail, "GPU %u", i);
+        evidence[count++] = (struct evidence){gpu, result->origin};
     }
     buffer_add_string(detail, count && result->detail ? ": " : NULL);
     buffer_add_string(detail, result->detail);

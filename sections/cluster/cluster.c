@@ -17,29 +17,27 @@ static int start(gpureport *report, void *user, void **state)
     return *state ? cluster_filter_read(context, *state) : context_status(context);
 }
 
-/* By Slurm's names. */
-static struct map find_failing(struct arena *scratch, const struct facts *facts)
+static struct map find_failing(struct arena *arena, const struct facts *facts)
 {
     struct map names = {0};
     for (size_t i = 0; i < facts->assessments.count; i++) {
         const struct assessment *node = &facts->assessments.items[i];
         if (node->status == GPUREPORT_FAIL && node->scheduling[SCHEDULER_SLURM])
-            map_ensure(scratch, &names, text_of(node->scheduling[SCHEDULER_SLURM]->name), 1);
+            map_ensure(arena, &names, text_of(node->scheduling[SCHEDULER_SLURM]->name), 1);
     }
     return names;
 }
 
-static struct selection select_nodes(struct arena *scratch, const struct facts *facts,
+static struct selection select_nodes(struct arena *scratch, const struct slurm *slurm,
                                      const struct cluster_filter *filter)
 {
-    const struct slurm *slurm = facts->slurm;
-    const bool seeks_job = filter->job_gpus || filter->job_cpus || filter->job_mb;
-    const struct map failing = seeks_job ? find_failing(scratch, facts) : (struct map){0};
+    struct cluster_filter by_slurm_alone = *filter;
     struct selection selection = {0};
+    by_slurm_alone.failing = (struct map){0};
     for (size_t i = 0; slurm && i < slurm->nodes.count; i++) {
         const struct slurm_node *node = slurm->nodes.items[i];
         const enum cluster_match match = cluster_filter_match(filter, node);
-        if (match != MATCH_NO && map_get(&failing, text_of(node->name)))
+        if (match == MATCH_NO && cluster_filter_match(&by_slurm_alone, node) != MATCH_NO)
             VECTOR_PUSH(scratch, &selection.failing, node->name);
         else if (match == MATCH_YES)
             VECTOR_PUSH(scratch, &selection.nodes, node);
@@ -130,15 +128,17 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
         return context_fail_at(context, -EBADMSG, slurm->refusal_place, "%s", slurm->refusal);
 
     struct arena scratch = {.parent = &context->arena};
-    const struct selection selection = select_nodes(&scratch, section_facts(report), state);
+    struct cluster_filter *filter = state;
+    filter->failing = find_failing(&context->arena, section_facts(report));
+    const struct selection selection = select_nodes(&scratch, slurm, filter);
     if (has_nodes)
-        explain_selection(out, &scratch, slurm, state, &selection);
+        explain_selection(out, &scratch, slurm, filter, &selection);
     else
         gpureport_add_paragraph(out, "The input has no Slurm nodes. "
                                      "Add the output of 'scontrol -d show node'.");
     const struct map tallies = cluster_tally(&scratch, &selection.nodes);
     cluster_add_summary(out, &tallies);
-    cluster_add_nodes(out, &scratch, &selection.nodes, state);
+    cluster_add_nodes(out, &scratch, &selection.nodes, filter);
     cluster_add_boxes(out, &scratch, &tallies);
     cluster_add_stranded(out, &scratch, &selection.nodes);
     explain_unknowns(out, &scratch, &selection.nodes);

@@ -17,6 +17,8 @@ struct cluster_filter {
     /* What a job needs on one node. */
     const char *job_gpu_type;
     int64_t job_gpus, job_cpus, job_mb;
+    struct map
+        failing; /* by Slurm's names: the same input shows a fault, so no job should go there */
 };
 
 enum cluster_match { MATCH_NO, MATCH_UNKNOWN, MATCH_YES };

@@ -138,7 +138,7 @@ static enum cluster_match match_job(const struct cluster_filter *filter,
     if (!filter->job_gpus && !filter->job_cpus && !filter->job_mb)
         return MATCH_YES;
     if ((node->status != SLURM_IDLE && node->status != SLURM_RUNNING) ||
-        slurm_state_defers_jobs(node->state))
+        slurm_state_defers_jobs(node->state) || map_get(&filter->failing, text_of(node->name)))
         return MATCH_NO;
     return both(match_job_gpus(filter, node),
                 both(match_amount(filter->job_cpus, node->free_cpus, node->usable_cpus),

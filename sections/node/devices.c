@@ -123,11 +123,8 @@ static const char *names_of(struct buffer *out, const struct line *line)
         for (last = i; first.known && last + 1 < count && devices[last + 1]->index.known &&
                        devices[last + 1]->index.value == devices[last]->index.value + 1;)
             last++;
-        buffer_add_string(out, i ? "," : NULL);
-        if (i && first.known)
-            buffer_printf(out, "%.0f", first.value);
-        else
-            device_write_name(out, devices[i]);
+        buffer_add_string(out, i ? "," : devices[i]->port ? NULL : "GPU ");
+        device_write_label(out, devices[i]);
         if (last > i)
             buffer_printf(out, "-%.0f", devices[last]->index.value);
     }

@@ -78,6 +78,12 @@ def test_one_bad_gpu_has_one_next_step_after_its_cause():
     assert len(report(stdin=log)["sections"]["findings"]["findings"]) == 3
 
 
+def test_every_finding_names_a_gpu_alike():
+    rows = report(stdin=probed("n8", errors=1) + labelled("n8", XID_79))["sections"]["findings"]
+    assert [row["message"].split(" (")[-1] for row in rows["findings"]] == [
+        "GPU 1 [0000:2a:00])", "GPU 1 [0000:2a:00]: 1)"]
+
+
 @pytest.mark.parametrize("args", [[], ["--long"], ["-f", "markdown"], ["node", "orion-r3-18"]])
 def test_an_unreachable_nodes_failed_step_is_only_data(args):
     assert "step-failed" not in run(*args, FLEET / "health.log").stdout

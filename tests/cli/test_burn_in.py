@@ -118,13 +118,14 @@ def test_gpu_burns_verdicts_and_its_straggler():
     log = "".join(burn_on(f"n{i}") for i in range(4)) + burn_on("slow", rates=(50000, 30000))
     log += burn_on("faulty", second="FAULTY") + burn_on("died", errors=("-1  (DIED!)", "0 "))
     assert [(*row["nodes"], row["message"]) for row in judge(log)["findings"]] == [
-        ("died", "gpu-burn died (GPU 0)"), ("faulty", "gpu-burn: FAULTY (GPU 1)"),
+        ("died", "gpu-burn died (GPU 0 [GPU-dieda])"),
+        ("faulty", "gpu-burn: FAULTY (GPU 1 [GPU-faultyb])"),
         ("slow", "gpu_burn 30000 Gflop/s, 40% below the median of 7 nodes (gpu1)")]
 
 
 def test_gpu_burns_errors_count_though_it_was_killed():
     log = labelled("n1", *burn(errors=("0 ", "12  (WARNING!)"))[:4])
-    assert verdicts(log) == [("fail", "n1", "gpu-burn: FAULTY (GPU 1)")]
+    assert verdicts(log) == [("fail", "n1", "gpu-burn: FAULTY (GPU 1 [GPU-b])")]
 
 
 def test_gpu_burn_on_one_device_names_that_device():

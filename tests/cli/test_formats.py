@@ -278,7 +278,7 @@ def test_prometheus_has_the_verdict_each_node_and_the_figures_in_base_units():
     assert figures.items() >= {
         "gpureport_status": 3, 'gpureport_node_status{node="gpu01"}': 0,
         'gpureport_node_status{node="gpu04"}': 3, 'gpureport_nodes{status="fail"}': 2,
-        'gpureport_node_finding{node="gpu04",rule="driver-drift",severity="warn",gpu="0",'
+        'gpureport_node_finding{node="gpu04",rule="driver-drift",severity="warn",'
         'action="reconfigure"}': 1,
         f"gpureport_fleet_groups_gpus_per_node{{{labels}}}": 7,
         f"gpureport_fleet_groups_vram_bytes{{{labels}}}": 81559 << 20}.items()

@@ -64,7 +64,7 @@ def test_syslogs_date_takes_the_year_of_the_collection(stamp, time):
 def test_repeats_are_counted_but_a_line_read_twice_is_not(prefixes, times):
     echo = "[  301.551910] NVRM: GPU 0000:3a:00.0: GPU has fallen off the bus."
     assert messages(*(prefix + FALLEN for prefix in prefixes), echo) == [
-        f"Xid 79: the GPU has fallen off the bus (GPU 1 at 0000:3a:00{times})"]
+        f"Xid 79: the GPU has fallen off the bus (GPU 1 [0000:3a:00]{times})"]
 
 
 @pytest.mark.parametrize("lines, expected", [
