@@ -2,9 +2,9 @@
 #include "facts/settings.h"
 #include "rules/rule.h"
 
-/* The last setting in which a node was counted, and in which it was found odd. */
+/* The last setting in which a node was counted, had several values, and was found odd. */
 struct mark {
-    const struct setting *counted, *odd;
+    const struct setting *counted, *mixed, *odd;
 };
 
 /* A setting, without the subjects for which the policy gives its value. */
@@ -108,8 +108,11 @@ static void count_votes(struct vote *vote)
             if (may_abstain && !count_ballots(vote, node, &value->observation))
                 continue;
             vote->votes[i]++;
-            vote->voters += vote->marks[node->rank].counted != setting;
-            vote->marks[node->rank].counted = setting;
+            struct mark *mark = &vote->marks[node->rank];
+            if (mark->counted == setting)
+                mark->mixed = setting;
+            vote->voters += mark->counted != setting;
+            mark->counted = setting;
         }
         vote->leader = vote->votes[i] > vote->votes[vote->leader] ? i : vote->leader;
     }
@@ -142,6 +145,8 @@ static const struct observation *find_usual_gpu(const struct vote *vote, const s
     const struct device *gpu = NULL;
     size_t lead = 0, all = 0;
 
+    if (vote->marks[node->rank].mixed != vote->setting)
+        return NULL;
     for (size_t cursor = 0; (gpu = node_next_device(node, &cursor));) {
         const struct observation *ballot = ballot_of(vote, node, gpu);
         if (!ballot)
@@ -150,8 +155,6 @@ static const struct observation *find_usual_gpu(const struct vote *vote, const s
         lead = observations_agree(vote->facts, ballot, candidate) ? lead + 1 : lead - 1;
         all++;
     }
-    if (lead == all)
-        return NULL;
     const size_t most = count_ballots(vote, node, candidate);
     return 2 * most > all && is_few(count_ballots(vote, node, value), most, all) ? candidate : NULL;
 }

@@ -27,8 +27,8 @@ static const struct opener openers[] = {
            .meaning = {TABLE_HEALTH}),
     STARTS("| Overall Health", "| Overall Health            | Warning |",
            .pattern = "Health +\\| (Healthy|Warning|Failure) ", .meaning = {TABLE_HEALTH}),
-    HOLDS("| Fail", "| PCIe                      | Fail - All |",
-          .pattern = "^\\|.{27}\\| Fail( - (All|GPU.*))? +\\|$", .meaning = {TABLE_EXCERPT}),
+    STARTS("| *| Fail", "| PCIe                      | Fail - All |",
+           .pattern = "^\\|.{27}\\| Fail( - (All|GPU.*))? +\\|$", .meaning = {TABLE_EXCERPT}),
     {0},
 };
 
