@@ -6,7 +6,11 @@
 #include "source/source.h"
 
 /* Where a line stands that is none of a frame's own. */
-enum line_place { IN_OUTPUT = 1, BETWEEN_OUTPUTS };
+enum line_place {
+    IN_OUTPUT = 1,
+    AMONG_MESSAGES, /* of the engine, which quote output with no label */
+    BETWEEN_OUTPUTS
+};
 
 /* What a frame may use while it reads one input. */
 struct frame_input {

@@ -1,6 +1,7 @@
 /* The table of frames: which shape some lines are in, and where another one starts. */
 #include "frame/frames.h"
 
+#include "base/options.h"
 #include "frame/clush_syntax.h"
 #include "frame/label.h"
 #include "frame/ssh.h"
@@ -30,6 +31,11 @@ const struct frame *frame_named(struct context *context, const char *name)
     return NULL;
 }
 
+bool frame_is_one_nodes(const struct frame_input *input)
+{
+    return input->node_is_named || option_text(input->context, "node");
+}
+
 static bool is_job(const struct frame *frame)
 {
     return frame == &github_frame || frame == &gitlab_frame;
@@ -42,6 +48,8 @@ void frames_recognise(const struct frame_input *input, const struct text *lines,
         if (!frames[i]->recognise || (input->in_job && is_job(frames[i])))
             continue;
         const enum frame_match match = frames[i]->recognise(lines, count);
+        if (frames[i] == &headings_frame && match == FRAME_MAYBE && frame_is_one_nodes(input))
+            continue;
         /* A file named after its node needs more than a hint to be anything but that node's. */
         if (match > best->match && (match > FRAME_MAYBE || !input->node_is_named))
             *best = (struct recognition){frames[i], match};
@@ -114,13 +122,21 @@ static bool is_bare_output(struct text line)
            !(label_split(line, &label, &text) && label_is_typical(label));
 }
 
-/* One line of output may be the end of a labelled one that a terminal wrapped. */
-static bool opens_plain(const struct text *lines, size_t count)
+/* One line of output may be the end of a labelled one that a terminal wrapped, or a shell's error.
+ */
+static bool opens_plain(const struct text *lines, size_t count, enum line_place place)
 {
-    const struct text next = count > 1 ? lines[1] : TEXT("");
+    const struct text line = lines[0], next = count > 1 ? lines[1] : TEXT("");
+    struct text name;
 
-    return line_opens_probe(lines[0]) || opens_cluster_listing(lines[0], next) ||
-           (is_bare_output(lines[0]) && is_bare_output(next));
+    if (place == AMONG_MESSAGES)
+        return opens_cluster_listing(line, next) ||
+               (line_opens_probe(line) && label_from_collector(next, &name));
+    if (line_opens_probe(line) || opens_cluster_listing(line, next) ||
+        text_has(line, "NVRM: Xid ("))
+        return true;
+    return is_bare_output(line) &&
+           ((line.data[0] >= 'A' && line.data[0] <= 'Z') || is_bare_output(next));
 }
 
 static bool runs_local_tool(struct text command)
@@ -140,7 +156,7 @@ const struct frame *frame_starting_at(const struct frame_input *input, const str
 
     /* A prompt goes with its output, whose columns it may name. */
     if (line_is_prompt(lines[0], &command)) {
-        if (place == BETWEEN_OUTPUTS && runs_local_tool(command))
+        if (place != IN_OUTPUT && runs_local_tool(command))
             return &plain_frame;
         return count > 1 ? frame_starting_at(input, lines + 1, count - 1, place) : NULL;
     }
@@ -150,7 +166,7 @@ const struct frame *frame_starting_at(const struct frame_input *input, const str
     const bool has_label = label_split(lines[0], &label, &text);
     if (has_label && label_is_typical(label))
         return NULL;
-    if (headings_start(lines, count))
+    if (!frame_is_one_nodes(input) && headings_start(lines, count))
         return &headings_frame;
     for (size_t i = 0; i < COUNT_OF(frames) && !line_opens_probe(lines[0]); i++) {
         const struct frame *frame = frames[i];
@@ -164,7 +180,7 @@ const struct frame *frame_starting_at(const struct frame_input *input, const str
         return NULL;
     if (journal_is_record(lines[0]))
         return &journal_frame;
-    return opens_plain(lines, count) ? &plain_frame : NULL;
+    return opens_plain(lines, count, place) ? &plain_frame : NULL;
 }
 
 /* Every line of a plain input, a block or an Ansible result comes here, so one word must tell. */

@@ -18,6 +18,9 @@ struct recognition {
     enum frame_match match;
 };
 
+/* Whether a folder or --node says whose output the input is. */
+bool frame_is_one_nodes(const struct frame_input *input);
+
 /* NULL fails the context with -EINVAL. */
 const struct frame *frame_named(struct context *context, const char *name);
 /* Replaces `best` if the lines match some frame better. */
@@ -33,6 +36,8 @@ const struct frame *frame_starting_at(const struct frame_input *input, const str
 
 /* Whether it is a line of the journal or of syslog, whose time is no mere prefix. */
 bool journal_is_record(struct text line);
+/* Takes "TIME HOST IDENT:" off a program's line, but not off the kernel's. */
+bool journal_take_prefix(struct text *line, struct text *host);
 /* Whether the first line is a node's heading, with the node's output under it. */
 bool headings_start(const struct text *lines, size_t count);
 

@@ -127,6 +127,7 @@ static void judge(struct framing *framing, const struct text *piece)
     frames_recognise(&framing->input, window, count, &best);
     /* An export's header is found by its words, whatever stands before them. */
     const bool may_have_prefix = best.match != FRAME_CERTAIN || best.frame == &compose_frame ||
+                                 best.frame == &journal_frame ||
                                  (best.frame == &engine_csv_frame && count &&
                                   (text_starts(window[0], ">") || text_starts(window[0], "\t")));
     if (may_have_prefix && !framing->prefix.count) {

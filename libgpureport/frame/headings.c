@@ -14,6 +14,7 @@ struct headings {
     struct buffer held;  /* a heading that only the next line can tell from a section's title */
     uint64_t held_line;
     struct buffer opening; /* of the first node's output */
+    char style;            /* of the nodes' headings */
     bool mid_line;
 };
 
@@ -66,6 +67,15 @@ static bool is_typical(struct text name)
                                        is_letter(name.data[0]) && is_digit(name.data[1]));
 }
 
+/* As `hostname` or `echo $host:` prints it, which only the next line shows to be a heading. */
+static bool parse_bare_name(struct text line, struct text *name)
+{
+    *name = text_trim_end(line);
+    text_chop(name, ":");
+    return label_is_name(*name) && is_typical(*name) && !label_is_device(*name) &&
+           !label_is_speaker(*name) && !line_is_output(line) && !text_starts(line, "GPU-");
+}
+
 static bool is_from_node(struct text line)
 {
     struct text label, text;
@@ -86,21 +96,28 @@ static struct text first_printed(const struct text *lines, size_t count)
 bool headings_start(const struct text *lines, size_t count)
 {
     struct text name;
+    const struct text next = first_printed(lines + 1, count - 1);
 
+    /* A check or a toolkit's version is likelier to stand under a title such as "cuda12". */
     return parse_heading(lines[0], &name) && is_typical(name) && !label_is_device(name) &&
-           is_from_node(first_printed(lines + 1, count - 1));
+           is_from_node(next) && !text_starts(next, "%") && !text_starts(next, "CUDA");
 }
 
 /* Names without digits show only by several outputs that open alike. */
 static enum frame_match recognise(const struct text *lines, size_t count)
 {
     struct text name, opening = {0};
-    size_t typical = 0, alike = 0;
+    size_t typical = 0, alike = 0, bare = 0;
     bool has_output = false;
 
     for (size_t i = 0; i < count; i++) {
+        if (i + 1 < count && parse_bare_name(lines[i], &name) && !text_starts(lines[i + 1], " ") &&
+            is_from_node(lines[i + 1])) {
+            bare++;
+            continue;
+        }
         if (!parse_heading(lines[i], &name)) {
-            if (!typical && !alike && line_opens_probe(lines[i]))
+            if (!typical && !alike && !bare && line_opens_probe(lines[i]))
                 return FRAME_NO; /* the titles are one node's own */
             has_output = has_output || ((typical || alike) && is_from_node(lines[i]));
             continue;
@@ -117,9 +134,15 @@ static enum frame_match recognise(const struct text *lines, size_t count)
             alike += ssh_is_failure(next) || text_equal(text_head(next, OPENING_BYTES), opening);
         }
     }
-    if (typical > 1 || (has_output && (typical || alike > 1)))
-        return has_output ? FRAME_LIKELY : FRAME_MAYBE;
-    return FRAME_NO;
+    if (bare > 1 || (has_output && (typical > 1 || alike > 1)))
+        return FRAME_LIKELY;
+    return typical > 1 || (typical && has_output) ? FRAME_MAYBE : FRAME_NO;
+}
+
+/* All of a loop's headings start alike. */
+static char style_of(struct text heading)
+{
+    return (char)(is_decoration(heading.data[0]) ? heading.data[0] : 'a');
 }
 
 static int end_node(struct frame_input *input, struct headings *headings, uint64_t line)
@@ -130,13 +153,14 @@ static int end_node(struct frame_input *input, struct headings *headings, uint64
 }
 
 static int start_node(struct frame_input *input, struct headings *headings, struct text name,
-                      uint64_t line)
+                      const struct source_line *heading)
 {
-    const int error = end_node(input, headings, line);
+    const int error = end_node(input, headings, heading->number);
 
+    headings->style = style_of(heading->text);
     headings->node = error ? NULL : roster_add(input, &headings->roster, name);
     if (headings->node && !headings->node->line)
-        headings->node->line = line;
+        headings->node->line = heading->number;
     return context_status(input->context);
 }
 
@@ -147,24 +171,26 @@ static int judge_held(struct frame_input *input, struct headings *headings, stru
     struct text name;
 
     buffer_clear(&headings->held);
-    if (!held.text.size || !parse_heading(held.text, &name))
+    if (!held.text.size)
         return 0;
-    if (ssh_is_failure(next) || (is_from_node(next) && !opening.size) ||
+    const bool is_bare = !parse_heading(held.text, &name) && parse_bare_name(held.text, &name);
+    if (ssh_is_failure(next) || (is_from_node(next) && (is_bare || !opening.size)) ||
         (opening.size && text_equal(text_head(next, OPENING_BYTES), opening)))
-        return start_node(input, headings, name, held.number);
+        return start_node(input, headings, name, &held);
     return headings->node ? member_print(input, headings->node, held.text, &held) : 0;
 }
 
 static int read_heading(struct frame_input *input, struct headings *headings, struct text name,
-                        const struct source_line *line)
+                        const struct source_line *line, bool is_set_off)
 {
     /* Nodes can be gpu1 and gpu2, but not if a node's own gpu0 came first. */
     const bool is_own_device =
         label_is_device(name) && headings->node && !label_is_device(headings->node->name);
 
-    if (is_typical(name) && !is_own_device)
-        return start_node(input, headings, name, line->number);
-    if (is_own_device || name.data[0] < 'a')
+    if (is_typical(name) && !is_own_device && is_set_off &&
+        (!headings->node || style_of(line->text) == headings->style))
+        return start_node(input, headings, name, line);
+    if (is_own_device || (name.data[0] < 'a' && !is_typical(name)))
         return headings->node ? member_print(input, headings->node, line->text, line) : 0;
     buffer_add(&headings->held, line->text);
     headings->held_line = line->number;
@@ -184,9 +210,12 @@ static int read_line(struct frame_input *input, void *state, const struct source
         if (judge_held(input, headings, line->text))
             return context_status(input->context);
         if (!line->continues && parse_heading(line->text, &name))
-            return read_heading(input, headings, name, line);
+            return read_heading(input, headings, name, line, true);
         if (frame_yields(input, line, headings->node ? IN_OUTPUT : BETWEEN_OUTPUTS))
             return 0;
+        if (!line->continues && (!headings->node || headings->style == 'a') &&
+            parse_bare_name(line->text, &name))
+            return read_heading(input, headings, name, line, false);
     }
     headings->mid_line = line->continues;
     if (!headings->node)

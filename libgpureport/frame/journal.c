@@ -41,6 +41,17 @@ bool journal_is_record(struct text line)
     return parse_record(line, &record) && is_believable(&record);
 }
 
+bool journal_take_prefix(struct text *line, struct text *host)
+{
+    struct record record;
+
+    if (!parse_record(*line, &record) || !is_believable(&record) || text_is(record.ident, "kernel"))
+        return false;
+    *host = record.host;
+    *line = text_from(*line, (size_t)(record.ident.data - line->data) + record.ident.size + 1);
+    return true;
+}
+
 static enum frame_match recognise(const struct text *lines, size_t count)
 {
     size_t records = 0, others = 0;

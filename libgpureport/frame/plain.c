@@ -1,5 +1,4 @@
 /* A tool's own output, with no label: every line is the input's node's, or the collector's. */
-#include "base/options.h"
 #include "frame/frames.h"
 #include "frame/label.h"
 #include "frame/roster.h"
@@ -15,6 +14,7 @@ struct plain {
     struct source_line marker; /* held back, since the collector names its node on the next line */
     const char *collector;     /* the last name that it gave */
     bool collecting;
+    VECTOR(struct source_line) ssh_failures; /* between the runs of a loop */
 };
 
 static enum frame_match recognise(const struct text *lines, size_t count)
@@ -36,7 +36,7 @@ static int print_marker(struct frame_input *input, struct plain *plain)
 static int start_collector(struct frame_input *input, struct plain *plain, struct text name,
                            uint64_t line)
 {
-    const bool name_is_given = input->node_is_named || option_text(input->context, "node");
+    const bool name_is_given = frame_is_one_nodes(input);
     const bool is_another = plain->collector && !text_is(name, plain->collector);
     if (is_another && plain->collecting)
         return frame_refuse(input, -EBADMSG, line, LABELS_ARE_MISSING);
@@ -79,6 +79,11 @@ static int read_line(struct frame_input *input, void *state, const struct source
     struct text command;
     if (!line->continues && !plain->node->mid_line && line_is_prompt(line->text, &command))
         return member_prompt(input, plain->node, command, line->number);
+    if (!plain->collecting && ssh_failed_host(line->text, &name)) {
+        const struct source_line kept = {text_of(context_intern(input->context, line->text)),
+                                         line->number, false};
+        VECTOR_PUSH(input->scratch, &plain->ssh_failures, kept);
+    }
     error = member_print(input, plain->node, line->text, line);
     if (text_starts(line->text, COLLECTOR_END)) {
         plain->collecting = false;
@@ -87,10 +92,32 @@ static int read_line(struct frame_input *input, void *state, const struct source
     return error;
 }
 
+/* Where collectors name the nodes that answered, only ssh names those that did not. */
+static int name_unreachable(struct frame_input *input, struct plain *plain)
+{
+    struct text host;
+
+    if (!plain->collector || frame_is_one_nodes(input))
+        return 0;
+    for (size_t i = 0; i < plain->ssh_failures.count; i++) {
+        const struct source_line *line = &plain->ssh_failures.items[i];
+        struct member *member = ssh_failed_host(line->text, &host) && label_is_name(host)
+                                    ? roster_add(input, &plain->roster, host)
+                                    : NULL;
+        if (!member)
+            continue;
+        member_set_ending(input, member, ENDING_UNREACHABLE, line->text, line->number);
+        plain->own->ssh_spoke_last &= plain->own->line != line->number;
+    }
+    return context_status(input->context);
+}
+
 static int end(struct frame_input *input, void *state)
 {
     struct plain *plain = state;
-    const int error = print_marker(input, plain);
+    int error = print_marker(input, plain);
+    if (!error)
+        error = name_unreachable(input, plain);
     return error ? error : roster_end(input, &plain->roster);
 }
 

@@ -78,6 +78,8 @@ bool prefix_take_container(struct text *line, struct text *container)
 static bool take_mark(enum prefix_kind kind, struct text *line, struct text *mark)
 {
     switch (kind) {
+    case PREFIX_JOURNAL:
+        return journal_take_prefix(line, mark);
     case PREFIX_TIME:
         return prefix_take_time(line, mark);
     case PREFIX_CONTAINER:
@@ -106,10 +108,11 @@ struct text prefix_strip(const struct prefix *prefix, struct text line, struct t
 {
     for (size_t i = 0; i < prefix->count; i++) {
         struct text mark = {0};
+        struct text start = line;
         if (!strip_layer(prefix->layers[i], &line, &mark))
             break;
-        if (prefix->layers[i].kind == PREFIX_TIME)
-            *time = mark;
+        if (prefix->layers[i].kind <= PREFIX_TIME)
+            prefix_take_time(&start, time);
     }
     return line;
 }
@@ -156,10 +159,12 @@ static const struct frame *uncovered_frame(const struct frame_input *input,
             if (!strip_layer(layer, &bare[size], &mark) && !size)
                 break;
         }
-        /* Tools indent their own output, so an indent takes the signs that would end an output. */
+        /* An indented line or a journal's may be a node's own, so a hint will not do. */
         if (size && bare[0].size)
             found = frame_starting_at(input, bare, size,
-                                      layer.kind == PREFIX_INDENT ? IN_OUTPUT : BETWEEN_OUTPUTS);
+                                      layer.kind == PREFIX_INDENT || layer.kind == PREFIX_JOURNAL
+                                          ? IN_OUTPUT
+                                          : BETWEEN_OUTPUTS);
     }
     return found;
 }
@@ -172,6 +177,9 @@ static bool is_prefix(const struct frame_input *input, const struct survey *surv
 
     if (!survey->with)
         return false;
+    /* A journal's host is a label, unless it only logged a fan-out to others. */
+    if (survey->layer.kind == PREFIX_JOURNAL)
+        return !survey->marks_differ && uncovered_frame(input, survey->layer, lines, count);
     if (from_start && !survey->without && !may_be_label)
         return true;
     const struct frame *frame = uncovered_frame(input, survey->layer, lines, count);
@@ -201,7 +209,8 @@ static bool shows_shape(const struct frame_input *input, const struct text *line
 {
     struct recognition best = {&plain_frame, FRAME_NO};
     frames_recognise(input, lines, count, &best);
-    return best.match == FRAME_CERTAIN && best.frame != &compose_frame;
+    return best.match == FRAME_CERTAIN && best.frame != &compose_frame &&
+           best.frame != &journal_frame;
 }
 
 struct prefix prefix_find(const struct frame_input *input, struct text *lines, size_t count,

@@ -4,7 +4,14 @@
 
 #include "frame/frame.h"
 
-enum prefix_kind { PREFIX_TIME, PREFIX_CONTAINER, PREFIX_QUOTE, PREFIX_INDENT, PREFIX_KIND_COUNT };
+enum prefix_kind {
+    PREFIX_JOURNAL,
+    PREFIX_TIME,
+    PREFIX_CONTAINER,
+    PREFIX_QUOTE,
+    PREFIX_INDENT,
+    PREFIX_KIND_COUNT
+};
 
 /* Zero is none. A quoted paste of `docker compose logs -t` has three layers. */
 struct prefix {

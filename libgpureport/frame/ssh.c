@@ -40,3 +40,13 @@ bool ssh_is_failure(struct text line)
             return true;
     return false;
 }
+
+bool ssh_failed_host(struct text line, struct text *host)
+{
+    if (!text_skip(&line, "ssh: connect to host ") &&
+        !text_skip(&line, "ssh: Could not resolve hostname "))
+        return false;
+    *host = text_head(line, text_find_byte(line, ' '));
+    text_chop(host, ":");
+    return host->size > 0;
+}

@@ -23,7 +23,6 @@ struct parse {
     struct place place;
     struct origin origin; /* the same place, with the collector's time or else the log's */
     struct csv csv;       /* for whoever splits the line */
-    const struct node *last_row_node; /* that printed the last row of a GPU query */
     struct text node_name;
     bool node_implied; /* the name is only the file's, or --node */
 };

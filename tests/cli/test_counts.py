@@ -86,3 +86,8 @@ def test_exporter_text_in_any_order_keeps_its_owners(path):
     for seed in range(3):
         for some in (lines, series):
             assert owners(random.Random(seed).sample(some, len(some))) == expected, f"seed {seed}"
+
+
+@pytest.mark.parametrize("between", ["", "Mon Mar  2 10:00:00 UTC 2026"])
+def test_one_nodes_runs_may_be_parted_by_any_line(tmp_path, between):
+    assert nodes_in(tmp_path, text([between, ROW, ROW] * 2)) == {"fleet": "4 unknown"}

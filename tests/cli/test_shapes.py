@@ -4,7 +4,7 @@ import itertools
 import pytest
 from support.fleet import labelled
 from support.nodes import ROW, collected, health, nodes, nodes_in, save, slurm, stored_and_direct, text
-from support.program import report, section
+from support.program import FIXTURES, report, section
 
 RULE = "-" * 15
 SHAPES = {
@@ -26,6 +26,7 @@ PREFIXES = {
     "Jenkins": "10:00:01  ", "pipeline": "[2026-03-02T10:00:01.250Z] ",
     "docker": "2026-03-02T10:00:01.123456789Z ", "compose": "head-1  | ",
     "compose -t": "head_1  | 2026-03-02T10:00:01.123456789Z ",
+    "syslog": "Mar  2 10:00:01 head sweep[7]: ",
     "indent": "    ", "tab": "\t", "quote": "> ", "quoted twice": "> > ",
 }
 
@@ -43,6 +44,8 @@ def prefixed(prefix, log):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_uniform_prefix_changes_nothing(shape):
     for name, prefix in PREFIXES.items():
+        if (name, shape) == ("syslog", "plain"):  # then the host is a label
+            continue
         assert nodes(stdin=prefixed(prefix, sweep(shape, 1))) == {
             "gpu01": "2", "gpu02": "2 ecc"}, name
 
@@ -132,3 +135,30 @@ def test_output_before_a_sweep_is_the_files_own():
 def test_an_exporters_text_may_be_quoted():
     metrics = 'DCGM_FI_DEV_GPU_UTIL{gpu="0",UUID="GPU-1",Hostname="n1"} 40\n'
     assert section("inventory", stdin=prefixed("> ", metrics)) == section("inventory", stdin=metrics)
+
+
+@pytest.mark.parametrize("heading", ["{}", "{}:"])
+def test_a_bare_host_name_may_head_each_output(heading):
+    log = "".join(text([heading.format(f"gpu0{n}"), *[ROW] * n]) for n in (1, 2))
+    assert nodes(stdin=log) == {"gpu01": "1", "gpu02": "2"}
+
+
+def test_ssh_names_the_nodes_that_a_loop_of_collectors_missed(tmp_path):
+    log = text(["ssh: connect to host n1 port 22: No route to host", *collected("n2", 2),
+                "ssh: Could not resolve hostname n3: Name or service not known"])
+    assert nodes_in(tmp_path, log) == {"n1": "unreachable", "n2": "2", "n3": "unreachable"}
+
+
+@pytest.mark.parametrize("line, said", [("No devices were found", "probe-failed"),
+                                        ("[1.000000] NVRM: Xid (PCI:0000:17:00): 79, pid=1", "xid")])
+def test_one_unlabelled_fault_after_a_sweep_is_kept(line, said):
+    assert said in nodes(stdin=sweep("clush", 1) + text([line]))["stdin"]
+
+
+@pytest.mark.parametrize("name", ["engine/eight.csv", "engine/lab.store.log",
+                                  "engine-runs/sub-workflow.search.log",
+                                  "fan-out/ansible-playbook-json.log", "fan-out/gitlab-job.log"])
+def test_a_sweep_may_stand_before_or_after_a_stored_or_ci_log(name):
+    log, more = (FIXTURES / name).read_text(), labelled("x1", "GPU INFO:", "No devices were found")
+    assert nodes(stdin=log + more) == nodes(stdin=more + log) == {
+        **nodes(stdin=log), "x1": "probe-failed"}

@@ -80,7 +80,7 @@ static const struct claim claims[] = {
     {"whole collector runs may follow one another",
      COLLECTOR("n2") "GPUREPORT_END:\n" NO_ROUTE "\n" COLLECTOR("n3"),
      "n2|" MARKER "n2|GPUREPORT_NODE: n2\nn2|GPUREPORT_END:\nn3|" MARKER
-     "n3|GPUREPORT_NODE: n3\nfile? unreachable " NO_ROUTE "\n"},
+     "n3|GPUREPORT_NODE: n3\nn1 unreachable " NO_ROUTE "\n"},
 
     {"an AMD block is plain", "GPU_NAME: x\nVRAM_BYTES: 1\n",
      "file?|GPU_NAME: x\nfile?|VRAM_BYTES: 1\n"},

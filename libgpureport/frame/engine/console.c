@@ -89,7 +89,7 @@ static int read_line(struct frame_input *input, void *state, const struct source
     struct row_heading heading;
     if (!in_piece && (!has_source || text_starts(console.source, "pod/")) &&
         !engine_parse_heading(line->text, &heading) &&
-        frame_yields(input, line, reader->in_logger ? IN_OUTPUT : BETWEEN_OUTPUTS))
+        frame_yields(input, line, reader->in_logger ? IN_OUTPUT : AMONG_MESSAGES))
         return 0;
     reader->in_piece = line->continues;
     if (in_piece)

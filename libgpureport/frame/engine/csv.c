@@ -129,6 +129,10 @@ static int read_line(struct frame_input *input, void *state, const struct source
 {
     struct export_reader *reader = state;
     struct csv *csv = &reader->csv;
+    if (!csv->pending && line->text.size && !is_digit(line->text.data[0]) &&
+        line->text.data[0] != '"' &&
+        frame_yields(input, line, reader->has_header ? IN_OUTPUT : BETWEEN_OUTPUTS))
+        return 0;
     if (!reader->has_header && !find_columns(input, reader, line))
         return context_status(input->context);
     if (csv->pending && !reader->in_piece &&
@@ -169,6 +173,8 @@ static int send_gap(const struct frame_input *input, uint64_t line, const char *
 static int end(struct frame_input *input, void *state)
 {
     struct export_reader *reader = state;
+    if (!reader->has_header && input->is_followed)
+        return 0;
     if (!reader->has_header)
         return context_fail(input->context, -EBADMSG,
                             "%s has no header that names node_id, label and message; export the "

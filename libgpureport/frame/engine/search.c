@@ -79,6 +79,8 @@ static int read_line(struct frame_input *input, void *state, const struct source
         return reader->is_direct ? read_direct_row(input, reader->steps, &heading, &console)
                                  : engine_steps_add(reader->steps, &console);
     }
+    if (!line->continues && engine_yields(input, line, reader->in_row && reader->is_direct))
+        return 0;
     /* A title, a rule or a count around the rows is not garble. */
     if (!reader->in_row || reader->is_direct || !text_trim(line->text).size ||
         text_starts(line->text, "=") || text_starts(line->text, "Total: "))

@@ -24,6 +24,17 @@ bool engine_take_level(struct text *line, struct text *level)
            text_is(*level, "DEBUG");
 }
 
+bool engine_yields(struct frame_input *input, const struct source_line *line, bool in_direct_row)
+{
+    if (text_starts(line->text, "["))
+        return false;
+    if (in_direct_row) /* which may quote any output, but seldom a marker or a result's heading */
+        return (text_has(line->text, "GPU INFO") || text_has(line->text, " | rc=") ||
+                text_has(line->text, " MiB, ")) &&
+               frame_yields(input, line, IN_OUTPUT);
+    return frame_yields(input, line, AMONG_MESSAGES);
+}
+
 bool engine_parse_heading(struct text line, struct row_heading *heading)
 {
     if (!engine_starts_with_time(line, 'T') || !text_next_word(&line, &heading->time) ||
@@ -156,7 +167,10 @@ static int read_line(struct frame_input *input, void *state, const struct source
         return reader->in_garble ? 0 : add_to_row(input, reader, line->text);
     struct row_heading heading;
     if (!engine_parse_heading(line->text, &heading))
-        return continue_row(input, reader, line);
+        return !line->continues &&
+                       engine_yields(input, line, reader->row.size && !reader->is_multiplexed)
+                   ? 0
+                   : continue_row(input, reader, line);
 
     const int error = send_row(input, reader);
     reader->row_line = line->number;

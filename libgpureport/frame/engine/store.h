@@ -2,7 +2,7 @@
 #ifndef FRAME_ENGINE_STORE_H
 #define FRAME_ENGINE_STORE_H
 
-#include "base/text.h"
+#include "frame/frame.h"
 
 struct row_heading {
     struct text time, level, source, rest;
@@ -12,5 +12,7 @@ struct row_heading {
 bool engine_parse_heading(struct text line, struct row_heading *heading);
 /* Takes one of the table's four levels, and the blanks after it, off the front. */
 bool engine_take_level(struct text *line, struct text *level);
+/* frame_yields() for a line that opens no row. */
+bool engine_yields(struct frame_input *input, const struct source_line *line, bool in_direct_row);
 
 #endif

@@ -17,7 +17,8 @@ struct query {
     size_t rows, short_rows;
     struct place short_place;
 
-    /* A burst is rows with no other node's between them. */
+    /* A burst is rows with no other line between them. */
+    uint32_t last_line;
     uint16_t burst_rows, first_burst_rows;
     bool bursts_differ;
 

@@ -118,14 +118,14 @@ static bool is_like_first_burst(const struct query *query)
 /* nvidia-smi prints its rows at once, so like bursts of them are runs appended to one log. */
 static bool may_be_several_runs(struct parse *parse, struct query *query, const struct node *node)
 {
-    if (query->burst_rows && parse->last_row_node != node) {
+    if (query->burst_rows && parse->origin.line > query->last_line + 1) {
         if (query->first_burst_rows)
             query->bursts_differ |= !is_like_first_burst(query);
         else
             query->first_burst_rows = query->burst_rows;
         query->burst_rows = 0;
     }
-    parse->last_row_node = node;
+    query->last_line = parse->origin.line;
     query->burst_rows++;
     if (node->probing->in_block || parse_command(parse).size || !query->guessed)
         return false;
