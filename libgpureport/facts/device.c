@@ -187,11 +187,16 @@ const char *vendor_name(enum vendor vendor)
 static bool take_hex(struct text *text, size_t min_digits, size_t max_digits, uint64_t *value)
 {
     size_t digits = 0;
-    while (digits < text->size && digits <= max_digits && is_hex_digit(text->data[digits]))
-        digits++;
-    if (digits < min_digits || digits > max_digits ||
-        !number_parse_hex(text_head(*text, digits), value))
+    uint64_t read = 0;
+
+    for (; digits < text->size && digits <= max_digits && is_hex_digit(text->data[digits]);
+         digits++) {
+        const char c = to_lower(text->data[digits]);
+        read = read << 4 | (uint64_t)(is_digit(c) ? c - '0' : c - 'a' + 10);
+    }
+    if (digits < min_digits || digits > max_digits)
         return false;
+    *value = read;
     *text = text_from(*text, digits);
     return true;
 }

@@ -13,7 +13,7 @@ static bool make_room(struct arena *arena, struct observations *observed, uint32
     if (count <= observed->capacity)
         return true;
     const bool can_resize = observed->capacity > FEW_OBSERVATIONS;
-    const uint32_t capacity = count <= FEW_OBSERVATIONS ? FEW_OBSERVATIONS : count + 11;
+    const uint32_t capacity = count <= FEW_OBSERVATIONS ? FEW_OBSERVATIONS : (count + 15) / 16 * 16;
     struct observation *items =
         capacity == FEW_OBSERVATIONS
             ? arena_array(arena, capacity, sizeof *items)

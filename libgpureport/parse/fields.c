@@ -43,6 +43,7 @@ enum placeholder placeholder_of(struct text value)
     const bool bracketed = value.data[0] == '[' && text_ends(value, "]");
     if (bracketed)
         value = (struct text){value.data + 1, value.size - 2};
+#pragma GCC unroll 16 /* which leaves a few comparisons of the size */
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (value.size == known[i].words.size && text_is_nocase(value, known[i].words.data))
             return known[i].placeholder;

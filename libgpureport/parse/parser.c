@@ -133,9 +133,15 @@ static struct pattern *pattern_of(struct parse *parse, const struct opener *open
 bool parse_match(struct parse *parse, const struct opener *openers, struct text line,
                  struct match *match)
 {
+    const char *lacking = NULL; /* the rows of a catalog often share their words */
+
     for (const struct opener *opener = openers; opener->words; opener++) {
-        if (!opener_fits(opener, line))
+        if (opener->anywhere && opener->words == lacking)
             continue;
+        if (!opener_fits(opener, line)) {
+            lacking = opener->anywhere ? opener->words : NULL;
+            continue;
+        }
         struct pattern *pattern = opener->pattern ? pattern_of(parse, opener) : NULL;
         if (opener->pattern && !(pattern && pattern_search(pattern, line) == PATTERN_MATCH))
             continue;
