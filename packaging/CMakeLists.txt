@@ -54,6 +54,7 @@ if(GPUREPORT_SCDOC)
       COMMAND sh "${man}/fill-in.sh" $<TARGET_FILE:gpureport_cli> "${man}/gpureport.1.scd" > "${filled}"
       DEPENDS gpureport_cli "${man}/fill-in.sh" "${man}/gpureport.1.scd")
     gpureport_man_page(gpureport.1 "${filled}" cli)
+    gpureport_man_page(gpureport-formats.5 "${man}/gpureport-formats.5.scd" cli)
   endif()
 else()
   message(STATUS "Leaving out the man pages: scdoc was not found")

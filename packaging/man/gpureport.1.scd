@@ -25,6 +25,9 @@ ask Slurm.
 The report goes to stdout; warnings and progress go to stderr. An output file is
 written whole or not at all.
 
+Without *--sections*, *--workflow* or *--long*, the text report of more than 16
+nodes is folded, and ends with each node's action and the verdict.
+
 # COMMANDS
 
 @COMMANDS@
@@ -64,4 +67,5 @@ libpq's *PG* variables, services and password file apply to postgresql:// URIs.
 
 # SEE ALSO
 
-*gpureport*(3), *gpureport-section*(3), and the manual in share/doc/gpureport.
+*gpureport-formats*(5), *gpureport*(3), *gpureport-section*(3), and the manual in
+share/doc/gpureport, which starts with recipes.md.

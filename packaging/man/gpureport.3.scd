@@ -84,7 +84,8 @@ exits or prints, and leaves signals and the locale alone.
 	Store what the handle is fed between them as a session, all or nothing.
 
 *gpureport\_list\_sessions*(), *gpureport\_prune*()
-	Make the report a list of the sessions there, or of those removed.
+	Make the report a list of the sessions there, or of those removed. After
+	*gpureport\_build*() it can be rendered, or read as the fact table "sessions".
 
 # OPTIONS
 

@@ -50,5 +50,5 @@ def test_a_job_leaves_its_artifacts_and_is_red_when_a_node_is_silent(tmp_path, e
 
 
 @pytest.mark.parametrize("path", sorted(EXAMPLES.iterdir()), ids=lambda path: path.name)
-def test_the_manual_shows_the_example_as_it_is(path):
-    assert path.read_text() in (ROOT / "docs/ci.md").read_text()
+def test_the_manual_leads_to_the_example(path):
+    assert f"(../examples/ci/{path.name})" in (ROOT / "docs/ci.md").read_text()
