@@ -79,7 +79,8 @@ def test_a_fault_is_the_same_in_both(text, element, value, rule):
 
 
 def test_the_queries_of_interleaved_nodes_stay_apart():
-    log = "".join(f"{node}: {line}\n" for pair in zip(XML.splitlines(), XML.replace("16508", "9").splitlines())
+    other = XML.replace("16508", "9").replace("GPU-4b", "GPU-5c")
+    log = "".join(f"{node}: {line}\n" for pair in zip(XML.splitlines(), other.splitlines())
                   for node, line in zip(["gpu01", "gpu02"], pair))
     rows = section("facts", stdin=log)["facts"]
     assert [row["value"] for row in rows if row["attribute"] == "serial"] == [
