@@ -1,4 +1,4 @@
-"""The faults that the collector must bring home, and what it says of the areas that it cannot read."""
+"""The faults that the collector must bring home, and what it says of each area."""
 import json
 import re
 import time
@@ -45,7 +45,8 @@ def with_files(script, folder, files):
 
 
 def up_for(script, folder, seconds):
-    return with_files(script, folder, {"proc/uptime": f"{seconds}.52 1.0", "proc/stat": f"btime {BOOTED}"})
+    return with_files(script, folder,
+                      {"proc/uptime": f"{seconds}.52 1.0", "proc/stat": f"btime {BOOTED}"})
 
 
 @pytest.mark.parametrize("shell", ["dash", "busybox"])
@@ -55,15 +56,17 @@ def test_every_attribute_is_gathered_and_every_area_is_read(script, tmp_path, sh
     port = {"state": "4: ACTIVE", "phys_state": "5: LinkUp", "rate": "400 Gb/sec (4X NDR)",
             "link_layer": "InfiniBand", "../../fw_ver": "28.39.1002"}
     output = collect(with_files(script, tmp_path, {
-        f"sys/class/infiniband/mlx5_0/ports/1/{name}": value for name, value in port.items()}), node)
+        f"sys/class/infiniband/mlx5_0/ports/1/{name}": value for name, value in port.items()}),
+                     node)
     whole = report("-s", "facts", stdin=output)
-    facts = {(row["subject"], row["attribute"]): row["value"] for row in whole["sections"]["facts"]["facts"]}
+    facts = {(row["subject"], row["attribute"]): row["value"]
+             for row in whole["sections"]["facts"]["facts"]}
     assert (whole["status"], whole["warnings"]) == ("ok", [])
     assert {key for subject, key in facts if subject == "gpu1"} >= set("""
-        name uuid bus_id serial vbios driver vram_mib power_limit_w ecc_mode persistence_mode mig_mode
-        pcie_gen_max pcie_width pcie_width_max ecc_uncorrected ecc_corrected remapped_rows_uncorrectable
-        remapped_rows_correctable nvlinks_active nvlinks_total fabric_state fabric_status clique_id
-        temperature_c""".split())
+                name uuid bus_id serial vbios driver vram_mib power_limit_w ecc_mode persistence_mode
+        mig_mode pcie_gen_max pcie_width pcie_width_max ecc_uncorrected ecc_corrected
+        remapped_rows_uncorrectable remapped_rows_correctable nvlinks_active nvlinks_total
+        fabric_state fabric_status clique_id temperature_c""".split())
     assert {key for subject, key in facts if subject is None} >= {"kernel", "os", "fabric_manager"}
     assert {key: value for (subject, key), value in facts.items() if subject == "mlx5_0/1"} == {
         "state": "Active", "physical_state": "LinkUp", "rate_gbps": 400, "link_layer": "InfiniBand",
@@ -91,11 +94,13 @@ def test_a_fault_of_a_gpu_is_found(script, tmp_path, driver, says, expected):
 
 def test_a_column_that_is_denied_leaves_the_node_unknown(script, tmp_path):
     output = collect(script, make_node(
-        tmp_path, NVIDIA="healthy", SAYS="ecc.errors.uncorrected.volatile.total=[Insufficient Permissions]"))
+        tmp_path, NVIDIA="healthy",
+        SAYS="ecc.errors.uncorrected.volatile.total=[Insufficient Permissions]"))
     assert (areas(output)["ecc"], report(stdin=output)["status"]) == ("denied", "unknown")
 
 
-@pytest.mark.parametrize("command", ["--query-gpu=index", "--query-remapped", "nvlink -s", "nvlink -e"])
+@pytest.mark.parametrize("command",
+                         ["--query-gpu=index", "--query-remapped", "nvlink -s", "nvlink -e"])
 def test_a_tool_that_hangs_is_not_asked_again(script, tmp_path, command):
     node = make_node(tmp_path, NVIDIA="old", HANGS_ON=command, GPUREPORT_TIMEOUT="2")
     stand_in = (tmp_path / "bin/nvidia-smi").resolve()
@@ -112,16 +117,19 @@ def test_amd_smi_gives_the_ecc_counts_beside_rocm_smi(script, tmp_path):
 
 @pytest.mark.parametrize("tool", ["AMD", "AMD_SMI"])
 def test_amds_settings_are_gathered(script, tmp_path, tool):
-    facts = section("facts", stdin=collect(script, make_node(tmp_path, **{tool: "healthy"})))["facts"]
+    facts = section("facts",
+                    stdin=collect(script, make_node(tmp_path, **{tool: "healthy"})))["facts"]
     gpu = {row["attribute"]: row["value"] for row in facts if row["subject"] == "gpu2"}
     assert gpu["power_limit_w"] == 750 and gpu["vbios"]
 
 
 @pytest.mark.parametrize("switches, load_state, expected", [
     ("yes", "loaded", {("fabric", "fail")}), ("", "loaded", set()), ("yes", "not-found", set())])
-def test_a_dead_fabric_manager_counts_where_there_are_switches(script, tmp_path, switches, load_state, expected):
+def test_a_dead_fabric_manager_counts_where_there_are_switches(script, tmp_path, switches,
+                                                               load_state, expected):
     node = make_node(tmp_path, NVIDIA="healthy", NVSWITCH=switches)
-    add_tool(node, "systemctl", f"[ $1 = show ] && echo LoadState={load_state} && exit; echo failed; exit 3")
+    add_tool(node, "systemctl",
+             f"[ $1 = show ] && echo LoadState={load_state} && exit; echo failed; exit 3")
     assert findings(collect(script, node)) == expected
 
 
@@ -129,10 +137,12 @@ def test_ibstat_stands_in_for_sysfs(script, tmp_path):
     node = make_node(tmp_path)
     prints(node, "ibstat", ["CA 'mlx5_3'", "\tNode GUID: 0x1", "\tPort 2:", "\t\tState: Down"])
     facts = section("facts", stdin=collect(with_files(script, tmp_path, {}), node))["facts"]
-    assert [(row["subject"], row["value"]) for row in facts if row["subject"]] == [("mlx5_3/2", "Down")]
+    assert [(row["subject"], row["value"]) for row in facts
+            if row["subject"]] == [("mlx5_3/2", "Down")]
 
 
-@pytest.mark.parametrize("dmesg", [DENIED, "echo '[    9.000000] audit: it has pushed the rest out'"])
+@pytest.mark.parametrize("dmesg",
+                         [DENIED, "echo '[    9.000000] audit: it has pushed the rest out'"])
 def test_the_journal_has_what_dmesg_lacks(script, tmp_path, dmesg):
     node = make_node(tmp_path, NVIDIA="healthy")
     add_tool(node, "dmesg", dmesg)
@@ -163,13 +173,16 @@ def test_a_line_keeps_its_time_and_count_and_comes_once_from_both_logs(script, t
 
 
 @pytest.mark.parametrize("harmless, fatal", [
-    (XID + "145, RLW_RXPIPE Nonfatal XC0 i0 Link 02", XID + "145, RLW_SRC_TRACK Fatal XC1 i0 Link 02"),
+    (XID + "145, RLW_RXPIPE Nonfatal XC0 i0 Link 02", XID +
+     "145, RLW_SRC_TRACK Fatal XC1 i0 Link 02"),
     (XID + "45, pid=7, Ch 01", XID + "45, pid=7, caused by previous Xid 79"),
-    ("SXid (PCI:0000:c6:00.0): 20034, Non-fatal, Link 1", "SXid (PCI:0000:c6:00.0): 20034, Fatal, Link 1"),
+    ("SXid (PCI:0000:c6:00.0): 20034, Non-fatal, Link 1",
+     "SXid (PCI:0000:c6:00.0): 20034, Fatal, Link 1"),
     ("amdgpu 0000:0b:00.0: 0 uncorrectable hardware errors detected in umc block",
      "amdgpu 0000:0b:00.0: 2 uncorrectable hardware errors detected in umc block"),
 ])
-def test_a_flood_of_harmless_lines_is_folded_and_hides_no_fatal_one(script, tmp_path, harmless, fatal):
+def test_a_flood_of_harmless_lines_is_folded_and_hides_no_fatal_one(script, tmp_path, harmless,
+                                                                    fatal):
     node = make_node(tmp_path)
     prints(node, "dmesg", [harmless] * 2000 + [fatal] + [harmless] * 2000)
     output = collect(script, node)
@@ -178,7 +191,8 @@ def test_a_flood_of_harmless_lines_is_folded_and_hides_no_fatal_one(script, tmp_
 
 def test_more_kinds_of_line_than_the_bound_leave_the_log_unread(script, tmp_path):
     node = make_node(tmp_path)
-    prints(node, "dmesg", [f"NVRM: Xid (PCI:{n:04x}:1a:00): 13, Graphics Exception" for n in range(600)])
+    prints(node, "dmesg",
+           [f"NVRM: Xid (PCI:{n:04x}:1a:00): 13, Graphics Exception" for n in range(600)])
     output = collect(script, node)
     assert (output.count("NVRM"), report(stdin=output)["status"]) == (500, "unknown")
 

@@ -6,12 +6,12 @@ CLASS = "/sys/class/infiniband/mlx5_0"
 FILES = {"ports/2/link_layer": "InfiniBand", "ports/2/phys_state": "5: LinkUp",
          "ports/2/rate": "200 Gb/sec (4X HDR)", "ports/2/state": "4: ACTIVE"}
 PORT = {"state": "Active", "physical_state": "LinkUp", "rate_gbps": 200, "link_layer": "InfiniBand"}
-IBSTAT = ("\tPort 2:\n\t\tState: Active\n\t\tPhysical state: LinkUp\n\t\tRate: 200\n\t\tBase lid: 7\n"
-          "\t\tLink layer: InfiniBand\n")
+IBSTAT = ("\tPort 2:\n\t\tState: Active\n\t\tPhysical state: LinkUp\n\t\tRate: 200\n"
+          "\t\tBase lid: 7\n\t\tLink layer: InfiniBand\n")
 FORMS = [
     "CA 'mlx5_0'\n\tCA type: MT4123\n" + IBSTAT,
     "CA: 'mlx5_0'\n" + IBSTAT.replace("\t", ""),
-    "Infiniband device 'mlx5_0' port 2 status:\n\tdefault gid:\t fe80:0000\n\tstate:\t\t 4: ACTIVE\n"
+    "Infiniband device 'mlx5_0' port 2 status:\n\tsm lid:\t 0x1\n\tstate:\t\t 4: ACTIVE\n"
     "\tphys state:\t 5: LinkUp\n\trate:\t\t 200 Gb/sec (4X HDR)\n\tlink_layer:\t InfiniBand\n",
     "".join(f"{CLASS}/{name}:{value}\n" for name, value in FILES.items()),
     "".join(f"==> {CLASS}/{name} <==\n{value}\n\n" for name, value in FILES.items()),
@@ -35,7 +35,8 @@ def fleet(*nodes, model="NVIDIA A40", first=1):
 
 
 def found(log, *args):
-    return [(row["node"], row["subject"]) for row in section("findings", *args, stdin=log)["evidence"]
+    return [(row["node"], row["subject"])
+            for row in section("findings", *args, stdin=log)["evidence"]
             if row["rule"] == "port-down"]
 
 
@@ -71,7 +72,8 @@ def test_a_port_has_its_adapters_firmware(log):
     (fleet("uud", "uud", "u-d"), [("n3", None)]),
     (fleet("uu", "uu", "--uu"), []),
     (fleet("uu", "uu") + fleet("ud", model="NVIDIA L4", first=3), []),
-    ("n1: ibpanic: [7] main: stat of IB device 'mlx5_8' failed: No such file\n", [("n1", "mlx5_8/1")]),
+    ("n1: ibpanic: [7] main: stat of IB device 'mlx5_8' failed: No such file\n",
+     [("n1", "mlx5_8/1")]),
     ("n1: ibpanic: [7] main: stat of IB device 'mthca0' failed: No such file\n", []),
 ], ids=range(11))
 def test_a_port_counts_if_most_peers_have_it_up(log, expected):
@@ -79,7 +81,8 @@ def test_a_port_counts_if_most_peers_have_it_up(log, expected):
 
 
 @pytest.mark.parametrize("ports, expected", [
-    ("2", []), ("3", [("n1", None)]), ("mlx5_[0-1]", []), ("[mlx5_0, mlx5_2/1]", [("n1", "mlx5_2/1")]),
+    ("2", []), ("3", [("n1", None)]), ("mlx5_[0-1]", []), ("[mlx5_0, mlx5_2/1]",
+                                                           [("n1", "mlx5_2/1")]),
     ("mlx5_9", [("n1", None)])])
 def test_the_policy_wants_a_count_or_names(tmp_path, ports, expected):
     assert found(fleet("uud"), *policy(tmp_path, ports)) == expected

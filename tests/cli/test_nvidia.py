@@ -91,14 +91,15 @@ def test_the_queries_of_interleaved_nodes_stay_apart():
     TEXT[:TEXT.index("GPU 00000000:3B")], XML[:XML.index('\t<gpu id="00000000:3B')],
     XML.replace("</uuid>", "</uid>")], ids=range(3))
 def test_a_query_that_is_cut_or_garbled_is_neither_healthy_nor_short_of_gpus(log):
-    fleet = "".join(f"{node}: {line}\n" for node, text in [("n1", log), ("n2", gpus(2)), ("n3", gpus(2))]
+    fleet = "".join(f"{node}: {line}\n" for node,
+                    text in [("n1", log), ("n2", gpus(2)), ("n3", gpus(2))]
                     for line in text.splitlines())
     whole = report("-s", "findings", stdin=fleet)
     assert (whole["status"], whole["sections"]["findings"]["findings"]) == ("unknown", [])
 
 
 def test_xml_can_declare_no_entity():
-    log = '<!DOCTYPE nvidia_smi_log [<!ENTITY name "expanded">]>\n' + XML[XML.index("<nvidia_smi_log>"):]
+    log = '<!DOCTYPE nvidia_smi_log [<!ENTITY name "expanded">]>\n' + XML.split("\n", 2)[2]
     assert facts(log.replace("96.00.99.00.0D", "&name;"), "gpu0").get("vbios") is None
 
 
@@ -108,7 +109,8 @@ def test_the_query_of_one_gpu_finds_it_by_its_uuid():
 
 
 def test_sections_that_grep_cut_out_go_by_their_order():
-    log = "--\n".join(f"    Fabric\n        State     : {state}\n" for state in ["Completed", "In Progress"])
+    log = "--\n".join(f"    Fabric\n        State     : {state}\n"
+                      for state in ["Completed", "In Progress"])
     assert facts(gpus(2) + log)["fabric_state"] == "In Progress"
     assert findings(log) == [("fabric", "fail")]
 
@@ -136,12 +138,14 @@ def test_an_inactive_link_fails_where_it_should_be_up(log, fails):
 
 
 def test_a_link_finding_points_at_the_line_of_the_link():
-    [row] = section("findings", "--node", "n1", stdin=listed(0) + links(UP, UP, DOWN, UP))["evidence"]
+    [row] = section("findings", "--node", "n1", stdin=listed(0) +
+                    links(UP, UP, DOWN, UP))["evidence"]
     assert (row["subject"], row["line"]) == ("gpu0", 4)
 
 
 @pytest.mark.parametrize("name, c2c, warns", [
-    (H100, "Disabled", True), ("NVIDIA GH200 480GB", "[N/A]", False), ("Graphics Device", "Enabled", False)])
+    (H100, "Disabled", True), ("NVIDIA GH200 480GB", "[N/A]", False), ("Graphics Device", "Enabled",
+                                                                       False)])
 def test_a_gpu_on_c2c_has_no_pcie_width_to_judge(name, c2c, warns):
     log = ("index, name, c2c.mode, utilization.gpu, pcie.link.width.current, pcie.link.width.max\n"
            f"0, {name}, {c2c}, 99 %, 1, 16\n")
@@ -152,7 +156,17 @@ def test_a_gpu_on_c2c_has_no_pcie_width_to_judge(name, c2c, warns):
     ("Completed", "Success", False), ("[N/A]", "[N/A]", False), ("Not Started", "N/A", True),
     ("Completed", "[Insufficient Resources]", True)])
 def test_a_gpu_must_have_joined_its_fabric(state, status, fails):
-    assert findings(f"fabric.state, fabric.status\n{state}, {status}\n") == [("fabric", "fail")] * fails
+    assert findings(f"fabric.state, fabric.status\n{state}, {status}\n") == [("fabric",
+                                                                              "fail")] * fails
+
+
+@pytest.mark.parametrize("header, row", [
+    ("index, pcie.link.gen.current", "{}, 5"), ("name, pstate", H100 + ", P0"),
+    ("name, platform.chassis_serial_number", H100 + ", "),
+    ("temperature.gpu, remapped_rows.failure", "40, No")])
+def test_a_csv_may_have_any_columns(header, row):
+    whole = report("-s", "gpu-summary", stdin=f"{header}\n{row.format(0)}\n{row.format(1)}\n")
+    assert (whole["status"], whole["sections"]["gpu-summary"]["totals"]["NVIDIA"]) == ("ok", 2)
 
 
 def status(active, *journal):
@@ -181,8 +195,8 @@ def test_the_fabric_manager_must_run_where_there_are_switches(log, severity):
 
 
 def test_the_fabric_managers_errors_are_the_kernels_sxids():
-    log = ("[Mar 03 2026 04:11:02] [ERROR] [tid 9] detected NVSwitch fatal error 20034 on fid 0 on NVSwitch "
-           "pci bus id 00000000:C6:00.0 physical id 2 port 9\n")
+    log = ("[Mar 03 2026 04:11:02] [ERROR] [tid 9] detected NVSwitch fatal error 20034 on fid 0 "
+           "on NVSwitch pci bus id 00000000:C6:00.0 physical id 2 port 9\n")
     for text in (log, log + "[    9.000000] SXid (PCI:0000:c6:00.0): 20034, Fatal, Link 9\n"):
         [event] = report("node", "n1", "--node", "n1", stdin=text)["sections"]["node"]["events"]
         assert (event["kind"], event["code"], event["count"]) == ("sxid", 20034, 1)

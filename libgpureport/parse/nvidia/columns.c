@@ -111,6 +111,21 @@ static bool is_node_heading(struct text cell)
     return text_is_nocase(cell, "host") || text_is_nocase(cell, "node");
 }
 
+/* Of nvidia-smi's two hundred fields we keep few, but the rest show whose header it is. */
+static bool is_other_field(struct text heading)
+{
+    static const char *const starts[] = {
+        "accounting.", "clocks.", "clocks_", "compute_mode", "display_", "driver_model.", "ecc.",
+        "encoder.", "enforced.", "fabric.", "fan.speed", "gsp.", "inforom.", "memory.", "mig.",
+        "module.", "pci.", "pcie.", "platform.", "power.", "power_smoothing.", "pstate",
+        "remapped_rows.", "retired_pages.", "temperature.", "utilization.", "vgpu_"};
+
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (text_starts(heading, starts[i]))
+            return true;
+    return false;
+}
+
 enum certainty nvidia_read_header(const struct cells *row, struct columns *columns)
 {
     for (size_t i = 0; i < row->count; i++)
@@ -126,6 +141,9 @@ enum certainty nvidia_read_header(const struct cells *row, struct columns *colum
                         ? CERTAIN
                         : PLAUSIBLE;
     }
+    for (size_t i = 0; certainty == PLAUSIBLE && i < row->count; i++)
+        if (is_other_field(row->items[i]))
+            certainty = CERTAIN;
     return certainty;
 }
 

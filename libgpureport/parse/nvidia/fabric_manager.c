@@ -13,7 +13,7 @@ static const char *const states[] = {[ACTIVE] = "active",
                                      [NO_SWITCH] = "found no NVSwitch",
                                      [NO_UNIT] = "not installed"};
 
-#define MEANS(expression, message) .pattern = expression, .meaning = {message}
+#define MEANS(expression, message) .pattern = (expression), .meaning = {message}
 #define SERVICE " (?:" UNIT " - )?NVIDIA fabric manager"
 /* The groups are the time, the message, its code and the switch as the kernel spells it. */
 #define SWITCH_ERROR(kind)                                                                         \

@@ -220,6 +220,10 @@ static bool read_cells(struct parse *parse, struct query *query, struct text lin
     if (is_asked)
         query = begin_query(parse, &asked, separator);
     if (query && !query->guessed) {
+        /* A chassis with no serial number leaves its cell empty. */
+        if (row.count + 1 == query->columns.count && line.data[line.size - 1] == separator &&
+            !column_is_kept(query->columns.items[row.count]))
+            row.count++;
         /* A process's name may hold commas. */
         if (!nvidia_is_about_gpus(&query->columns) && row.count >= query->columns.count)
             return true;

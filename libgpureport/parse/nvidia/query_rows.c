@@ -17,13 +17,22 @@ struct text query_value(const struct query *query, const struct cells *row, stru
                                                                                  : (struct text){0};
 }
 
+/* Nobody watches these in a loop, and a fault in one must not be lost. */
+static bool is_health(struct column column)
+{
+    const enum area area = attributes[column.attribute].area;
+
+    return area == AREA_ECC || area == AREA_ROW_REMAP || area == AREA_FABRIC ||
+           column.attribute == ATTR_RECOVERY_ACTION || column.attribute == ATTR_RESET_REQUIRED;
+}
+
 bool query_is_only_usage(const struct columns *columns)
 {
     bool has_usage = false;
 
     for (size_t i = 0; i < columns->count; i++) {
         const struct column column = columns->items[i];
-        if (column.form == AS_TIME ||
+        if (column.form == AS_TIME || is_health(column) ||
             (column.attribute >= ATTR_INDEX && column.attribute <= ATTR_BUS_ID))
             return false;
         has_usage |= column.form == AS_IS && attributes[column.attribute].traits & MOMENTARY;
