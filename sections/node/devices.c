@@ -210,8 +210,35 @@ static void add_lines(struct dossiers *dossiers, gpureport_block *table,
     arena_free(&arena);
 }
 
+/* People get the values in several short tables, none of which a ticket folds away. */
+enum topic { TOPIC_ERRORS, TOPIC_LINKS, TOPIC_SETTINGS, TOPIC_READINGS, TOPIC_COUNT };
+
+static enum topic topic_of(const struct attribute *attribute)
+{
+    const enum area area = attribute->area;
+
+    if (attribute->traits & COUNTER || area == AREA_ECC || area == AREA_ROW_REMAP)
+        return TOPIC_ERRORS;
+    if (area == AREA_PCIE || area == AREA_NVLINK || area == AREA_FABRIC || area == AREA_NETWORK)
+        return TOPIC_LINKS;
+    return attribute->traits & MOMENTARY || area == AREA_CLOCKS ? TOPIC_READINGS : TOPIC_SETTINGS;
+}
+
+static gpureport_block *add_topic(gpureport_block *out, enum topic topic)
+{
+    static const char *const names[TOPIC_COUNT] = {"Errors", "Links", "Settings", "Readings"};
+    gpureport_block *table = gpureport_add_table(out, NULL, names[topic]);
+
+    gpureport_hint(gpureport_add_column(table, "attribute", "Attribute"), "view", "key");
+    gpureport_add_column(table, "of", "Of");
+    gpureport_hint(gpureport_add_column(table, "value", "Value"), "view", "counts");
+    gpureport_hint(gpureport_add_column(table, "peers", "Peers"), "view", "counts");
+    gpureport_hint(gpureport_add_column(table, "from", "From"), "view", "place");
+    return table;
+}
+
 static void add_values(struct dossiers *dossiers, const subject_vector *subjects,
-                       gpureport_block *data, gpureport_block *shown)
+                       gpureport_block *data, gpureport_block *const *shown)
 {
     const size_t count = facts_attribute_count(dossiers->facts);
 
@@ -224,7 +251,8 @@ static void add_values(struct dossiers *dossiers, const subject_vector *subjects
     }
     for (enum attribute_id id = ATTR_NONE + 1; subjects->count && id < count; id++)
         if (!attribute_is_identity(id) && id != ATTR_NAME)
-            add_lines(dossiers, shown, subjects, id);
+            add_lines(dossiers, shown[topic_of(facts_attribute(dossiers->facts, id))], subjects,
+                      id);
 }
 
 void dossier_add_devices(struct dossiers *dossiers, const struct node *node, gpureport_block *out)
@@ -243,12 +271,9 @@ void dossier_add_devices(struct dossiers *dossiers, const struct node *node, gpu
         add_table(out, "facts", NULL,
                   HEADINGS({.key = "subject"}, {.key = "attribute"}, {.key = "value"},
                            {.key = "peers"}, {.key = "time"}, {.key = "source"}, {.key = "line"}));
-    gpureport_block *shown = gpureport_add_table(out, NULL, "Settings and readings");
-    gpureport_hint(gpureport_add_column(shown, "attribute", "Attribute"), "view", "key");
-    gpureport_add_column(shown, "of", "Of");
-    gpureport_hint(gpureport_add_column(shown, "value", "Value"), "view", "counts");
-    gpureport_hint(gpureport_add_column(shown, "peers", "Peers"), "view", "counts");
-    gpureport_hint(gpureport_add_column(shown, "from", "From"), "view", "place");
+    gpureport_block *shown[TOPIC_COUNT];
+    for (enum topic topic = TOPIC_ERRORS; topic < TOPIC_COUNT; topic++)
+        shown[topic] = add_topic(out, topic);
     gpureport_hint(data, "view", "none");
     for (enum subject_kind kind = SUBJECT_GPU; kind <= SUBJECT_NODE; kind++) {
         add_values(dossiers, &subjects[kind], data, shown);

@@ -1,6 +1,8 @@
 /* The head of a node's dossier: what it needs, and why. */
 #include "sections/node/dossier.h"
 
+#include <inttypes.h>
+
 #include "base/status.h"
 
 gpureport_block *dossier_add_origin_columns(gpureport_block *table, bool shows_time)
@@ -10,14 +12,21 @@ gpureport_block *dossier_add_origin_columns(gpureport_block *table, bool shows_t
     return add_columns(table, HEADINGS({"line", NULL, "label"}));
 }
 
+void dossier_put_place(struct dossiers *dossiers, gpureport_block *row, struct place place)
+{
+    gpureport_put_text(row, "source", place.source);
+    if (!place.source || !place.line)
+        return;
+    gpureport_put_number(row, "line", (double)place.line);
+    gpureport_put_display(row, "source",
+                          buffer_format(&dossiers->spare, "%s:%" PRIu64, place.source, place.line));
+}
+
 void dossier_put_origin(struct dossiers *dossiers, gpureport_block *row, struct origin origin)
 {
-    const char *source = facts_source(dossiers->facts, origin);
-
-    put_origin(row, &dossiers->spare, dossiers->facts, origin);
-    if (source && origin.line)
-        gpureport_put_display(
-            row, "source", buffer_format(&dossiers->spare, "%s:%u", source, (unsigned)origin.line));
+    put_time(row, "time", &dossiers->spare, origin.time_s);
+    dossier_put_place(dossiers, row,
+                      (struct place){facts_source(dossiers->facts, origin), origin.line});
 }
 
 void dossier_put_subject(struct dossiers *dossiers, gpureport_block *row,

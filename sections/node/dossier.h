@@ -9,8 +9,9 @@ struct dossiers {
     const struct facts *facts;
     struct arena *scratch;
     struct buffer spare, key;
-    struct map peers; /* of struct peer_group, by kind of subject */
-    bool omits_data;  /* what people do not see, which is most of the cost */
+    struct map peers;        /* of struct peer_group, by kind of subject */
+    struct map jobs_by_node; /* Slurm's */
+    bool omits_data;         /* what people do not see, which is most of the cost */
 };
 
 /* Reads the whole fleet once, for its peers. It lasts as long as `scratch`. */
@@ -32,9 +33,14 @@ void dossier_add_devices(struct dossiers *dossiers, const struct node *node, gpu
 void dossier_add_records(struct dossiers *dossiers, const struct assessment *assessment,
                          gpureport_block *out);
 
+void dossiers_index_jobs(struct dossiers *dossiers);
+void dossier_add_jobs(struct dossiers *dossiers, const struct assessment *assessment,
+                      gpureport_block *out);
+
 /* Adds the columns of ORIGIN_HEADINGS as data, and for people the time and "SOURCE:LINE". */
 gpureport_block *dossier_add_origin_columns(gpureport_block *table, bool shows_time);
 void dossier_put_origin(struct dossiers *dossiers, gpureport_block *row, struct origin origin);
+void dossier_put_place(struct dossiers *dossiers, gpureport_block *row, struct place place);
 /* "subject", which people see as findings name it. */
 void dossier_put_subject(struct dossiers *dossiers, gpureport_block *row,
                          const struct device *device);

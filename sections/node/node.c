@@ -96,6 +96,8 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
         gpureport_add_paragraph(out, "Name a node: gpureport node NAME, or --set node.name=NAME.");
     else if (!find_node(facts, name, &assessment) && !find_past_node(report, name, &assessment))
         return refuse_name(context, facts, name);
+    if (assessment.name)
+        gpureport_hint(out, "heading", arena_printf(&context->arena, "Node %s", assessment.name));
     struct arena scratch = {.parent = &context->arena};
     struct dossiers dossiers = dossiers_open(facts, &scratch);
     dossier_add(&dossiers, &assessment, out);

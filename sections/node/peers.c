@@ -111,6 +111,7 @@ struct dossiers dossiers_open(const struct facts *facts, struct arena *scratch)
         if (node && text_is(entry->key, node->name))
             add_node(&dossiers, node);
     }
+    dossiers_index_jobs(&dossiers);
     return dossiers;
 }
 

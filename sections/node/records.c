@@ -1,7 +1,5 @@
-/* What happened on a node: measurements, events, checks, steps and jobs. */
+/* What happened on a node: measurements, events, checks and steps. */
 #include "base/order.h"
-#include "facts/slurm.h"
-#include "facts/telemetry.h"
 #include "sections/node/dossier.h"
 
 static void add_measurements(struct dossiers *dossiers, const struct node *node,
@@ -151,49 +149,6 @@ static void add_steps(struct dossiers *dossiers, const struct node *node, gpurep
     }
 }
 
-static void add_jobs(struct dossiers *dossiers, const struct node *node, gpureport_block *out)
-{
-    static const char *const kinds[] = {
-        [WORKLOAD_POD] = "pod", [WORKLOAD_JOB] = "job", [WORKLOAD_PROCESS] = "process"};
-    gpureport_block *table = add_table(
-        out, "jobs", "Jobs",
-        HEADINGS({"name", "Name", NULL}, {"kind", "Kind", NULL}, {"project", "Project", NULL},
-                 {"state", "State", NULL}, {"started", "Started", NULL}, {"gpus", "GPUs", NULL}));
-    struct arena arena = {.parent = dossiers->scratch};
-    struct map jobs = {0};
-    const struct device *gpu = NULL;
-    struct job {
-        const struct workload *workload;
-        string_vector gpus;
-    };
-
-    for (size_t cursor = 0; node && (gpu = node_next_device(node, &cursor));) {
-        for (size_t i = 0; i < gpu->use->holdings.count; i++) {
-            const struct workload *workload = gpu->use->holdings.items[i].workload;
-            struct job *job = map_ensure(
-                &arena, &jobs, (struct text){(const char *)&workload->id, sizeof workload->id},
-                sizeof *job);
-            struct buffer subject = {.arena = &arena};
-            if (!job)
-                break;
-            job->workload = workload;
-            device_write_subject(&subject, gpu);
-            VECTOR_PUSH(&arena, &job->gpus, buffer_string(&subject));
-        }
-    }
-    for (size_t i = 0; i < jobs.entries.count && !arena.failed; i++) {
-        const struct job *job = jobs.entries.items[i].value;
-        gpureport_block *row = gpureport_add_row(table);
-        gpureport_put_text(row, "name", job->workload->name);
-        gpureport_put_text(row, "kind", kinds[job->workload->kind]);
-        gpureport_put_text(row, "project", job->workload->project);
-        gpureport_put_text(row, "state", job->workload->state);
-        put_time(row, "started", &dossiers->spare, job->workload->start_s);
-        gpureport_put_list(row, "gpus", job->gpus.items, job->gpus.count);
-    }
-    arena_free(&arena);
-}
-
 void dossier_add_records(struct dossiers *dossiers, const struct assessment *assessment,
                          gpureport_block *out)
 {
@@ -201,5 +156,5 @@ void dossier_add_records(struct dossiers *dossiers, const struct assessment *ass
     add_events(dossiers, assessment->node, out);
     add_checks(dossiers, assessment->node, out);
     add_steps(dossiers, assessment->node, out);
-    add_jobs(dossiers, assessment->node, out);
+    dossier_add_jobs(dossiers, assessment, out);
 }

@@ -218,6 +218,13 @@ def test_the_dossier_has_checks_steps_jobs_and_the_schedulers_word():
     assert [step["note"] for step in node["steps"]] == ["Probe the GPUs"]
     assert [(job["name"], len(job["gpus"])) for job in node["jobs"]] == [("48211", 4)]
     assert node["scheduler_state"] == "ALLOCATED"
+    assert "48211" in inputs[1].read_text().splitlines()[node["jobs"][0]["line"] - 1]
+
+
+def test_the_dossier_has_the_jobs_that_hold_no_gpu(saved):
+    jobs = saved("JOBID|STATE|USER|NODELIST\n77|RUNNING|ada|n[1-2]\n78|RUNNING|bob|n3\n")
+    assert [(job["name"], job["project"], job["gpus"])
+            for job in data("node", "n2", "-", jobs)["jobs"]] == [("77", "ada", [])]
 
 
 @pytest.mark.parametrize("form", ["text", "json", "markdown", "html", "junit", "csv", "prometheus"])
