@@ -73,7 +73,8 @@ static bool note_flag(struct invocation *invocation, const char *name, const cha
 /* The last value of a flag wins. For these that would quietly check or show less than was asked. */
 static bool is_given_twice(const struct invocation *invocation, const char *name)
 {
-    static const char *const once[] = {"sections", "policy", "expect-nodes", "db", "prometheus"};
+    static const char *const once[] = {"sections", "policy", "expect-nodes",
+                                       "require",  "db",     "prometheus"};
     for (size_t i = 0; i < sizeof once / sizeof once[0]; i++)
         if (strcmp(name, once[i]) == 0)
             return cli_flag(invocation, name);

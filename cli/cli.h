@@ -72,6 +72,8 @@ enum exit_status cli_read(const struct invocation *invocation, gpureport *report
                           const char *input);
 /* Every operand and --prometheus, or else stdin. */
 enum exit_status cli_read_all(const struct invocation *invocation, gpureport *report);
+/* After the inputs: adds a warning for each flag that can have no effect on them. */
+void cli_warn_of_unused_flags(const struct invocation *invocation, gpureport *report);
 /* Prints the warnings that the handle holds. */
 void cli_print_warnings(gpureport *report);
 /* Builds, prints warnings, writes every output and applies --fail-on. */

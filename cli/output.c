@@ -210,6 +210,18 @@ static void print_notices(const struct plan *plan, gpureport *report)
         cli_fail(EXIT_DONE, "note: %s", gpureport_fact_text(report, "notices", i, "message"));
 }
 
+bool output_has_format(const struct invocation *invocation, gpureport *report, const char *format)
+{
+    struct plan plan = {0};
+    bool found = false;
+
+    make_plan(invocation, report, &plan);
+    for (size_t i = 0; i < plan.count; i++)
+        found = found || strcmp(plan.destinations[i].format, format) == 0;
+    release_plan(&plan);
+    return found;
+}
+
 enum exit_status output_write(const struct invocation *invocation, gpureport *report)
 {
     struct plan plan = {0};

@@ -150,6 +150,7 @@ enum exit_status cli_read_all(const struct invocation *invocation, gpureport *re
 
 enum exit_status cli_finish(const struct invocation *invocation, gpureport *report)
 {
+    cli_warn_of_unused_flags(invocation, report);
     const int error = gpureport_build(report);
     if (error)
         return cli_fail_report(report, error);

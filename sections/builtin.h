@@ -25,9 +25,9 @@ const struct history *section_history(const gpureport *report);
 
 extern const struct gpureport_section history_section;
 extern const struct gpureport_section workflow_name_section, workflow_file_section,
-    description_section, findings_section, fleet_section, measurements_section, json_state_section,
-    check_results_section, transitions_section, gpu_summary_section, cluster_section,
-    topology_section, utilization_section, inventory_section, facts_section, nodes_section,
-    node_section, changes_section;
+    description_section, findings_section, coverage_section, fleet_section, measurements_section,
+    json_state_section, check_results_section, transitions_section, gpu_summary_section,
+    cluster_section, topology_section, utilization_section, inventory_section, facts_section,
+    nodes_section, node_section, changes_section;
 
 #endif

@@ -22,4 +22,8 @@ void put_subject(gpureport_block *row, struct buffer *spare, const struct device
 void put_origin(gpureport_block *row, struct buffer *spare, const struct facts *facts,
                 struct origin origin);
 
+/* Under a headline: what was checked, and when. The other formats say it at their top. */
+void add_coverage_line(struct arena *scratch, gpureport_block *out, const struct facts *facts);
+void add_time_line(struct arena *scratch, gpureport_block *out, const struct facts *facts);
+
 #endif

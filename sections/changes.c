@@ -1,7 +1,7 @@
 /* What changed since an older run. */
 #include "facts/changes.h"
 #include "base/hostlist.h"
-#include "sections/builtin.h"
+#include "sections/cells.h"
 #include "sections/finding_table.h"
 
 /* The nodes that changed in the same way: a driver rollout is one line, not one per node. */
@@ -81,6 +81,37 @@ static void add_folded(struct arena *scratch, gpureport_block *out, const change
         add_folded_row(table, &text, alike.entries.items[i].value);
 }
 
+static void add_run(struct buffer *line, gpureport_block *out, gpureport_block *table,
+                    const char *side, const struct facts *facts)
+{
+    gpureport_block *row = gpureport_add_row(table);
+
+    gpureport_put_text(row, "run", side);
+    gpureport_put_list(row, "inputs", facts->run.inputs.items, facts->run.inputs.count);
+    gpureport_put_number(row, "session", reading_or_nan(facts->run.session_id));
+    put_time(row, "collected_at", line, facts->run.collected_s);
+    buffer_format(line, "The %s run: ", side);
+    changes_write_run(line, facts);
+    gpureport_block *paragraph = gpureport_add_paragraph(out, buffer_string(line));
+    gpureport_hint(paragraph, "only", "plain");
+    gpureport_hint(paragraph, "tight", "yes");
+}
+
+static void add_runs(struct arena *scratch, gpureport_block *out, const struct facts *older,
+                     const struct facts *newer)
+{
+    gpureport_block *table = add_table(
+        out, "runs", NULL,
+        HEADINGS({.key = "run"}, {.key = "inputs"}, {.key = "session"}, {.key = "collected_at"}));
+    struct buffer line = {.arena = scratch};
+
+    gpureport_hint(table, "view", "none");
+    if (older == newer)
+        return;
+    add_run(&line, out, table, "older", older);
+    add_run(&line, out, table, "newer", newer);
+}
+
 static void add_comparison(struct arena *scratch, gpureport_block *out, const struct facts *older,
                            const struct facts *newer)
 {
@@ -94,7 +125,9 @@ static void add_comparison(struct arena *scratch, gpureport_block *out, const st
 
     if (older != newer)
         gpureport_mark(gpureport_add_paragraph(out, headline), (int)newer->verdict);
+    add_coverage_line(scratch, out, newer);
     add_data(out, &changes);
+    add_runs(scratch, out, older, newer);
     add_folded(scratch, out, &changes);
     finding_table_add(scratch, out, "new_findings", "New findings", &found, FINDINGS_OPEN);
     finding_table_add(scratch, out, "new_unknown", "No longer shown by the input", &doubts,

@@ -1,6 +1,7 @@
 /* The verdict, and which nodes need attention. */
 #include "base/hostlist.h"
 #include "base/status.h"
+#include "facts/coverage.h"
 #include "sections/builtin.h"
 #include "sections/cells.h"
 #include "sections/finding_table.h"
@@ -132,17 +133,6 @@ static void add_actions(struct arena *scratch, gpureport_block *footer, const st
     }
 }
 
-/* An exporter's or Slurm's output says too little about health to head the report with "OK". */
-static bool has_data(const struct facts *facts)
-{
-    if (facts->findings.count || facts->doubts.count || facts->ignored.count || facts->checks.count)
-        return true;
-    for (size_t i = 0; i < facts->nodes.count; i++)
-        if (facts->nodes.items[i]->probed)
-            return true;
-    return false;
-}
-
 static int emit(gpureport *report, void *state, const char *argument, gpureport_block *out)
 {
     const struct facts *facts = section_facts(report);
@@ -155,6 +145,8 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
     (void)argument;
     gpureport_mark(out, (int)facts->verdict);
     add_headline(&scratch, out, facts, &counts, told.count);
+    add_coverage_line(&scratch, out, facts);
+    add_time_line(&scratch, out, facts);
     add_summary(out, &counts);
     finding_table_add(&scratch, out, "findings", NULL, &facts->findings, FINDINGS_DATA);
     finding_table_add(&scratch, out, "unknown", NULL, &facts->doubts, FINDINGS_DATA);
@@ -172,7 +164,7 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
     add_actions(&scratch, footer, facts);
     add_headline(&scratch, footer, facts, &counts, told.count);
     arena_free(&scratch);
-    return has_data(facts) ? 0 : GPUREPORT_NO_DATA;
+    return facts_tell_of_health(facts) ? 0 : GPUREPORT_NO_DATA;
 }
 
 const struct gpureport_section findings_section = {

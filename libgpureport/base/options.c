@@ -1,6 +1,7 @@
 #include "base/options.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 #include "base/number.h"
 #include "base/timestamp.h"
@@ -81,4 +82,35 @@ int option_choice(struct context *context, const char *key, const char *const *c
     context_fail(context, -EINVAL, "%s takes %s, not '%s'", key, buffer_string(&list), text);
     buffer_release(&list);
     return fallback;
+}
+
+static bool read_bound(struct context *context, const char *key, int64_t rest_of_day_s,
+                       int64_t *bound_s)
+{
+    const char *text = option_text(context, key);
+    struct timestamp given;
+    int64_t age_s;
+
+    if (!text)
+        return false;
+    if (duration_parse(text_of(text), &age_s))
+        *bound_s = (int64_t)time(NULL) - age_s;
+    else if (timestamp_parse(text_of(text), DATE_ORDER_UNKNOWN, &given) == TIMESTAMP_OK)
+        *bound_s = given.utc_us / MICROSECONDS_PER_SECOND + (strchr(text, ':') ? 0 : rest_of_day_s);
+    else
+        context_fail(context, -EINVAL,
+                     "%s takes a time such as '2026-01-30 10:00' or an age such as 7d, not '%s'",
+                     key, text);
+    return true;
+}
+
+struct time_range option_time_range(struct context *context)
+{
+    struct time_range range = {0};
+
+    range.has_since = read_bound(context, "since", 0, &range.since_s);
+    range.has_until = read_bound(context, "until", 24 * 3600 - 1, &range.until_s);
+    if (range.has_since && range.has_until && range.since_s > range.until_s)
+        context_fail(context, -EINVAL, "since is later than until");
+    return range;
 }

@@ -21,4 +21,19 @@ bool option_bool(struct context *context, const char *key, bool fallback);
 int option_choice(struct context *context, const char *key, const char *const *choices,
                   int fallback);
 
+/* Seconds since 1970, both ends included. Zero is all time. */
+struct time_range {
+    bool has_since, has_until;
+    int64_t since_s, until_s;
+};
+
+/* "since" and "until": each a time, a date for all of its day, or an age such as 24h. */
+struct time_range option_time_range(struct context *context);
+
+static inline bool time_range_has(const struct time_range *range, int64_t time_s)
+{
+    return !(range->has_since && time_s < range->since_s) &&
+           !(range->has_until && time_s > range->until_s);
+}
+
 #endif

@@ -80,7 +80,7 @@ static inline const struct cell *row_cell(const struct row *row, size_t column)
 
 struct document_section {
     const struct part *group; /* its key is the section's, such as "transitions:node-a" */
-    bool has_data;
+    bool has_data, is_named;
 };
 
 /* What the verdict is about, whichever sections are shown: a node, and what is wrong with it. */
@@ -133,6 +133,7 @@ struct document {
     bool complete;          /* nothing unread could hide a fault */
     bool may_fold;          /* it has many nodes, and nobody chose its sections */
     uint32_t collected_s;   /* since 1970; 0 is unknown */
+    const char *coverage;   /* one line on what was checked; NULL if there are no nodes */
     const struct part *run; /* fields that say which run this is; may have none */
     string_vector notices;  /* what a reader must know first, such as a run that has not ended */
     VECTOR(struct subject) subjects;

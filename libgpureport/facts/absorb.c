@@ -43,12 +43,6 @@ static void keep_later(struct origin *kept, struct origin other)
         *kept = other;
 }
 
-static void keep_later_remark(struct remark *kept, struct remark other)
-{
-    if (other.text && (!kept->text || origin_is_later(other.origin, kept->origin)))
-        *kept = other;
-}
-
 static void absorb_endings(struct facts *facts, struct node *into, struct node *from)
 {
     node_note_cut_collection(facts, into);
@@ -58,9 +52,9 @@ static void absorb_endings(struct facts *facts, struct node *into, struct node *
     keep_later(&into->collection, from->collection);
     keep_later(&into->whole_collection, from->whole_collection);
     keep_later(&into->last_marker, from->last_marker);
-    keep_later_remark(&into->bad_exit, from->bad_exit);
-    keep_later_remark(&into->silence, from->silence);
-    keep_later_remark(&into->failure, from->failure);
+    retries_keep_later(facts, &into->bad_exit, from->bad_exit);
+    retries_keep_later(facts, &into->silence, from->silence);
+    retries_keep_later(facts, &into->failure, from->failure);
     node_add_problem(into, from->problem);
 }
 
@@ -75,6 +69,7 @@ static void absorb_coverage(struct facts *facts, struct node *into, const struct
             node_note_checked(into, area, from->checked_at[area]);
     for (size_t i = 0; i < from->unread.count; i++)
         node_note_unread(facts, into, from->unread.items[i]);
+    into->asked_areas |= from->asked_areas;
     into->answered |= from->answered;
     into->probed |= from->probed;
     into->bus_scanned |= from->bus_scanned;

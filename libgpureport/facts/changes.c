@@ -1,6 +1,11 @@
 /* Compares two runs node by node and finding by finding. */
 #include "facts/changes.h"
 
+#include <inttypes.h>
+
+#include "base/timestamp.h"
+#include "facts/coverage.h"
+
 struct comparison {
     struct arena *arena;
     change_vector changes;
@@ -150,13 +155,58 @@ static void compare_uuids(struct comparison *comparison)
         add_change(comparison, "gpu-replaced", gone.items[i], come.items[i]);
 }
 
+struct reading changes_gpu_count(const struct node *node)
+{
+    size_t exported = 0;
+
+    if (node_unread(node, AREA_GPUS))
+        return (struct reading){0};
+    if (node->probed || node->problem.severity)
+        return (struct reading){(double)node->gpus.count, node_count_is_whole(node, VENDOR_COUNT)};
+    for (size_t i = 0; i < node->all_gpus.count; i++) {
+        const struct device *gpu = node->all_gpus.items[i];
+        exported += gpu->listed && gpu->use->seen_s && !gpu->stale;
+    }
+    return (struct reading){(double)exported, exported > 0};
+}
+
+static bool is_same_event(const struct event *a, const struct event *b)
+{
+    return a->kind == b->kind && a->code == b->code && string_equal(a->device_id, b->device_id) &&
+           (a->code || string_equal(a->diagnosis.meaning, b->diagnosis.meaning));
+}
+
+/* One that is new is a finding, or of no concern. */
+static void compare_event(struct comparison *comparison, const struct event *new)
+{
+    struct arena *arena = comparison->arena;
+
+    for (size_t i = 0; i < comparison->old->events.count; i++) {
+        const struct event *old = comparison->old->events.items[i];
+        if (!is_same_event(old, new) || new->count <= old->count)
+            continue;
+        const char *name =
+            new->code ? arena_printf(arena, "code %d", (int)new->code) : new->diagnosis.meaning;
+        const struct change change = {
+            comparison->node, event_kind_name(new->kind),
+            arena_printf(arena, "%" PRIu64, old->count),
+            arena_printf(arena, "%" PRIu64, new->count),
+            new->device_id &&name ? arena_printf(arena, "%s on %s", name, new->device_id) : name};
+        VECTOR_PUSH(arena, &comparison->changes, change);
+    }
+}
+
 static void compare_node(struct comparison *comparison)
 {
-    const struct node *old = comparison->old, *new = comparison->new;
-    if (node_count_is_whole(old, VENDOR_COUNT) && node_count_is_whole(new, VENDOR_COUNT) &&
-        old->gpus.count != new->gpus.count)
-        add_change(comparison, "gpu-count", arena_printf(comparison->arena, "%zu", old->gpus.count),
-                   arena_printf(comparison->arena, "%zu", new->gpus.count));
+    const struct reading old = changes_gpu_count(comparison->old),
+                         new = changes_gpu_count(comparison->new);
+
+    if (old.known && new.known && old.value != new.value)
+        add_change(comparison, "gpu-count", arena_printf(comparison->arena, "%.0f", old.value),
+                   arena_printf(comparison->arena, "%.0f", new.value));
+    for (size_t i = 0; i < comparison->new->events.count; i++)
+        if (comparison->new->events.items[i]->diagnosis.severity != GPUREPORT_OK)
+            compare_event(comparison, comparison->new->events.items[i]);
     compare_uuids(comparison);
     for (size_t i = 0; i < COUNT_OF(properties); i++)
         compare_property(comparison, &properties[i]);
@@ -184,4 +234,23 @@ change_vector changes_of_nodes(struct arena *arena, const struct facts *older,
         }
     }
     return comparison.changes;
+}
+
+void changes_write_run(struct buffer *out, const struct facts *facts)
+{
+    const struct run *run = &facts->run;
+
+    buffer_add_string(out, run->inputs.count ? run->inputs.items[0] : "Pushed rows");
+    if (run->inputs.count > 1)
+        buffer_printf(out, " and %zu more", run->inputs.count - 1);
+    if (run->session_id.known)
+        buffer_printf(out, ", session %.0f", run->session_id.value);
+    if (run->collected_s) {
+        buffer_add_string(out, ", collected ");
+        timestamp_write_local(
+            out, (struct timestamp){.utc_us = run->collected_s * MICROSECONDS_PER_SECOND});
+        buffer_add_string(out, " UTC");
+    } else if (run->started_at) {
+        buffer_printf(out, ", started %s", run->started_at);
+    }
 }

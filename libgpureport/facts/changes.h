@@ -17,14 +17,24 @@ typedef VECTOR(struct change) change_vector;
 change_vector changes_of_nodes(struct arena *arena, const struct facts *older,
                                const struct facts *newer);
 
-/* Its part for the attributes that peers should agree on, with their keys for `what`. */
+/* Its part for settings and rising counts of errors, with their attributes' keys for `what`. */
 void changes_add_settings(struct arena *arena, change_vector *changes, const struct facts *older,
                           const struct facts *newer, const struct node *old,
                           const struct node *new);
 
+/* How many GPUs its own tools or else its exporter list; unknown if there may be more. */
+struct reading changes_gpu_count(const struct node *node);
+/* The device on the node of another run: the same card, or else the one in its place; or NULL. */
+const struct device *changes_counterpart(const struct node *other, const struct device *device);
+/* "fleet.db, session 12, collected 2026-01-30 10:00:00 UTC" */
+void changes_write_run(struct buffer *out, const struct facts *facts);
+
 /* The part of `newer` that `older` did not have, or had less badly. */
 finding_vector changes_new_findings(struct arena *arena, const finding_vector *older,
                                     const finding_vector *newer);
+/* Whether the newer run looked where the older one found the symptom, and could have seen it. */
+bool changes_checked_again(const struct facts *older, const struct facts *newer,
+                           const struct finding *finding, const struct symptom *symptom);
 /* The older findings that the newer run shows to be over. A node that fell silent shows nothing. */
 finding_vector changes_resolved_findings(struct arena *arena, const struct facts *older,
                                          const struct facts *newer);

@@ -1,7 +1,6 @@
 /* Compares the findings of two runs, node by node. */
 #include "base/status.h"
 #include "facts/changes.h"
-#include "facts/settings.h"
 
 struct badness {
     enum gpureport_status severity;
@@ -14,7 +13,6 @@ struct record {
     struct map symptoms; /* of struct badness */
     struct buffer key;
     const struct facts *older, *newer;
-    struct map checked; /* the newer run's nodes that printed a check */
 };
 
 static struct text key_of(struct record *record, const struct finding *finding,
@@ -88,49 +86,11 @@ finding_vector changes_new_findings(struct arena *arena, const finding_vector *o
     return select_symptoms(arena, newer, &record, is_new);
 }
 
-static bool shows_area(const struct facts *facts, const struct node *node, enum area area)
-{
-    for (size_t i = 0; i < node->all_gpus.count; i++)
-        for (uint32_t j = 0; j < node->all_gpus.items[i]->observed.count; j++)
-            if (facts_attribute(facts, node->all_gpus.items[i]->observed.items[j].attribute)
-                    ->area == area)
-                return true;
-    return false;
-}
-
-/* Whether the newer run saw as much of the node as it takes to miss the symptom. */
-static bool was_seen_again(const struct record *record, const struct symptom *symptom)
-{
-    const struct node *old = facts_find_node(record->older, text_of(symptom->node));
-    const struct node *new = facts_find_node(record->newer, text_of(symptom->node));
-
-    if (!new || !new->answered)
-        return false;
-    if (new->problem.severity)
-        return new->problem.kind == PROBLEM_PROBE && (!old || !old->answered);
-    if (symptom->area == AREA_CHECKS)
-        return map_get(&record->checked, text_of(symptom->node)) != NULL;
-    if (symptom->area != AREA_GPUS)
-        return shows_area(record->newer, new, symptom->area);
-    return !old || !old->probed || new->probed;
-}
-
-/* These two rules have the name of their attribute or measurement for a topic. */
-static bool was_measured_again(const struct record *record, const struct finding *finding,
-                               const struct symptom *symptom)
-{
-    const struct node *new = facts_find_node(record->newer, text_of(symptom->node));
-
-    if (!string_equal(finding->rule, "config-drift") && !string_equal(finding->rule, "outlier"))
-        return was_seen_again(record, symptom);
-    return new &&node_shows_value(record->newer, new, symptom->topic);
-}
-
 static bool is_resolved(struct record *record, const struct finding *finding,
                         const struct symptom *symptom)
 {
     return !map_get(&record->symptoms, key_of(record, finding, symptom)) &&
-           (!symptom->node || was_measured_again(record, finding, symptom));
+           changes_checked_again(record->older, record->newer, finding, symptom);
 }
 
 finding_vector changes_resolved_findings(struct arena *arena, const struct facts *older,
@@ -141,7 +101,5 @@ finding_vector changes_resolved_findings(struct arena *arena, const struct facts
     record_findings(&record, &newer->findings);
     record_findings(&record, &newer->doubts);
     record_findings(&record, &newer->ignored);
-    for (size_t i = 0; i < newer->checks.count; i++)
-        map_ensure(&record.arena, &record.checked, text_of(newer->checks.items[i].node->name), 1);
     return select_symptoms(arena, &older->findings, &record, is_resolved);
 }

@@ -1,4 +1,4 @@
-/* The settings of a node, its GPUs and its ports that differ between two runs. */
+/* The settings of a node and its devices that differ between two runs, and the errors that rose. */
 #include "facts/changes.h"
 #include "facts/settings.h"
 
@@ -15,8 +15,7 @@ struct settings_comparison {
     VECTOR(struct alike_change) changes;
 };
 
-/* The same card wherever it is now, or else the one in its place. */
-static const struct device *find_predecessor(const struct node *old, const struct device *device)
+const struct device *changes_counterpart(const struct node *old, const struct device *device)
 {
     const struct device *other = NULL, *in_place = NULL;
 
@@ -62,16 +61,25 @@ static enum attribute_id older_id(const struct settings_comparison *comparison,
     return facts_attribute(comparison->older, found)->type == attribute->type ? found : ATTR_NONE;
 }
 
+static bool is_replacement(const struct device *old, const struct device *new)
+{
+    return old && old->uuid && new->uuid && !string_equal(old->uuid, new->uuid);
+}
+
 static void compare_subject(struct settings_comparison *comparison,
                             const struct observations *before, const struct device *predecessor,
                             const struct observations *after, const struct device *device)
 {
     for (uint32_t i = 0; i < after->count; i++) {
         const struct observation *new = &after->items[i];
+        const unsigned traits = facts_attribute(comparison->newer, new->attribute)->traits;
         const struct observation *old =
-            facts_attribute(comparison->newer, new->attribute)->traits & AGREED
-                ? observed_at(before, older_id(comparison, new->attribute))
-                : NULL;
+            traits & (AGREED | COUNTER) ? observed_at(before, older_id(comparison, new->attribute))
+                                        : NULL;
+        /* A reset clears a count, and another card has its own. */
+        if (old && traits & COUNTER &&
+            (new->number <= old->number || is_replacement(predecessor, device)))
+            continue;
         if (!old || !observation_is_in_effect(predecessor, old) ||
             !observation_is_in_effect(device, new) ||
             observations_agree(comparison->newer, new, old))
@@ -102,7 +110,7 @@ void changes_add_settings(struct arena *arena, change_vector *changes, const str
 
     compare_subject(&comparison, &old->observed, NULL, &new->observed, NULL);
     for (size_t cursor = 0; (device = node_next_device(new, &cursor));) {
-        const struct device *predecessor = find_predecessor(old, device);
+        const struct device *predecessor = changes_counterpart(old, device);
         if (predecessor)
             compare_subject(&comparison, &predecessor->observed, predecessor, &device->observed,
                             device);

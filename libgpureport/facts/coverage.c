@@ -14,7 +14,9 @@ void node_note_unread(struct facts *facts, struct node *node, struct unread unre
         struct unread *known = &node->unread.items[i];
         if (known->area != unread.area)
             continue;
-        if (node_tried_again(node, known->origin, unread.origin))
+        if (node_tried_again(node, known->origin, unread.origin) ||
+            (known->was_denied && !unread.was_denied &&
+             !node_tried_again(node, unread.origin, known->origin)))
             *known = unread;
         return;
     }
@@ -34,6 +36,16 @@ enum area_state node_area_state(const struct node *node, enum area area)
     if (node_unread(node, area))
         return AREA_IS_UNREAD;
     return node->checked_areas & 1U << area ? AREA_IS_CHECKED : AREA_IS_ABSENT;
+}
+
+bool facts_tell_of_health(const struct facts *facts)
+{
+    if (facts->findings.count || facts->doubts.count || facts->ignored.count || facts->checks.count)
+        return true;
+    for (size_t i = 0; i < facts->nodes.count; i++)
+        if (facts->nodes.items[i]->probed)
+            return true;
+    return false;
 }
 
 /* The times in a kernel log are those of its messages. */
@@ -84,7 +96,9 @@ static void note_machine(const struct facts *facts, struct node *node, const str
 static bool was_read_since(const struct node *node, const struct unread *unread)
 {
     return node->checked_areas & 1U << unread->area &&
-           node_tried_again(node, unread->origin, node->checked_at[unread->area]);
+           (node_tried_again(node, unread->origin, node->checked_at[unread->area]) ||
+            (unread->was_denied &&
+             !node_tried_again(node, node->checked_at[unread->area], unread->origin)));
 }
 
 static void merge_node(const struct facts *facts, struct node *node)

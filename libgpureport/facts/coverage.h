@@ -17,6 +17,20 @@ enum area_state node_area_state(const struct node *node, enum area area);
 /* Why the area is unread, or NULL. */
 const struct unread *node_unread(const struct node *node, enum area area);
 
+/* A set of areas, by their bits. */
+typedef uint16_t area_set;
+
+/* Adds the areas of "ecc,kernel-log". False fails the context with -EINVAL, which names `key`. */
+bool areas_read(struct context *context, struct place place, const char *key, const char *list,
+                area_set *areas);
+/* As people read them: "ECC, kernel log". */
+void areas_write(struct buffer *out, area_set areas);
+/* "Checked: GPUs, ECC. Not in the log: kernel log.", or NULL for an input with no nodes. */
+const char *coverage_summary(struct arena *arena, const struct facts *facts);
+
+/* After the rules. An exporter's or Slurm's output says too little to head a report with "OK". */
+bool facts_tell_of_health(const struct facts *facts);
+
 /* When its newest output was collected, by the collector's clock or else the log's; or 0. */
 uint32_t node_time(const struct node *node);
 uint32_t facts_earliest_time(const struct facts *facts);

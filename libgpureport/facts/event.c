@@ -63,10 +63,17 @@ static bool says_more(const struct event *event, const struct event *known)
     return origin_is_later(event->origin, known->origin);
 }
 
+bool event_is_in_range(struct facts *facts, struct origin origin)
+{
+    *(origin.time_s ? &facts->has_timed_events : &facts->has_untimed_events) = true;
+    return !origin.time_s || time_range_has(&facts->range, origin.time_s);
+}
+
 void node_add_event(struct facts *facts, struct node *node, const struct event *event)
 {
-    struct event *known = was_seen(facts, node, event) ? NULL : find_event(facts, node, event);
-
+    if (!event_is_in_range(facts, event->origin) || was_seen(facts, node, event))
+        return;
+    struct event *known = find_event(facts, node, event);
     if (!known)
         return;
     const struct event before = *known;
@@ -77,7 +84,8 @@ void node_add_event(struct facts *facts, struct node *node, const struct event *
         known->text = event->text ? context_intern(facts->context, text_of(event->text)) : NULL;
     }
     const uint64_t times = event->count ? event->count : 1;
-    known->count = !before.count || before.inferred ? times : before.count + (event->inferred ? 0 : times);
+    known->count =
+        !before.count || before.inferred ? times : before.count + (event->inferred ? 0 : times);
     known->needs_gpu = event->needs_gpu && (!before.count || before.needs_gpu);
 }
 

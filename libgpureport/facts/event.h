@@ -58,6 +58,8 @@ struct event {
 void node_add_event(struct facts *facts, struct node *node, const struct event *event);
 /* The same for an event that another name of the node has counted, perhaps from the same lines. */
 void node_absorb_event(struct facts *facts, struct node *node, const struct event *event);
+/* Whether "since" and "until" let in what happened then. What has no time is always let in. */
+bool event_is_in_range(struct facts *facts, struct origin origin);
 /* Gives the events that name a bus id their device. */
 void node_link_events(struct node *node);
 

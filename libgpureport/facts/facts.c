@@ -95,6 +95,29 @@ void facts_add_check(struct facts *facts, const struct check *check)
     added->sequence = *sequence = facts->checks.count;
 }
 
+size_t facts_first_check(const struct facts *facts, const struct node *node)
+{
+    size_t low = 0, high = facts->checks.count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (facts->checks.items[middle].node->rank < node->rank)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool facts_ran_check(const struct facts *facts, const struct node *node, const char *name)
+{
+    for (size_t i = facts_first_check(facts, node);
+         i < facts->checks.count && facts->checks.items[i].node == node; i++)
+        if (string_equal(facts->checks.items[i].name, name) &&
+            facts->checks.items[i].status != CHECK_SKIP)
+            return true;
+    return false;
+}
+
 void facts_add_gap(struct facts *facts, struct text reason)
 {
     const char *gap = context_intern(facts->context, reason);

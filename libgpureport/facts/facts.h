@@ -2,11 +2,12 @@
 #ifndef FACTS_FACTS_H
 #define FACTS_FACTS_H
 
-#include "base/context.h"
+#include "base/options.h"
 #include "facts/assessment.h"
 #include "facts/gpu_use.h"
 #include "facts/node.h"
 #include "facts/nodelist.h"
+#include "facts/suspect.h"
 #include "facts/test_result.h"
 
 enum check_status { CHECK_INFO, CHECK_OK, CHECK_SKIP, CHECK_WARN, CHECK_FAIL };
@@ -37,6 +38,7 @@ struct actor {
 
 struct run {
     const char *workflow_name, *workflow_file, *description;
+    string_vector inputs; /* as they were given, without passwords */
     struct reading session_id;
     const char *session_status, *session_workflow, *started_at;
     uint32_t start_s;      /* where it stands among other runs; 0 if that is unknown */
@@ -79,6 +81,11 @@ struct facts {
 
     struct nodelist nodelist; /* after the rules, the three above hold only its nodes */
 
+    struct suspects suspects;
+    struct time_range
+        range; /* of "since" and "until": events outside it are dropped as they come */
+    bool has_timed_events, has_untimed_events;
+
     struct slurm *slurm;         /* NULL until Slurm output is read */
     struct telemetry *telemetry; /* may be NULL before facts_merge() */
 
@@ -107,6 +114,9 @@ const struct transition *actor_last_failure(const struct actor *actor);
 
 /* Takes interned strings. Equal checks merge within a node. */
 void facts_add_check(struct facts *facts, const struct check *check);
+/* After merging: where the node's checks start, and whether it ran one of this name. */
+size_t facts_first_check(const struct facts *facts, const struct node *node);
+bool facts_ran_check(const struct facts *facts, const struct node *node, const char *name);
 /* Each distinct reason is kept once. */
 void facts_add_gap(struct facts *facts, struct text reason);
 

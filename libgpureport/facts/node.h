@@ -28,7 +28,10 @@ struct unread {
     enum area area;
     const char *reason, *remedy;
     struct origin origin;
+    bool was_denied; /* so any answer in its area makes up for it, as from another tool */
 };
+
+#define REMEDY_FOR_CUTS "Run again with the output sent to a file, not copied from a terminal."
 
 struct node {
     const char *name, *cluster, *pool;
@@ -66,6 +69,7 @@ struct node {
     uint32_t unhealthy_gpus;       /* at least so many, though no source may say which */
     uint16_t on_bus[VENDOR_COUNT]; /* the GPUs that lspci shows, if `bus_scanned` */
     uint16_t checked_areas;        /* bits; see facts/coverage.h */
+    uint16_t asked_areas;          /* the same, with those that were answered by placeholders */
     enum gpureport_status status;  /* set by the rules */
 
     bool in_fleet;     /* the run is about it; a scheduler's word alone does not make it so */

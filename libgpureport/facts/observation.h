@@ -34,6 +34,11 @@ struct observations {
 /* The one order of merging: the later time wins, then the later place. */
 bool origin_is_later(struct origin a, struct origin b);
 
+static inline bool origin_is_same_line(struct origin a, struct origin b)
+{
+    return a.line && a.line == b.line && a.source == b.source;
+}
+
 /* Keeps it, unless a later one of its attribute is known. */
 void observe(struct arena *arena, struct observations *observed, struct observation observation);
 void observations_forget(struct observations *observed, enum attribute_id attribute);

@@ -36,6 +36,12 @@ static bool follows(const struct facts *facts, struct origin later, struct origi
                : origin_is_later(dated(facts, later), dated(facts, earlier));
 }
 
+void retries_keep_later(const struct facts *facts, struct remark *kept, struct remark remark)
+{
+    if (remark.text && (!kept->text || follows(facts, remark.origin, kept->origin)))
+        *kept = remark;
+}
+
 void node_add_outage(struct facts *facts, struct node *node, struct problem outage)
 {
     VECTOR_PUSH(&facts->context->arena, &node->outages, outage);
@@ -95,8 +101,7 @@ static void excuse_step(const struct facts *facts, const struct node *node, stru
 
     for (size_t i = 0; actor && i < actor->transitions.count; i++) {
         struct transition *step = &actor->transitions.items[i];
-        step->ignored |=
-            !step->ok && step->origin.source == outage.source && step->origin.line == outage.line;
+        step->ignored |= !step->ok && origin_is_same_line(step->origin, outage);
     }
 }
 
@@ -108,16 +113,30 @@ static void drop_if_answered(const struct facts *facts, const struct node *node,
         remark->text = NULL;
 }
 
+/* Within one input the first tells the cause. */
+static bool tells_more(const struct facts *facts, const struct problem *outage,
+                       const struct problem *other)
+{
+    if (outage->severity != other->severity)
+        return outage->severity > other->severity;
+    return outage->origin.source != other->origin.source &&
+           follows(facts, outage->origin, other->origin);
+}
+
 void node_conclude_outages(struct facts *facts, struct node *node)
 {
+    const struct problem *worst = NULL;
+
     node_note_cut_collection(facts, node);
     for (size_t i = 0; i < node->outages.count; i++) {
         const struct problem *outage = &node->outages.items[i];
         if (answered_since(facts, node, outage))
             excuse_step(facts, node, outage->origin);
-        else
-            node_add_problem(node, *outage);
+        else if (!worst || tells_more(facts, outage, worst))
+            worst = outage;
     }
+    if (worst)
+        node_add_problem(node, *worst);
     VECTOR_RELEASE(&facts->context->arena, &node->outages);
     drop_if_answered(facts, node, &node->bad_exit);
     drop_if_answered(facts, node, &node->failure);

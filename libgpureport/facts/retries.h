@@ -7,6 +7,9 @@
 /* After an input: those of its files that have no time get the others' latest. */
 void retries_date_sources(struct facts *facts, size_t first_source);
 
+/* Of two things said of a node, by the times of their inputs if they have none of their own. */
+void retries_keep_later(const struct facts *facts, struct remark *kept, struct remark remark);
+
 /* A problem that a later, full answer ends: the node did not answer, or broke off. */
 void node_add_outage(struct facts *facts, struct node *node, struct problem outage);
 /* The collector's first line and its last. */

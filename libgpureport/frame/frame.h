@@ -69,6 +69,8 @@ struct framing *framing_new(const struct frame_input *input, const char *format)
 int framing_line(struct framing *framing, const struct source_line *line);
 /* After the last line of an input that was read whole. */
 int framing_end(struct framing *framing);
+/* What the input was taken for: "ansible, clush". */
+const char *framing_formats(struct framing *framing);
 /* Accepts NULL. */
 void framing_free(struct framing *framing);
 

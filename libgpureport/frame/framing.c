@@ -28,7 +28,8 @@ struct framing {
     const struct frame *frame; /* the one that is running, if any */
     void *state;
     bool is_chosen;
-    bool in_records; /* nothing is held until they end */
+    struct buffer formats; /* the names of the frames that have run */
+    bool in_records;       /* nothing is held until they end */
 
     struct buffer bytes;
     VECTOR(struct held_line) lines; /* with their prefix */
@@ -76,6 +77,8 @@ static int run_frame(struct framing *framing, const struct frame *frame)
     if (!framing->state)
         return context_out_of_memory(framing->input.context);
     framing->frame = frame;
+    if (!text_has(buffer_text(&framing->formats), frame->name))
+        buffer_printf(&framing->formats, "%s%s", framing->formats.size ? ", " : "", frame->name);
     return 0;
 }
 
@@ -332,7 +335,7 @@ struct framing *framing_new(const struct frame_input *input, const char *format)
     framing->input.line_entry = (struct entry){.kind = ENTRY_LINE};
     framing->input.scratch = &framing->frame_scratch;
     framing->input.may_yield = false;
-    framing->bytes.arena = &framing->scratch;
+    framing->bytes.arena = framing->formats.arena = &framing->scratch;
     if (named && run_frame(framing, named)) {
         framing_free(framing);
         return NULL;
@@ -377,6 +380,11 @@ int framing_end(struct framing *framing)
     if (!error)
         error = end_frame(framing);
     return error ? error : context_status(framing->input.context);
+}
+
+const char *framing_formats(struct framing *framing)
+{
+    return buffer_string(&framing->formats);
 }
 
 void framing_free(struct framing *framing)

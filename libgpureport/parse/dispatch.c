@@ -17,6 +17,7 @@ struct dispatch *dispatch_new(struct facts *facts)
     filter_init(&dispatch->filter, parsers, parser_count);
     for (size_t i = 0; i < parser_count; i++) {
         dispatch->sees_all |= (parser_set)parsers[i]->sees_all << i;
+        dispatch->gets_leftovers |= (parser_set)parsers[i]->gets_leftovers << i;
         dispatch->reads_lines |= (parser_set)(parsers[i]->line != NULL) << i;
     }
     return dispatch;
@@ -148,10 +149,18 @@ static bool read_json(struct dispatch *dispatch, struct text *text, bool line_en
         if (!stream_json_feed(dispatch, &rest, line_ends))
             return false;
         *text = rest;
-        if (!text_trim_start(rest).size)
+        if (!text_trim_start(rest).size) {
+            dispatch->input->lines_read += line_ends && dispatch->parse.facts->recognised;
             return true;
+        }
     }
     return false;
+}
+
+static void note_line_read(struct dispatch *dispatch)
+{
+    dispatch->parse.facts->recognised = true;
+    dispatch->input->lines_read++;
 }
 
 static void read_whole_line(struct dispatch *dispatch, const struct entry *entry, struct text raw)
@@ -179,7 +188,7 @@ static void read_whole_line(struct dispatch *dispatch, const struct entry *entry
 
     const struct parser *holder = stream->holder;
     if (holder && holder->exclusive && holder->line(parse, &line)) {
-        parse->facts->recognised = true;
+        note_line_read(dispatch);
         return;
     }
     const parser_set interested = find_interested(dispatch, line.text);
@@ -189,8 +198,15 @@ static void read_whole_line(struct dispatch *dispatch, const struct entry *entry
     if (holder && !holder->exclusive && holder->line(parse, &line))
         recognised = true;
     else if ((first != '{' && first != '[') || entry->is_stderr || !read_json(dispatch, &raw, true))
-        recognised |= offer(parse, &line, interested & ~dispatch->sees_all, false, holder);
-    parse->facts->recognised |= recognised;
+        recognised |=
+            offer(parse, &line, interested & ~(dispatch->sees_all | dispatch->gets_leftovers),
+                  false, holder);
+    else if (!recognised)
+        return;
+    if (recognised)
+        note_line_read(dispatch);
+    else
+        offer(parse, &line, interested & dispatch->gets_leftovers, true, NULL);
 }
 
 /* JSON is streamed; any other long line is put together first. */
@@ -233,6 +249,18 @@ static void read_line(struct dispatch *dispatch, const struct entry *entry)
         read_whole_line(dispatch, entry, entry->text);
 }
 
+static void read_statement(struct dispatch *dispatch, const struct entry *entry)
+{
+    struct facts *facts = dispatch->parse.facts;
+    const struct origin origin =
+        facts_origin(facts, entry->place, read_log_time(dispatch, entry->time));
+    struct input *input = facts_input(facts, origin.source);
+
+    if (input && entry->kind != ENTRY_GAP)
+        input->lines_read++;
+    statement_read(facts, entry, origin);
+}
+
 int dispatch_entry(void *user, const struct entry *entry)
 {
     struct dispatch *dispatch = user;
@@ -247,8 +275,7 @@ int dispatch_entry(void *user, const struct entry *entry)
             end_output(dispatch);
         break;
     default:
-        statement_read(facts, entry,
-                       facts_origin(facts, entry->place, read_log_time(dispatch, entry->time)));
+        read_statement(dispatch, entry);
     }
     return context_status(facts->context);
 }

@@ -145,7 +145,7 @@ static void observe_text(struct parse *parse, struct device *device, struct colu
             (struct observation){.text = text, parse->origin, column.attribute});
 }
 
-static struct reading flag_of(struct text value)
+struct reading flag_of(struct text value)
 {
     static const char *const words[][2] = {
         {"No", "Yes"}, {"Not Active", "Active"}, {"Disabled", "Enabled"}, {"False", "True"}};

@@ -66,6 +66,8 @@ enum placeholder placeholder_of(struct text value);
 /* A number that is not negative, with or without a unit after it: "631.95 W". */
 struct reading quantity_of(struct text value);
 struct reading gpu_index_of(struct text value);
+/* 1 for Yes, Active, Enabled, True or a count; 0 for their opposites. */
+struct reading flag_of(struct text value);
 
 /* In MiB, whichever unit follows the number. */
 struct reading mebibytes_of(struct text value, bool in_bytes);

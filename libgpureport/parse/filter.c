@@ -59,8 +59,9 @@ static void add_byte(struct filter *filter, unsigned char byte, parser_set parse
 }
 
 /* A short word may fill only three bytes of a piece, with any byte before or after them. */
-static void add_part(struct filter *filter, const char *words, parser_set parser)
+static void add_part(struct filter *filter, const struct opener *opener, parser_set parser)
 {
+    const char *words = opener->words;
     const size_t size = strlen(words);
     if (size <= PIECE_BYTES) {
         add_byte(filter, (unsigned char)words[size - 1], parser);
@@ -70,8 +71,9 @@ static void add_part(struct filter *filter, const char *words, parser_set parser
         if (at < PIECE_BYTES || at + PIECE_BYTES == size)
             add_piece(filter, words + at, parser);
     for (int any = 0; size < 2 * PIECE_BYTES - 1 && any <= UCHAR_MAX; any++) {
-        add_piece(filter, (const char[]){(char)any, words[0], words[1], words[2]}, parser);
-        if (size == PIECE_BYTES + 1)
+        if (!opener->whole_word || strchr(WORD_STARTS_AFTER, any))
+            add_piece(filter, (const char[]){(char)any, words[0], words[1], words[2]}, parser);
+        if (size == PIECE_BYTES + 1 && (!opener->whole_word || strchr(WORD_ENDS_BEFORE, any)))
             add_piece(filter, (const char[]){words[2], words[3], words[4], (char)any}, parser);
     }
 }
@@ -81,7 +83,10 @@ void filter_init(struct filter *filter, const struct parser *const *parsers, siz
     for (size_t i = 0; i < count; i++) {
         const parser_set parser = UINT64_C(1) << i;
         for (const struct opener *opener = parsers[i]->openers; opener && opener->words; opener++)
-            (opener->anywhere ? add_part : add_start)(filter, opener->words, parser);
+            if (opener->anywhere)
+                add_part(filter, opener, parser);
+            else
+                add_start(filter, opener->words, parser);
         for (const struct field *field = parsers[i]->headings; field && field->name; field++)
             add_start(filter, field->name, parser);
     }

@@ -39,6 +39,8 @@ struct parser {
     bool sees_all;
     /* What it takes while it holds the node is kept even from those that see all. */
     bool exclusive;
+    /* Is offered only the lines that no other has taken. */
+    bool gets_leftovers;
 
     /* Returns true to take the line, which also makes the input recognised. */
     bool (*line)(struct parse *parse, const struct line *line);

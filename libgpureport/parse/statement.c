@@ -56,7 +56,8 @@ static void read_about_node(struct facts *facts, const struct entry *entry, stru
                                          .remedy = intern_if_any(facts, entry->note),
                                          .origin = origin});
     else if (node && entry->kind == ENTRY_EXIT)
-        *(text_is(line, EXIT_EMPTY_FILE) ? &node->silence : &node->bad_exit) = remark;
+        retries_keep_later(facts, text_is(line, EXIT_EMPTY_FILE) ? &node->silence : &node->bad_exit,
+                           remark);
     else if (node)
         node_add_outage(
             facts, node,

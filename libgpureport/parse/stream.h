@@ -37,7 +37,7 @@ struct dispatch {
     size_t dated_sources;                        /* those of the inputs that have ended */
     char log_time[sizeof "2026-01-30 10:00:00"]; /* the last that was read, and its value */
     uint32_t log_time_s;
-    parser_set sees_all, reads_lines;
+    parser_set sees_all, reads_lines, gets_leftovers;
     struct filter filter;
 };
 

@@ -181,6 +181,7 @@ static void render_json(const struct document *document, struct output *output)
     write_number(begin_entry(&root, "schema"), SCHEMA_VERSION);
     json_write_string(begin_entry(&root, "status"), status_name(document->status));
     buffer_add_string(begin_entry(&root, "complete"), document->complete ? "true" : "false");
+    json_write_string(begin_entry(&root, "checked"), document->coverage);
     write_group(&root, document->run);
 
     struct container notices = open_container(&root, "notices", "[]");

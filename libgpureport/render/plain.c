@@ -51,6 +51,11 @@ void cell_write_plain(struct buffer *out, const struct row *row, size_t column)
     }
 }
 
+bool section_is_plain(const struct document_section *section)
+{
+    return section->is_named || part_has_plain_content(section->group);
+}
+
 bool document_judges_only_news(const struct document *document)
 {
     return document->run && part_hint_is(document->run, "verdict", "new");

@@ -11,6 +11,9 @@ bool part_has_plain_column(const struct part *part);
 /* Whether there is more to see of it than a title. */
 bool part_has_plain_content(const struct part *part);
 
+/* A section that nobody asked for is left out if all that it holds is for the page. */
+bool section_is_plain(const struct document_section *section);
+
 /* In a comparison the statuses cover only what is new, so "ok" does not mean healthy. */
 bool document_judges_only_news(const struct document *document);
 

@@ -20,6 +20,7 @@ int gpureport_compare(gpureport *report, const gpureport *older)
 int report_conclude(gpureport *report)
 {
     struct context *context = &report->context;
+    report->facts.run.inputs = report->inputs;
     facts_merge(&report->facts);
     /* The collector's readings become samples only where there is a history for them to join. */
     if (!context_status(context) &&
@@ -33,9 +34,7 @@ int report_conclude(gpureport *report)
                                   section->definition.inspect(report, section->state));
     }
     if (!context_status(context))
-        rules_conclude(report->rules);
-    if (!context_status(context) && report->older)
-        rules_compare(report->rules, &report->older->facts);
+        rules_conclude(report->rules, report->older ? &report->older->facts : NULL);
     if (!context_status(context))
         rules_assess(report->rules);
     report->step = STEP_EMITTING;
@@ -57,9 +56,22 @@ static void emit(gpureport *report, struct listed_section *listed)
     report_section_result(report, section, result);
 }
 
+/* Whoever filters a section wants to see it. The cluster is chosen for other sections too. */
+static bool is_filtered(const gpureport *report, const struct gpureport_section *section)
+{
+    for (size_t i = 0; i < report->context.options.entries.count; i++) {
+        struct text key = report->context.options.entries.items[i].key;
+        if (text_skip(&key, section->name) && text_skip(&key, ".") && !text_is(key, "cluster"))
+            return true;
+    }
+    return false;
+}
+
 static bool is_optional(const gpureport *report, const struct listed_section *listed)
 {
-    return report->listed_by_default && listed->section->definition.flags & GPUREPORT_SECTION_LONG;
+    const struct gpureport_section *section = &listed->section->definition;
+    return report->listed_by_default && section->flags & GPUREPORT_SECTION_LONG &&
+           !is_filtered(report, section);
 }
 
 /* Long sections cost time and memory, so they are emitted only once a format shows them. */
@@ -79,7 +91,7 @@ static int choose_sections(gpureport *report, bool with_long)
         if (is_optional(report, listed) && has_data && !with_long)
             continue;
         emit(report, listed);
-        const struct document_section shown = {listed->group, listed->has_data};
+        const struct document_section shown = {listed->group, listed->has_data, listed->named};
         if (listed->has_data || listed->named)
             VECTOR_PUSH(&report->context.arena, &report->document.sections, shown);
     }
@@ -110,6 +122,7 @@ static int build(gpureport *report)
         return refuse_empty(report);
     if (report_conclude(report) || runs_visit_own(report) || choose_sections(report, false))
         return context->error;
+    report_warn_of_unused_options(report);
     report_describe_run(report);
     if (!context_status(context))
         report->step = STEP_BUILT;
@@ -154,7 +167,8 @@ static int render(gpureport *report, const char *format, gpureport_write_fn writ
     report->call_feeds = false;
     if (renderer->shows_long_sections)
         report_offer_node_views(report);
-    return context_status(context) ? context->error : renderer_run(renderer, &report->document, write, user);
+    return context_status(context) ? context->error
+                                   : renderer_run(renderer, &report->document, write, user);
 }
 
 int gpureport_render(gpureport *report, const char *format, gpureport_write_fn write, void *user)

@@ -124,6 +124,7 @@ int report_start(gpureport *report)
             (section->definition.feed || section->definition.inspect) &&
             !section->author->declares_rules;
     }
+    report->facts.range = option_time_range(context);
     report->dispatch = dispatch_new(&report->facts);
     report->rules = report->dispatch ? rules_new(&report->facts, &report->plugin_rules) : NULL;
     if (context_status(context) || report_load_mappings(report))

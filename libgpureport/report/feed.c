@@ -33,8 +33,10 @@ static void feed_sections(gpureport *report, const struct entry *entry)
             return;
         struct node *node =
             result == GPUREPORT_LINE_USED ? facts_node(&report->facts, entry->node) : NULL;
-        if (node)
+        if (node) {
             node->answered = report->facts.recognised = true;
+            suspect_clear(&report->facts, dispatch_origin(report->dispatch));
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 /* What a document says above its sections: which run it is, its gaps, and each node's standing. */
 #include "base/options.h"
 #include "base/timestamp.h"
+#include "facts/changes.h"
+#include "facts/coverage.h"
 #include "facts/slurm.h"
 #include "facts/telemetry.h"
 #include "report/report.h"
@@ -28,23 +30,10 @@ static void describe_run(struct document *document, const struct run *run)
 static void name_run(struct document *document, const char *key, const char *title,
                      const gpureport *report)
 {
-    const struct run *run = &report->facts.run;
     struct buffer name = {.arena = &document->context->arena};
     gpureport_block *fields = (gpureport_block *)document->run;
 
-    buffer_add_string(&name, report->inputs.count ? report->inputs.items[0] : "Pushed rows");
-    if (report->inputs.count > 1)
-        buffer_printf(&name, " and %zu more", report->inputs.count - 1);
-    if (run->session_id.known)
-        buffer_printf(&name, ", session %.0f", run->session_id.value);
-    if (run->collected_s) {
-        buffer_add_string(&name, ", collected ");
-        timestamp_write_local(
-            &name, (struct timestamp){.utc_us = run->collected_s * MICROSECONDS_PER_SECOND});
-        buffer_add_string(&name, " UTC");
-    } else if (run->started_at) {
-        buffer_printf(&name, ", started %s", run->started_at);
-    }
+    changes_write_run(&name, &report->facts);
     gpureport_hint(gpureport_add_column(fields, key, title), "data", "no");
     gpureport_put_text(fields, key, buffer_string(&name));
 }
@@ -131,6 +120,7 @@ void report_describe_run(gpureport *report)
     document->may_fold = may_fold(report);
     document->status = report->facts.verdict;
     document->complete = report->facts.complete;
+    document->coverage = coverage_summary(&context->arena, &report->facts);
     document->notices = report->facts.run.gaps;
     describe_run(document, &report->facts.run);
     if (report->older) { /* only what is new was judged */

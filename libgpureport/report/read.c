@@ -1,4 +1,6 @@
 /* The feeding calls: each input goes through a source and a frame into the handle's sink. */
+#include <stdio.h>
+
 #include "base/options.h"
 #include "frame/engine/rows.h"
 #include "frame/frame.h"
@@ -11,17 +13,21 @@
 struct counted_framing {
     struct framing *framing;
     bool has_text;
+    uint64_t count;
+    char formats[80];
 };
 
 static int take_line(void *user, const struct source_line *line)
 {
     struct counted_framing *input = user;
     input->has_text = input->has_text || text_trim_start(line->text).size;
+    input->count = line->number;
     return framing_line(input->framing, line);
 }
 
-static bool frame_lines(struct context *context, const struct sink *sink,
-                        const struct source_stream *stream, struct text node, bool in_folder)
+static struct counted_framing frame_lines(struct context *context, const struct sink *sink,
+                                          const struct source_stream *stream, struct text node,
+                                          bool in_folder)
 {
     const struct frame_input input = {
         .context = context,
@@ -33,12 +39,13 @@ static bool frame_lines(struct context *context, const struct sink *sink,
     struct counted_framing lines = {.framing =
                                         framing_new(&input, option_text(context, "input-format"))};
     if (!lines.framing)
-        return false;
+        return lines;
     if (stream->read ? !source_read_stream(context, stream, take_line, &lines)
                      : !source_read_file(context, stream->name, take_line, &lines))
         framing_end(lines.framing);
+    snprintf(lines.formats, sizeof lines.formats, "%s", framing_formats(lines.framing));
     framing_free(lines.framing);
-    return lines.has_text;
+    return lines;
 }
 
 bool report_start_parser_thread(gpureport *report, struct parser_thread *parsers,
@@ -63,11 +70,23 @@ static bool read_lines(gpureport *report, const struct source_stream *stream, st
                        bool in_folder)
 {
     struct parser_thread parsers;
-    if (!report_start_parser_thread(report, &parsers, stream->name))
-        return frame_lines(&report->context, &report->sink, stream, node, in_folder);
-    const bool has_text = frame_lines(&parsers.context, &parsers.sink, stream, node, in_folder);
-    report_end_parser_thread(report);
-    return has_text;
+    const bool threaded = report_start_parser_thread(report, &parsers, stream->name);
+    const struct counted_framing lines =
+        frame_lines(threaded ? &parsers.context : &report->context,
+                    threaded ? &parsers.sink : &report->sink, stream, node, in_folder);
+    if (threaded)
+        report_end_parser_thread(report);
+    /* A read within another leaves the facts to the parsers' thread. */
+    struct input *input =
+        report->parser_thread
+            ? NULL
+            : facts_input(&report->facts, facts_source_number(&report->facts, stream->name));
+    if (input) {
+        input->lines += lines.count;
+        input->format =
+            lines.has_text ? context_intern(&report->context, text_of(lines.formats)) : NULL;
+    }
+    return lines.has_text;
 }
 
 /* Reads an input that was given by itself. */
@@ -144,6 +163,7 @@ static bool read_source(gpureport *report, const char *source)
 {
     const enum source_kind kind = source_kind_of(source);
     if (kind == SOURCE_SQLITE || kind == SOURCE_POSTGRESQL) {
+        report->has_log_table = true;
         report_read_log_table(report, source);
         return true;
     }

@@ -5,8 +5,8 @@
 #include "base/entry.h"
 #include "document/document.h"
 #include "facts/facts.h"
-#include "rules/rules.h"
 #include "report/file_nodes.h"
+#include "rules/rules.h"
 
 struct store;
 struct store_session;
@@ -66,6 +66,7 @@ struct gpureport {
     VECTOR(struct section *) fed_sections;
     struct buffer fed_line;
     struct place fed_place;
+    bool has_log_table; /* among its inputs */
     bool watches_lines; /* the policy does */
 
     struct facts facts;
@@ -126,6 +127,8 @@ int report_conclude(gpureport *report);
 void report_drop_pushed(gpureport *report);
 /* Ends the rows that were pushed. */
 int report_end_pushed(gpureport *report);
+/* Once the sections are chosen. */
+void report_warn_of_unused_options(gpureport *report);
 /* Fills in the document's run, notices and subjects from the concluded facts. */
 void report_describe_run(gpureport *report);
 /* Adds what only a page shows: the actions, the areas and a view of each node. */

@@ -1,4 +1,5 @@
 /* Which GPUs a node should have, by the policy, by lspci, by Slurm or by its peers. */
+#include "facts/changes.h"
 #include "facts/counts.h"
 #include "rules/rule.h"
 
@@ -132,6 +133,27 @@ static bool count_against_slurm(struct inspection *inspection)
     return found.known && found.value <= wanted.value;
 }
 
+/* Its topic is its own, so that it is new even where the node was short before. */
+static bool count_against_older_run(struct inspection *inspection)
+{
+    const struct facts *older = inspection->rules->older;
+    const struct node *old = older ? facts_find_node(older, text_of(inspection->node->name)) : NULL;
+    const struct reading expected = inspection->expected.gpus;
+
+    if (!old)
+        return false;
+    const struct reading before = changes_gpu_count(old), now = changes_gpu_count(inspection->node);
+    if (!before.known || !now.known || now.value >= before.value ||
+        (expected.known && now.value >= expected.value))
+        return false;
+    buffer_format(&inspection->summary, "%.0f GPU%s, where the older run had %.0f", now.value,
+                  plural((size_t)now.value), before.value);
+    inspection_raise(inspection, (struct alert){.severity = GPUREPORT_FAIL,
+                                                .summary = buffer_string(&inspection->summary),
+                                                FROM(NULL, list_origin(inspection->node))});
+    return true;
+}
+
 void rule_gpu_missing(struct inspection *inspection)
 {
     const struct reading expected = inspection->expected.gpus;
@@ -139,7 +161,7 @@ void rule_gpu_missing(struct inspection *inspection)
     const bool lspci_counts =
         !expected.known || (double)inspection->node->gpus.count > expected.value;
 
-    if (lspci_counts && count_against_lspci(inspection))
+    if (count_against_older_run(inspection) || (lspci_counts && count_against_lspci(inspection)))
         return;
     if (expected.known)
         count_against_policy(inspection);

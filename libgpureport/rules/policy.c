@@ -38,6 +38,8 @@ static const struct host_policy *find_host(const struct policy *policy, const ch
 
 void expectation_extend(struct expectation *expectation, const struct expectation *more)
 {
+    expectation->required = (area_set)((expectation->required & ~more->optional) | more->required);
+    expectation->optional = (area_set)((expectation->optional & ~more->required) | more->optional);
     if (more->gpus.known)
         expectation->gpus = more->gpus;
     if (more->pcie_width.known)

@@ -8,6 +8,7 @@
 #include "base/pattern.h"
 #include "base/yaml.h"
 #include "facts/attribute.h"
+#include "facts/coverage.h"
 
 /* What is not given is unknown, NULL or empty. */
 struct expectation {
@@ -15,6 +16,7 @@ struct expectation {
     struct reading ports_up; /* at least so many, or else ... */
     string_vector ports;     /* ... these */
     const char *model;
+    area_set required, optional;
     string_vector drivers, toolkits; /* ranges, of which one must hold */
 };
 

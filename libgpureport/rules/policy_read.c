@@ -339,16 +339,38 @@ static void read_severities(struct reader *reader, const struct yaml *mapping,
     }
 }
 
+static area_set read_areas(struct reader *reader, const struct yaml *entry, const char *key)
+{
+    const struct yaml *values = yaml_member(entry, key), *value = NULL;
+    area_set areas = 0;
+
+    for (size_t i = 0; (value = value_at(values, i)); i++)
+        areas_read(reader->context, place_of(reader, value), key, text_in(reader, value, key),
+                   &areas);
+    return areas;
+}
+
+static void read_coverage(struct reader *reader, const struct yaml *entry,
+                          struct expectation *expectation)
+{
+    expectation->required = read_areas(reader, entry, "require");
+    expectation->optional = read_areas(reader, entry, "optional");
+    if (expectation->required & expectation->optional)
+        refuse(reader, entry, "an area cannot be in both 'require' and 'optional'");
+}
+
 static void read_nodes(struct reader *reader, const struct yaml *entry)
 {
     struct expectation expectation = {0};
 
     if (!check_keys(reader, entry,
-                    "hosts, gpus, model, driver, toolkit, pcie_width, ports, expect, severity"))
+                    "hosts, gpus, model, driver, toolkit, pcie_width, ports, expect, severity, "
+                    "require, optional"))
         return;
     const host_vector hosts = read_hosts(reader, entry);
     read_expected_values(reader, yaml_member(entry, "expect"), &hosts);
     expectation.gpus = read_count(reader, entry, "gpus", 0, LIMIT_GPUS_PER_NODE);
+    read_coverage(reader, entry, &expectation);
     expectation.model = optional_text(reader, entry, "model");
     expectation.drivers = read_ranges(reader, entry, "driver");
     expectation.toolkits = read_ranges(reader, entry, "toolkit");
@@ -539,13 +561,15 @@ static void read_root(struct reader *reader, const struct yaml *root)
         refuse(reader, yaml_member(root, "version"),
                "this gpureport reads version 1 of the policy, not '%s'", version);
     if (!check_keys(reader, root,
-                    "version, nodes, severity, ignore, rules, attributes, measurements"))
+                    "version, nodes, severity, ignore, rules, attributes, measurements, "
+                    "require, optional"))
         return;
     read_entries(reader, root, "attributes", read_site_attribute);
     read_entries(reader, root, "measurements", read_site_measurement);
     read_entries(reader, root, "rules", read_site_rule);
     read_severities(reader, yaml_member(root, "severity"),
                     &(struct host_policy *){&reader->policy->everyone}, 1);
+    read_coverage(reader, root, &reader->policy->everyone.expectation);
     read_entries(reader, root, "nodes", read_nodes);
     read_entries(reader, root, "ignore", read_ignore);
 }

@@ -7,10 +7,12 @@
 
 struct rules {
     struct facts *facts;
+    const struct facts *older; /* the run that it is compared with, or NULL */
     struct context *context;
     struct policy policy;
-    struct map rows;  /* of struct finding, by what its symptoms have in common */
-    struct map noted; /* for rows_first_mention() */
+    struct expectation asked; /* by "require" and "optional", which win over the policy */
+    struct map rows;          /* of struct finding, by what its symptoms have in common */
+    struct map noted;         /* for rows_first_mention() */
     struct buffer key, message;
     const char *baseline; /* once it is written; "" if there is none */
     const struct plugin_rules *plugins;
@@ -96,11 +98,14 @@ size_t rule_rank(const char *name);
 
 void inspect_faults(struct inspection *inspection);
 void inspect_events(struct inspection *inspection);
+/* Of the run: doubts about the nodes that the input shows too little of. */
+void inspect_coverage(struct inspection *inspection);
 void inspect_drift(struct inspection *inspection);
 
 void rule_probe_failed(struct inspection *inspection);
 void rule_unreachable(struct inspection *inspection);
 void rule_no_data(struct inspection *inspection);
+void rule_unusual_output(struct inspection *inspection);
 void rule_check_failed(struct inspection *inspection);
 /* How far from this median a value must lie, at least, to be an outlier. */
 double outlier_tolerance(double median, const char *unit);

@@ -6,7 +6,8 @@
 #include "facts/coverage.h"
 #include "rules/rule.h"
 
-const char *const rules_options[] = {"policy", "expect-nodes", "today", NULL};
+const char *const rules_options[] = {"policy",   "expect-nodes", "require",
+                                     "optional", "today",        NULL};
 
 static void expect_nodes(struct rules *rules, const char *list)
 {
@@ -45,6 +46,12 @@ struct rules *rules_new(struct facts *facts, const struct plugin_rules *plugins)
         policy_read(facts, policy, plugins, &rules->policy);
     if (expected)
         expect_nodes(rules, expected);
+    areas_read(context, (struct place){0}, "require", option_text(context, "require"),
+               &rules->asked.required);
+    areas_read(context, (struct place){0}, "optional", option_text(context, "optional"),
+               &rules->asked.optional);
+    if (rules->asked.required & rules->asked.optional)
+        context_fail(context, -EINVAL, "an area cannot be in both require and optional");
     if (context_status(context)) {
         rules_free(rules);
         return NULL;
@@ -210,20 +217,6 @@ static void draw_verdict(struct facts *facts, const finding_vector *findings,
                                   facts->complete ? GPUREPORT_OK : GPUREPORT_UNKNOWN);
 }
 
-void rules_conclude(struct rules *rules)
-{
-    struct facts *facts = rules->facts;
-    struct arena scratch = {.parent = &rules->context->arena};
-
-    note_quiet_answers(facts);
-    apply_rules(rules, &scratch);
-    arena_free(&scratch);
-    rows_conclude(rules);
-    facts_narrow(facts);
-    facts->run.collected_s = facts_earliest_time(facts);
-    draw_verdict(facts, &facts->findings, &facts->doubts);
-}
-
 static bool has_warning(const struct context *context, const struct warning *wanted)
 {
     for (size_t i = 0; i < context->warnings.count; i++) {
@@ -249,7 +242,7 @@ static void inherit_warnings(struct context *context, const struct facts *older)
                      older->run.gaps.items[i]);
 }
 
-void rules_compare(struct rules *rules, const struct facts *older)
+static void judge_news(struct rules *rules, const struct facts *older)
 {
     struct facts *facts = rules->facts;
     struct arena *arena = &rules->context->arena;
@@ -259,4 +252,25 @@ void rules_compare(struct rules *rules, const struct facts *older)
     const finding_vector doubts = changes_new_findings(arena, &older->doubts, &facts->doubts);
     draw_verdict(facts, &findings, &doubts);
     inherit_warnings(rules->context, older);
+    if (facts->run.collected_s && facts->run.collected_s < older->run.collected_s)
+        context_warn(rules->context, (struct place){0},
+                     "the run given as the newer one was collected before the older one");
+}
+
+void rules_conclude(struct rules *rules, const struct facts *older)
+{
+    struct facts *facts = rules->facts;
+    struct arena scratch = {.parent = &rules->context->arena};
+
+    rules->older = older;
+    note_quiet_answers(facts);
+    apply_rules(rules, &scratch);
+    arena_free(&scratch);
+    rows_conclude(rules);
+    facts_narrow(facts);
+    facts->run.collected_s = facts_earliest_time(facts);
+    if (older && !context_status(rules->context))
+        judge_news(rules, older);
+    else
+        draw_verdict(facts, &facts->findings, &facts->doubts);
 }

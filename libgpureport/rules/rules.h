@@ -42,12 +42,13 @@ bool rules_may_raise(const struct rules *rules, const char *name);
 /* The node is another run's, so this one is not expected to have it. */
 void rules_excuse_absence(struct rules *rules, const char *node);
 
-/* Applies the built-in rules to the merged facts, then sets findings, statuses and the verdict. */
-void rules_conclude(struct rules *rules);
+/*
+ * Applies the built-in rules to the merged facts, then sets findings, statuses and the verdict.
+ * With a concluded `older` run, the verdict is that of what is new.
+ */
+void rules_conclude(struct rules *rules, const struct facts *older);
 /* After that: a policy that expects what the sound nodes have. NULL if there is no such node. */
 const char *rules_write_baseline(struct rules *rules);
-/* Between the two and a built older run: after it, the verdict is that of the new findings. */
-void rules_compare(struct rules *rules, const struct facts *older);
 /* Last of all: gives each node its assessment. */
 void rules_assess(struct rules *rules);
 

@@ -80,46 +80,10 @@ static void find_absent_nodes(struct inspection *inspection)
     }
 }
 
-/* Where others listed their GPUs, a node that did not is unknown. It may well be a login node. */
-static void find_unprobed_nodes(struct inspection *inspection)
-{
-    const struct facts *facts = inspection->rules->facts;
-    bool any_probed = false;
-
-    for (size_t i = 0; i < facts->nodes.count; i++)
-        any_probed = any_probed || facts->nodes.items[i]->probed;
-    bool *checked =
-        any_probed ? arena_array(inspection->scratch, facts->nodes.count, sizeof *checked) : NULL;
-    if (!checked)
-        return;
-    for (size_t i = 0; i < facts->checks.count; i++) {
-        const struct check *check = &facts->checks.items[i];
-        if (check->node && check->status != CHECK_INFO)
-            checked[check->node->rank] = true;
-    }
-    for (size_t i = 0; i < facts->nodes.count; i++) {
-        const struct node *node = facts->nodes.items[i];
-        const struct expectation expected =
-            policy_expectation(&inspection->rules->policy, node->name);
-        if (node->probed || node->gpus.count || node->problem.severity ||
-            (node->answered && expectation_is_no_gpus(&expected)))
-            continue;
-        if (!checked[node->rank] && !node->all_gpus.count)
-            inspection_raise(
-                inspection,
-                (struct alert){.severity = GPUREPORT_UNKNOWN,
-                               .node = node->name,
-                               .summary = "the log does not show its GPUs",
-                               .advice = "Run the probe there, or give it 'gpus: 0' in a policy.",
-                               .spares_verdict =
-                                   !policy_expects(&inspection->rules->policy, node->name)});
-    }
-}
-
 void rule_no_data(struct inspection *inspection)
 {
     find_absent_nodes(inspection);
-    find_unprobed_nodes(inspection);
+    inspect_coverage(inspection);
 }
 
 static void raise_check(struct inspection *inspection, const struct check *check)

@@ -56,6 +56,7 @@ bool rules_watch_line(struct rules *rules, struct origin origin, struct text nod
         const enum pattern_result result = pattern_search(rule->pattern, line);
         if (result == PATTERN_MISS)
             continue;
+        suspect_clear(rules->facts, origin);
         const char *name = node.size ? context_intern(rules->context, node) : NULL;
         if (!is_news(rules, rule, name, result, line))
             continue;

@@ -48,25 +48,6 @@ static bool is_of_workflow(const char *rule)
     return true;
 }
 
-static bool is_same_line(struct origin a, struct origin b)
-{
-    return a.line && a.line == b.line && a.source == b.source;
-}
-
-/* Checks are in the order of their nodes. */
-static size_t first_check(const struct facts *run, const struct node *node)
-{
-    size_t low = 0, high = run->checks.count;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (run->checks.items[middle].node->rank < node->rank)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static void need(struct history *history, struct episode *episode, struct proof proof)
 {
     proof.name = history_keep(history, proof.name);
@@ -105,7 +86,7 @@ static void need_attributes(struct case_file *file, const struct observations *o
     for (uint32_t i = 0; i < observed->count; i++) {
         const struct observation *at = &observed->items[i];
         const struct attribute *attribute = facts_attribute(file->run, at->attribute);
-        if (is_same_line(at->origin, origin) && attribute->area == file->proof.area &&
+        if (origin_is_same_line(at->origin, origin) && attribute->area == file->proof.area &&
             (attribute->traits & (AGREED | COMPARED) || fault_of(at)))
             need_named(file, PROOF_ATTRIBUTE, attribute->key);
     }
@@ -117,14 +98,14 @@ static void need_line(struct case_file *file, struct origin origin)
     const struct facts *run = file->run;
     const struct node *node = file->node;
     for (size_t i = 0; i < node->measurements.count; i++) {
-        if (is_same_line(node->measurements.items[i]->origin, origin)) {
+        if (origin_is_same_line(node->measurements.items[i]->origin, origin)) {
             need_named(file, PROOF_MEASUREMENT, node->measurements.items[i]->name);
             return;
         }
     }
-    for (size_t i = first_check(run, node);
+    for (size_t i = facts_first_check(run, node);
          i < run->checks.count && run->checks.items[i].node == node; i++)
-        if (is_same_line(run->checks.items[i].origin, origin))
+        if (origin_is_same_line(run->checks.items[i].origin, origin))
             need_named(file, PROOF_CHECK, run->checks.items[i].name);
     need_attributes(file, &node->observed, origin);
     const struct device *device;
@@ -159,16 +140,6 @@ static bool shows_attribute(const struct facts *run, const struct node *node, co
     return observed_at(&node->observed, id);
 }
 
-static bool shows_check(const struct facts *run, const struct node *node, const char *name)
-{
-    for (size_t i = first_check(run, node);
-         i < run->checks.count && run->checks.items[i].node == node; i++)
-        if (string_equal(run->checks.items[i].name, name) &&
-            run->checks.items[i].status != CHECK_SKIP)
-            return true;
-    return false;
-}
-
 static bool shows_measurement(const struct node *node, const char *name)
 {
     for (size_t i = 0; i < node->measurements.count; i++)
@@ -192,7 +163,7 @@ static bool is_given(const struct proof *proof, const struct facts *run, const s
     case PROOF_ATTRIBUTE:
         return !node_unread(node, proof->area) && shows_attribute(run, node, proof->name);
     case PROOF_CHECK:
-        return shows_check(run, node, proof->name);
+        return facts_ran_check(run, node, proof->name);
     case PROOF_MEASUREMENT:
         return shows_measurement(node, proof->name);
     }
@@ -312,7 +283,7 @@ static struct past_event *event_of(struct history *history, const struct node *n
 {
     for (size_t i = 0; node && i < node->events.count; i++) {
         const struct event *event = node->events.items[i];
-        if (!is_same_line(event->origin, symptom->evidence->origin))
+        if (!origin_is_same_line(event->origin, symptom->evidence->origin))
             continue;
         const uint64_t fingerprint = event_fingerprint(event);
         *has_stamp = fingerprint != 0;

@@ -9,7 +9,6 @@
 
 struct visit {
     gpureport *report;
-    int64_t since_s, until_s;
     const struct listed_run *newest; /* of those that could be read */
     size_t tried, read;
 };
@@ -100,8 +99,8 @@ static bool show(gpureport *report, gpureport *run)
 static bool is_in_range(void *user, const struct listed_run *listed)
 {
     struct visit *visit = user;
-    const bool is_wanted = !listed->start_s ||
-                           (listed->order_s >= visit->since_s && listed->order_s <= visit->until_s);
+    const bool is_wanted =
+        !listed->start_s || time_range_has(&visit->report->facts.range, listed->order_s);
     visit->tried += is_wanted;
     return is_wanted;
 }
@@ -130,10 +129,10 @@ int runs_visit_others(gpureport *report)
 {
     struct context *context = &report->context;
     struct runs *runs = report->runs;
-    struct visit visit = {.report = report, .since_s = INT64_MIN, .until_s = INT64_MAX};
+    struct visit visit = {.report = report};
     const struct walker walker = {is_in_range, judge, &visit, .with_plugins = true,
                                   .needs_every_run = true};
-    if (!runs->list.count || log_table_range(context, &visit.since_s, &visit.until_s))
+    if (!runs->list.count)
         return context_status(context);
     runs_sort(&runs->list);
     if (runs_walk(report, &runs->list, &walker) || !runs->inputs_are_runs)

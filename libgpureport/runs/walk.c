@@ -21,9 +21,17 @@ struct walk {
 /* The rest say which run the report is of, or name files that only its sections need. */
 static bool is_passed_on(struct text key)
 {
-    static const char *const kept[] = {"sections",          "workflow", "history",
-                                       "nodelist",          "session",  "run",
-                                       "utilization.pools", "at",       "utilization.departments"};
+    static const char *const kept[] = {"sections",
+                                       "workflow",
+                                       "history",
+                                       "nodelist",
+                                       "since",
+                                       "until",
+                                       "session",
+                                       "run",
+                                       "utilization.pools",
+                                       "at",
+                                       "utilization.departments"};
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         if (text_is(key, kept[i]))
             return false;

@@ -15,7 +15,7 @@ DOWN = ("x1: ssh: connect to host x1 port 22: No route to host\n"
 def compare(*args):
     whole = json.loads(run("diff", "-f", "json", *args).stdout)
     result = {**whole, **whole["sections"]["changes"]}
-    return {**result, "changes": [tuple(row.values()) for row in result["changes"]]}
+    return {**result, "changes": [tuple(row.values())[:4] for row in result["changes"]]}
 
 
 @pytest.fixture(name="diff")
@@ -114,3 +114,52 @@ def test_a_database_gives_its_last_two_sessions_unless_told_otherwise(tmp_path):
     [], [MONDAY], ["-"], [MONDAY, TUESDAY, MONDAY], ["-", "-"], ["--session", 1, MONDAY, TUESDAY]])
 def test_anything_but_two_runs_is_wrong_usage(args):
     assert run("diff", *args, exit=2).stderr
+
+
+def exported(count):
+    return "".join(f'DCGM_FI_DEV_GPU_UTIL{{gpu="{i}",UUID="{UUID[i]}",Hostname="x1"}} 50\n'
+                   for i in range(count))
+
+
+@pytest.mark.parametrize("old, new", [
+    (nvidia("x1", 8), nvidia("x1", 4)), (healthy() + nvidia("x1", 7), healthy() + nvidia("x1", 4)),
+    (healthy() + nvidia("x1", 7), nvidia("x1", 6)), (exported(2), exported(1))], ids=lambda _: "")
+def test_fewer_gpus_than_before_are_a_new_finding(diff, old, new):
+    result = diff(old, new)
+    assert brief(result["new_findings"]) == [("gpu-missing", "fail", "x1")]
+    assert (result["status"], result["resolved_findings"]) == ("fail", [])
+
+
+XID = "[ 301.551902] NVRM: Xid (PCI:0000:17:00): 48, pid=1"
+DISK = nvidia("x1") + labelled("x1", "%disk: [FAIL] full")
+
+
+@pytest.mark.parametrize("old, unchecked, checked", [
+    (DISK, nvidia("x1") + labelled("x1", "%ib: [OK] up", "%disk: [SKIP] no tool"),
+     labelled("x1", "%disk: [OK] fine")),
+    (queried("x1", ECC, "0", "4"), queried("x1", ECC, "0", "[N/A]"), queried("x1", ECC, "0", "0")),
+    (nvidia("x1") + labelled("x1", XID), nvidia("x1"),
+     nvidia("x1") + labelled("x1", "[    0.000000] Linux version 6.8.0")),
+    (healthy() + nvidia("x1", 7), nvidia("x1", 7), nvidia("x1", 8)),
+    (healthy() + nvidia("x1", cuda="12.1"), healthy() + nvidia("x1", cuda="N/A"),
+     healthy() + nvidia("x1")),
+], ids=["check", "ecc", "xid", "count", "toolkit"])
+def test_only_a_run_that_checked_it_resolves_a_finding(diff, old, unchecked, checked):
+    assert diff(old, unchecked)["resolved_findings"] == []
+    assert len(diff(old, checked)["resolved_findings"]) == 1
+
+
+def test_a_rising_count_of_errors_is_a_change(diff):
+    corrected = "ecc.errors.corrected.volatile.total"
+    assert diff(queried("x1", corrected, "5", "9"), queried("x1", corrected, "80", "0"))[
+        "changes"] == [("x1", "ecc_corrected", "5", "80")]
+    once = nvidia("x1") + labelled("x1", XID)
+    assert diff(once, once + labelled("x1", XID.replace("301", "902")))["changes"] == [
+        ("x1", "xid", "1", "2")]
+
+
+def test_it_says_which_two_runs_are_compared():
+    assert [(row["run"], row["inputs"]) for row in compare(MONDAY, TUESDAY)["runs"]] == [
+        ("older", [str(MONDAY)]), ("newer", [str(TUESDAY)])]
+    text = run("diff", MONDAY, TUESDAY).stdout
+    assert f"The older run: {MONDAY}\nThe newer run: {TUESDAY}\n" in text

@@ -198,7 +198,7 @@ def test_a_command_called_through_apply_has_no_banner_and_any_label(form, label)
 def test_banners_logger_lines_and_an_earlier_report_are_not_data(form, bubble):
     yaml = engine.step_yaml(0, 1, "this", "executeCommand",
                             f"cat <<E\n{MARK}\n{T4}\n%[FAIL] in the banner\nE\n")
-    events = step([H100])
+    events = step([MARK, H100])
     events[0] = mux("node-a", "cowsay", engine.banner("w", yaml) if bubble else "[w]\n" + yaml)
     got = read(log(form, [mux("nodeGroup", "verbose", yaml)], events, [
         engine.logger("node-a", "SEVERE", f"{T4}\njava.io.IOException: {T4}\n\tat a.B(B.java:1)"),

@@ -123,7 +123,7 @@ def test_findings_name_exactly_the_faulty_nodes_of_a_thousand(thousand_nodes):
 
 def test_findings_of_a_thousand_nodes_fit_a_screen_beside_their_host_lists(thousand_nodes):
     lines = run("-s", "findings", "--title", "", thousand_nodes[0]).stdout.splitlines()
-    words = [line for line in lines if not re.match(r" +\d+ nodes: ", line)]
+    words = [line for line in lines if not re.match(r" +\d+ nodes: |Checked: ", line)]
     assert len(words) <= 24 and max(map(len, words)) <= 120
 
 

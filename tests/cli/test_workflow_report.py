@@ -20,7 +20,7 @@ def workflow(tmp_path, *children):
 def test_without_a_list_sections_with_data_come_in_ascending_order():
     assert list(report(ENGINE / "lab.sqlite")["sections"]) == [
         "workflow-name", "workflow-file", "findings", "fleet", "check-results", "transitions",
-        "gpu-summary"]
+        "gpu-summary", "coverage"]
 
 
 def test_named_sections_come_in_their_order_even_when_empty():

@@ -30,6 +30,7 @@ def without_places(whole):
     """The report, but for where each finding's evidence was read."""
     for row in whole["sections"].get("findings", {}).get("evidence", []):
         del row["source"], row["line"]
+    whole["sections"].get("coverage", {}).pop("inputs", None)
     return whole
 
 

@@ -140,6 +140,8 @@ static bool read_line(struct parse *parse, const struct line *line)
     rest = text_from(rest, size + 1);
     if (!take_labels(parse->context, &rest, &series) || !text_next_word(&rest, &value)) {
         context_warn(parse->context, parse->place, "the exporter's line is cut short or garbled");
+        facts_add_gap(parse->facts,
+                      TEXT("a line of an exporter's is cut short or garbled; scrape it again"));
         return true;
     }
     struct track *track = series_track(parse, &series);

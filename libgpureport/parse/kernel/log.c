@@ -44,7 +44,11 @@ static const struct opener openers[] = {
 
 struct unread kernel_log_denial(struct origin origin)
 {
-    return (struct unread){.area = AREA_KERNEL_LOG, .reason = "the kernel log was denied", .remedy = REMEDY, .origin = origin};
+    return (struct unread){.area = AREA_KERNEL_LOG,
+                           .reason = "the kernel log was denied",
+                           .remedy = REMEDY,
+                           .was_denied = true,
+                           .origin = origin};
 }
 
 /* An ordinary line is not taken: it may tell of a fault that the catalog does not know. */
@@ -56,8 +60,8 @@ static bool read_line(struct parse *parse, const struct line *line)
     if (!node)
         return false;
     if (match.opener->meaning[0] == DENIED) {
-                node_note_unread(parse->facts, node, kernel_log_denial(parse->origin));
-return true;
+        node_note_unread(parse->facts, node, kernel_log_denial(parse->origin));
+        return true;
     }
     node_note_checked(node, AREA_KERNEL_LOG, parse->origin);
     parse->facts->recognised = true;

@@ -147,6 +147,26 @@ enum certainty nvidia_read_header(const struct cells *row, struct columns *colum
     return certainty;
 }
 
+bool nvidia_is_retyped_header(const struct cells *row, struct columns *columns)
+{
+    size_t known = 0, telling = 0, odd = 0;
+
+    for (size_t i = 0; i < row->count; i++) {
+        const struct text cell = row->items[i];
+        if (!cell.size || !is_letter(cell.data[0]) || is_node_heading(cell) ||
+            text_has(cell, "=") || text_has(cell, " -"))
+            return false;
+        odd += !is_heading(cell);
+    }
+    columns->count = row->count;
+    for (size_t i = 0; odd && i < row->count; i++) {
+        columns->items[i] = nvidia_column(row->items[i]);
+        known += column_is_kept(columns->items[i]);
+        telling += column_is_kept(find_column(nvidia_fields + COMMON_FIELDS, row->items[i]));
+    }
+    return telling && known * 2 >= row->count;
+}
+
 bool nvidia_read_command(struct parse *parse, struct columns *columns)
 {
     const struct text command = parse_command(parse);
@@ -192,6 +212,10 @@ static bool cell_fits(struct text cell, struct column column)
     default:
         break;
     }
+    if (column.form == AS_CLOCK_REASONS && text_starts(cell, "0x00"))
+        return cell.size == sizeof "0x0000000000000000" - 1;
+    if (attributes[column.attribute].type == TYPE_FLAG && column.form == AS_IS)
+        return flag_of(cell).known;
     const bool is_figure = attributes[column.attribute].type == TYPE_NUMBER ||
                            column.attribute == ATTR_DRIVER || column.attribute == ATTR_ARCH ||
                            column.form == AS_TIME || column.form == AS_PID ||

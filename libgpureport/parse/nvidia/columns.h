@@ -36,4 +36,7 @@ bool nvidia_row_nearly_fits(const struct cells *row, const struct columns *colum
 /* "GPU-" and 8-4-4-4-12 hexadecimal digits. */
 bool nvidia_is_uuid(struct text text);
 
+/* Whether most cells are nvidia-smi's headings, and the others words such as "Driver Version". */
+bool nvidia_is_retyped_header(const struct cells *row, struct columns *columns);
+
 #endif

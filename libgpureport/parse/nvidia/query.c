@@ -1,12 +1,40 @@
 /* Finds the headers and rows of `nvidia-smi --format=csv`, and of hl-smi, which imitates it. */
 
 #include "parse/nvidia/query.h"
+#include "facts/coverage.h"
 #include "parse/nvidia/names.h"
 #include "parse/parsers.h"
 #include "parse/probe/tool.h"
 
+/* The areas that the columns are about, beside the GPUs themselves. */
+static area_set health_areas(const struct columns *columns)
+{
+    area_set areas = 0;
+
+    for (size_t i = 0; i < columns->count; i++)
+        areas |= (area_set)(1U << attributes[columns->items[i].attribute].area);
+    return areas & (area_set) ~(1U << AREA_GPUS);
+}
+
+static void note_unread(struct parse *parse, const struct query *query, const char *reason,
+                        const char *remedy, struct origin origin)
+{
+    const area_set areas = 1U << AREA_GPUS | (query ? health_areas(&query->columns) : 0);
+    struct node *node = parse_node(parse);
+
+    for (enum area area = 0; node && area < AREA_COUNT; area++)
+        if (areas & 1U << area)
+            node_note_unread(parse->facts, node,
+                             (struct unread){area, reason, remedy, origin, false});
+}
+
 static bool skip_garbled_at(struct parse *parse, struct place place)
 {
+    const struct query *query = parse_find_state(parse, &nvidia_query_parser);
+
+    if (!query || nvidia_is_about_gpus(&query->columns))
+        note_unread(parse, query, "an nvidia-smi row is cut or garbled", REMEDY_FOR_CUTS,
+                    facts_origin(parse->facts, place, parse->origin.time_s));
     context_warn(parse->context, place,
                  "skipped a cut or garbled nvidia-smi row of %.*s, so a GPU may be missing",
                  TEXT_ARGS(parse->node_name));
@@ -28,12 +56,32 @@ static void judge_short_rows(struct parse *parse, struct query *query)
     query->short_rows = 0;
 }
 
+/* A header that was wrapped fits no row, and a row that was cut to a stump is none. */
+static void judge_row_count(struct parse *parse, const struct query *query)
+{
+    /* A lone heading may be a line of nvidia-smi's list of its fields. */
+    if (query->guessed || query->is_commands || !nvidia_is_about_gpus(&query->columns) ||
+        (query->columns.count == 1 && !query->rows))
+        return;
+    if (!query->rows)
+        note_unread(parse, query, "no row fits nvidia-smi's header", REMEDY_FOR_CUTS,
+                    query->origin);
+    else if (query->rows < query->known_gpus && health_areas(&query->columns))
+        note_unread(parse, query, "nvidia-smi's query has no row for some GPUs", REMEDY_FOR_CUTS,
+                    query->origin);
+    else if (query->has_odd_heading)
+        note_unread(parse, query, "a heading is not one of nvidia-smi's",
+                    "Keep the header as nvidia-smi prints it.", query->origin);
+}
+
 static void end_query(struct parse *parse)
 {
     struct query *query = parse_find_state(parse, &nvidia_query_parser);
 
-    if (query)
+    if (query) {
         judge_short_rows(parse, query);
+        judge_row_count(parse, query);
+    }
     parse_release(parse, &nvidia_query_parser);
     parse_drop_state(parse, &nvidia_query_parser);
 }
@@ -49,6 +97,9 @@ static struct query *begin_query(struct parse *parse, const struct columns *colu
                                               : NULL;
     if (!query)
         return NULL;
+    const struct probe *probe = tool_probing(parse)->open[VENDOR_NVIDIA];
+    query->known_gpus = probe ? probe->listed.count : 0;
+    query->origin = parse->origin;
     query->separator = separator;
     memcpy(&query->columns, columns, size);
     tool_begin_listing(parse, &nvidia_query_parser);
@@ -217,8 +268,13 @@ static bool read_cells(struct parse *parse, struct query *query, struct text lin
         begin_query(parse, &columns, separator);
         return true;
     }
-    if (is_asked)
-        query = begin_query(parse, &asked, separator);
+    if (nvidia_is_retyped_header(&row, &columns)) {
+        if ((query = begin_query(parse, &columns, separator)))
+            query->has_odd_heading = true;
+        return true;
+    }
+    if (is_asked && (query = begin_query(parse, &asked, separator)))
+        query->is_commands = true;
     if (query && !query->guessed) {
         /* A chassis with no serial number leaves its cell empty. */
         if (row.count + 1 == query->columns.count && line.data[line.size - 1] == separator &&

@@ -9,6 +9,10 @@ struct query {
     char separator;
     bool guessed;          /* no header or command gave the columns */
     bool counts_from_zero; /* so a guessed index is one, and not a count or a temperature */
+    bool is_commands;      /* the columns are from a transcript's command, which may have failed */
+    bool has_odd_heading;  /* so a column that we cannot read may tell of a fault */
+    struct origin origin;  /* of its start */
+    size_t known_gpus;     /* that its probe had listed by then */
     int64_t last_time_us;
     struct reading last_index;
     const char *host; /* from nvidia-smi's own column */

@@ -14,6 +14,7 @@ static void read_node(struct parse *parse, struct node *node, struct text value)
 {
     node->probing->hostname = text_is(value, node->name) ? node->name : parse_intern(parse, value);
     node_begin_collection(parse->facts, node, parse->origin);
+    parse_state(parse, &stump_parser, 1);
 }
 
 static void read_format(struct parse *parse, struct node *node, struct text value)
@@ -80,7 +81,7 @@ static void read_area(struct parse *parse, struct node *node, struct text value)
         area, is_denied ? "the collector was denied it" : "the collector could not read all of it",
         is_denied ? "Run the collector as root."
                   : "Run the collector on the node, with a longer GPUREPORT_TIMEOUT.",
-        parse->origin};
+        parse->origin, is_denied};
     if (is_denied && area == AREA_KERNEL_LOG)
         unread = kernel_log_denial(parse->origin);
     node_note_unread(parse->facts, node, unread);

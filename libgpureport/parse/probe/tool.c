@@ -163,13 +163,21 @@ bool tool_vendor(struct text program, enum vendor *vendor)
 void nvidia_observe(struct parse *parse, struct device *gpu, struct column column, struct text cell)
 {
     const enum placeholder placeholder = placeholder_of(cell);
+    const enum area area = attributes[column.attribute].area;
 
     /* The fabric's status is any of NVML's errors, which a CSV may put in brackets. */
     if (column.attribute == ATTR_FABRIC_STATUS && placeholder == PLACEHOLDER_UNKNOWN &&
         text_skip(&cell, "["))
         text_chop(&cell, "]");
     observe_cell(parse, gpu, column, cell);
-    if (placeholder == PLACEHOLDER_ERROR) {
+    if (placeholder == PLACEHOLDER_NONE)
+        return;
+    gpu->node->asked_areas |= (uint16_t)(1U << area);
+    if (area != AREA_GPUS && text_has(cell, "Insufficient Permissions")) {
+        node_note_unread(parse->facts, gpu->node,
+                         (struct unread){area, "nvidia-smi's query was denied", "Run it as root.",
+                                         parse->origin, .was_denied = true});
+    } else if (placeholder == PLACEHOLDER_ERROR) {
         tool_remark(parse, gpu->vendor, REMARK_WARNING,
                     TEXT("nvidia-smi could not read a value: [Unknown Error]"));
     } else if (placeholder == PLACEHOLDER_FAULT) {

@@ -9,6 +9,7 @@ enum { LONG_LIST_BYTES = 240 };
 bool html_is_shown(const struct part *part)
 {
     return part_is_shown(part) && !part_hint_is(part, "only", "plain") &&
+           !part_hint_is(part, "only", "text") &&
            (part->block.kind != BLOCK_TABLE || part->rows.count > 0);
 }
 

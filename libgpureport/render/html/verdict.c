@@ -180,6 +180,8 @@ void html_verdict(struct page *page, const struct document *document, size_t abo
     write_headline(page, document);
     write_tally(page, document);
     html_put(page, "</div>\n");
+    if (document->coverage)
+        html_put(page, "<p class=\"coverage\">%s</p>\n", document->coverage);
     for (size_t i = 0; i < document->notices.count; i++)
         html_put(page, "<p class=\"note warn\">%s</p>\n", document->notices.items[i]);
     if (has_map) {

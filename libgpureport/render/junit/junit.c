@@ -127,6 +127,8 @@ static void add_run_case(struct junit *junit)
                   document_judges_only_news(document) ? " of what is new" : "",
                   status_name(document->status),
                   status >= GPUREPORT_WARN ? ", for a finding that names no node" : "");
+    if (document->coverage)
+        end_line(junit, text_of(document->coverage));
     if (status == GPUREPORT_UNKNOWN && document->notices.count == 0)
         buffer_add_string(&junit->text,
                           "Something that the input does not show could hide a fault.\n");
@@ -167,7 +169,8 @@ static void add_part_text(struct junit *junit, const struct part *part)
 {
     struct text rest = text_of(part->title), line;
 
-    if (!part_is_plain(part) || (part->block.kind == BLOCK_TABLE && part->rows.count == 0))
+    if (!part_is_plain(part) || part_hint_is(part, "only", "text") ||
+        (part->block.kind == BLOCK_TABLE && part->rows.count == 0))
         return;
     while (rest.size && junit->text.size < SECTION_TEXT_MAX_BYTES && text_next(&rest, '\n', &line))
         end_line(junit, line);
@@ -252,7 +255,8 @@ static void render_junit(const struct document *document, struct output *output)
     add_node_cases(&junit);
     add_run_case(&junit);
     for (size_t i = 0; i < document->sections.count; i++)
-        add_section_cases(&junit, document->sections.items[i].group);
+        if (section_is_plain(&document->sections.items[i]))
+            add_section_cases(&junit, document->sections.items[i].group);
     junit_write_xml(output, &junit.suites);
 }
 

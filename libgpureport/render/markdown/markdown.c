@@ -3,6 +3,7 @@
  * room shared evenly among its largest blocks, so that one long table cannot push the others out.
  */
 #include "base/options.h"
+#include "base/timestamp.h"
 #include "render/markdown/escape.h"
 #include "render/plain.h"
 #include "render/render.h"
@@ -223,7 +224,7 @@ static void write_group(struct markdown *page, const struct part *group, size_t 
     write_fields(page, group);
     for (size_t i = 0; i < group->children.count; i++) {
         const struct part *child = group->children.items[i];
-        if (!part_has_plain_content(child))
+        if (!part_has_plain_content(child) || part_hint_is(child, "only", "text"))
             continue;
         if (child->block.kind == BLOCK_GROUP)
             write_group(page, child, level + 1);
@@ -232,6 +233,19 @@ static void write_group(struct markdown *page, const struct part *group, size_t 
         else
             write_paragraph(page, child);
     }
+}
+
+static void write_coverage(struct markdown *page, const struct document *document)
+{
+    if (!document->coverage)
+        return;
+    write_text(page, text_of(document->coverage), false);
+    if (document->collected_s) {
+        buffer_add_string(page->out, "\nCollected: ");
+        timestamp_write_utc(page->out, document->collected_s * MICROSECONDS_PER_SECOND);
+    }
+    buffer_add_byte(page->out, '\n');
+    end_block(page);
 }
 
 /* The verdict and the nodes behind it come first, whichever sections follow. */
@@ -247,6 +261,7 @@ static void write_verdict(struct markdown *page, const struct document *document
         document_judges_only_news(document) ? " of what is new" : "", status_name(document->status),
         document->complete || document->status == GPUREPORT_UNKNOWN ? "" : ", and incomplete");
     end_block(page);
+    write_coverage(page, document);
     for (enum gpureport_status status = GPUREPORT_FAIL; status > GPUREPORT_OK; status--) {
         string_vector names = {0};
         for (size_t i = 0; i < document->subjects.count; i++)
@@ -301,6 +316,8 @@ static void write_document(struct markdown *page, const struct document *documen
     write_warnings(page, document->context);
     for (size_t i = 0; i < document->sections.count; i++) {
         const struct part *group = document->sections.items[i].group;
+        if (!section_is_plain(&document->sections.items[i]))
+            continue;
         write_group(page, group, 2);
         if (!part_has_plain_content(group)) {
             buffer_add_string(page->out, "Nothing in the input.\n");

@@ -295,6 +295,8 @@ static void render_prometheus(const struct document *document, struct output *ou
     write_sample(&page, level_of(document->status));
     begin_fixed_family(&page, "complete", "0 when something unread could hide a fault.");
     write_sample(&page, document->complete);
+    if (document->coverage)
+        buffer_printf(&output->buffer, "# %s\n", document->coverage);
     begin_fixed_family(&page, "notices", "Reasons why the report may not be the whole picture.");
     write_sample(&page, (double)document->notices.count);
     begin_fixed_family(&page, "warnings", "Warnings about the input, such as unreadable lines.");

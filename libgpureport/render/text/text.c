@@ -138,6 +138,8 @@ static void render_text(const struct document *document, struct output *output)
     }
     for (size_t i = 0; i < document->sections.count; i++) {
         const struct part *group = document->sections.items[i].group;
+        if (!section_is_plain(&document->sections.items[i]))
+            continue;
         if (i || document->notices.count)
             write_blank_line(&terminal);
         terminal.section = folds ? group : NULL;

@@ -73,26 +73,6 @@ bool log_table_time_option(struct context *context, const char *key, int64_t *cl
     return false;
 }
 
-/* The first second that the option covers, or the last: a date stands for all of its day. */
-static void read_bound(struct context *context, const char *key, bool is_last, int64_t *time_s)
-{
-    const struct text value = text_of(option_text(context, key));
-    struct timestamp time;
-    if (!log_table_time_option(context, key, &time.utc_us))
-        return;
-    timestamp_parse(value, DATE_ORDER_UNKNOWN, &time);
-    *time_s = time.utc_us / MICROSECONDS_PER_SECOND;
-    if (is_last && !text_has(value, ":") && !is_age(value))
-        *time_s += 86400 - 1;
-}
-
-int log_table_range(struct context *context, int64_t *since_s, int64_t *until_s)
-{
-    read_bound(context, "since", false, since_s);
-    read_bound(context, "until", true, until_s);
-    return context_status(context);
-}
-
 static int read_selection(struct context *context, struct selection *selection)
 {
     const char *session = option_text(context, "session");

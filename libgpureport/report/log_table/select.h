@@ -11,8 +11,6 @@ int log_table_choose(struct context *context, struct store *store, struct store_
 
 /* Whether the stored workflow is the one that "workflow-name" means. */
 bool log_table_is_workflow(const char *stored, const char *wanted);
-/* Reads "since" and "until" in UTC, and leaves alone what is not set. */
-int log_table_range(struct context *context, int64_t *since_s, int64_t *until_s);
 
 int64_t log_table_now_us(void);
 /* Reads a time, or an age such as "7d", as a session's `started_us`. False if unset or bad. */
