@@ -66,7 +66,7 @@ static const char *file_name(const char *path)
 static const char *format_of(gpureport *report, const char *path, const char *chosen, bool alone)
 {
     static const char *const synonyms[][2] = {
-        {".log", ".txt"}, {".htm", ".html"}, {".markdown", ".md"}};
+        {".log", ".txt"}, {".sh", ".txt"}, {".htm", ".html"}, {".markdown", ".md"}};
     const char *extension = strrchr(file_name(path), '.');
     if (!extension || (chosen && alone))
         return chosen ? chosen : "text";

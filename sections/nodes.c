@@ -193,13 +193,31 @@ static void add_note(struct listing *listing, gpureport_block *table, const char
     gpureport_put_text(row, "message", buffer_string(&listing->line));
 }
 
+/* An empty list must not pass for a healthy fleet. */
+static void add_note_on_run(gpureport_block *table, const struct facts *facts)
+{
+    bool names_no_node = false;
+
+    for (size_t i = 0; i < facts->findings.count; i++)
+        names_no_node |= !facts->findings.items[i].symptoms.items[0].node;
+    if (facts->complete && !names_no_node)
+        return;
+    gpureport_block *row = gpureport_add_row(table);
+    gpureport_put_text(row, "kind", "run");
+    gpureport_put_hosts(row, "nodes", NULL, 0);
+    gpureport_put_text(row, "message",
+                       facts->complete ? "the report has a finding that names no node"
+                                       : "the report is incomplete, so more nodes may be failing");
+}
+
 /* The text has no room for these, so they have no lines; the command prints them on stderr. */
-static void add_notes(struct listing *listing, gpureport_block *out)
+static void add_notes(struct listing *listing, const struct facts *facts, gpureport_block *out)
 {
     gpureport_block *table = add_table(
         out, "notes", NULL, HEADINGS({.key = "kind"}, {.key = "nodes"}, {"message", "Note", NULL}));
 
     gpureport_hint(table, "view", "lines");
+    add_note_on_run(table, facts);
     add_note(listing, table, "failing-in-service", "failing, yet taking jobs",
              &listing->failing_in_service);
     add_note(listing, table, "drained-but-healthy", "drained, yet looking healthy",
@@ -254,7 +272,7 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
         hostlist_fold(&listing.line, listing.listed.items, listing.listed.count);
         gpureport_hint(gpureport_add_paragraph(out, buffer_string(&listing.line)), "view", "pre");
     }
-    add_notes(&listing, out);
+    add_notes(&listing, section_facts(report), out);
     arena_free(&scratch);
     return 0;
 }

@@ -19,7 +19,7 @@ _gpureport() {
         words=$(_gpureport_names "$program" sections)
         [[ $current == *,* ]] && done_part=${current%,*},
         ;;
-    list) words='sections formats rules' ;;
+    list) words='sections formats rules attributes' ;;
     # The help names a flag's choices as a|b|c.
     --[a-z]*) words=$(sed -n "s/^ .*  *${previous//[^a-z0-9-]/} \([a-z]*|[a-z|]*\).*/\1/p" <<<"$help" | tr '|' ' ') ;;
     esac

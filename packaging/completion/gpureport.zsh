@@ -28,7 +28,7 @@ for row in ${(f)"$($program $command --help 2>/dev/null)"}; do
 done
 
 if [[ $command == list ]]; then
-    _arguments $specs '1:list:(sections formats rules)'
+    _arguments $specs '1:list:(sections formats rules attributes)'
 else
     _arguments $specs '*:input:_files'
 fi

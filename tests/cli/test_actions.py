@@ -111,6 +111,12 @@ def test_a_misspelt_choice_is_refused_rather_than_listing_nothing(args):
     assert not run("nodes", *args, stdin=SWEEP, exit=2).stdout
 
 
+def test_an_empty_list_does_not_pass_for_a_healthy_fleet():
+    done = run("nodes", stdin=slurm(n1="IDLE"))
+    assert done.stdout == "\n" and "the report is incomplete" in done.stderr
+    assert not run("nodes", stdin=healthy()).stderr
+
+
 def drained(stdout):
     return [shlex.split(line)[2].removeprefix("NodeName=") for line in stdout.splitlines()]
 
