@@ -269,7 +269,7 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
     add_nodes(&listing, section_facts(report), table);
     if (!emits) {
         buffer_clear(&listing.line);
-        hostlist_fold(&listing.line, listing.listed.items, listing.listed.count);
+        hostlist_fold_for_slurm(&listing.line, listing.listed.items, listing.listed.count);
         gpureport_hint(gpureport_add_paragraph(out, buffer_string(&listing.line)), "view", "pre");
     }
     add_notes(&listing, section_facts(report), out);

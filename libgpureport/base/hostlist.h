@@ -13,6 +13,8 @@ const char *hostlist_expand(struct arena *arena, struct text list, string_vector
 
 /* Writes the set of names, sorted and folded so that expanding it gives the same set. */
 void hostlist_fold(struct buffer *out, const char *const *names, size_t count);
+/* The same, for a command: older releases of Slurm refuse anything after a name's last bracket. */
+void hostlist_fold_for_slurm(struct buffer *out, const char *const *names, size_t count);
 
 /* The name without its domain, which pdsh and Slurm drop. An address stays whole. */
 struct text host_short_name(const char *name);

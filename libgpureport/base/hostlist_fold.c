@@ -163,3 +163,24 @@ void hostlist_fold(struct buffer *out, const char *const *names, size_t count)
         fold(out, names, count, false);
     }
 }
+
+/* Whether a name in the list goes on after its last bracket, as r[1-2]-ib does. */
+static bool has_suffix(struct text list)
+{
+    for (struct text before; text_split(list, "]", &before, &list);) {
+        const struct text suffix = text_head(list, text_find_byte(list, ','));
+        if (suffix.size && !text_has(suffix, "["))
+            return true;
+    }
+    return false;
+}
+
+void hostlist_fold_for_slurm(struct buffer *out, const char *const *names, size_t count)
+{
+    const size_t start = out->size;
+    hostlist_fold(out, names, count);
+    if (has_suffix(text_from(buffer_text(out), start))) {
+        out->size = start;
+        fold(out, names, count, true);
+    }
+}

@@ -2,9 +2,9 @@
 
 #include "facts/gpu_use.h"
 
-#define UNUSABLE                                                                                   \
-    "reset-required", GPUREPORT_FAIL, ACTION_RESET_GPU, "unusable until it is recovered",          \
-        "needs a reset"
+#define UNUSABLE(action, brief)                                                                    \
+    "reset-required", GPUREPORT_FAIL, action, "unusable until it is recovered", brief
+#define NEEDS_RESET UNUSABLE(ACTION_RESET_GPU, "needs a reset")
 #define NOT_JOINED                                                                                 \
     "fabric", GPUREPORT_FAIL, ACTION_INSPECT, "a GPU has not joined the NVLink fabric",            \
         "has not joined the NVLink fabric"
@@ -32,8 +32,8 @@ static const struct fault faults[ATTR_COUNT] = {
     [ATTR_UNREPAIRABLE_MEMORY] = {"row-remap", GPUREPORT_FAIL, ACTION_REPLACE,
                                   "memory cannot be repaired", "has memory that cannot be repaired",
                                   "Drain the node and have the GPU replaced."},
-    [ATTR_RECOVERY_ACTION] = {UNUSABLE, .healthy = "None"},
-    [ATTR_RESET_REQUIRED] = {UNUSABLE},
+    [ATTR_RECOVERY_ACTION] = {NEEDS_RESET, .healthy = "None"},
+    [ATTR_RESET_REQUIRED] = {NEEDS_RESET},
     [ATTR_UNHEALTHY] = {"gpu-fault", GPUREPORT_FAIL, ACTION_INSPECT,
                         "a GPU is unhealthy, by its exporter", "is unhealthy, by its exporter"},
     [ATTR_NVLINK_RECOVERIES] = {"nvlink", GPUREPORT_WARN, ACTION_INSPECT,
@@ -56,6 +56,10 @@ static const struct fault faults[ATTR_COUNT] = {
 
 const struct fault *fault_of(const struct observation *observation)
 {
+    static const struct fault needs_reboot = {UNUSABLE(ACTION_REBOOT, "needs a reboot")};
+    if (observation->attribute == ATTR_RECOVERY_ACTION &&
+        text_has_nocase(text_of(observation->text), "reboot"))
+        return &needs_reboot;
     const struct fault *fault =
         observation->attribute < ATTR_COUNT ? &faults[observation->attribute] : NULL;
     if (!fault || !fault->rule)

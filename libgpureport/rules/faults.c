@@ -46,9 +46,12 @@ void inspect_faults(struct inspection *inspection)
         for (size_t i = 0; i < node->all_gpus.count; i++) {
             const struct observations *observed = &node->all_gpus.items[i]->observed;
             for (const struct observation *at = observed->items;
-                 at != observed->items + observed->count; at++)
-                if (at->attribute < ATTR_COUNT && !found[at->attribute])
-                    found[at->attribute] = fault_of(at);
+                 at != observed->items + observed->count; at++) {
+                const struct fault *fault = fault_of(at);
+                if (fault &&
+                    (!found[at->attribute] || fault->action > found[at->attribute]->action))
+                    found[at->attribute] = fault;
+            }
         }
     }
     for (enum attribute_id id = ATTR_NONE; id < ATTR_COUNT; id++)

@@ -70,6 +70,12 @@ def test_the_action_suits_what_went_wrong_with_the_probe(lines, action):
     assert row["reason"].startswith("xid") == (XID_79 in lines)
 
 
+@pytest.mark.parametrize("second, action", [("None", "reset-gpu"), ("Reboot", "reboot")])
+def test_the_action_is_the_recovery_that_a_gpu_asks_for(second, action):
+    log = queried("n1", "gpu_recovery_action", "Reset", second)
+    assert data("nodes", stdin=log)["nodes"][0]["action"] == action
+
+
 def test_one_bad_gpu_has_one_next_step_after_its_cause():
     log = probed("n1") + probed("n5", errors=9, pending="Yes", failure="Yes")
     text = run("-s", "findings", stdin=log).stdout

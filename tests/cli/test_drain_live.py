@@ -1,6 +1,8 @@
 """A sweep through the real clush, and its drain commands through the real Slurm."""
 import shlex
+import subprocess
 
+import pytest
 from support.collector import make_node, need
 from support.program import PROGRAM, run
 from support.slurm import running_slurm
@@ -35,3 +37,14 @@ def test_the_failing_nodes_are_drained_and_an_earlier_reason_is_kept(tmp_path):
         "g3": "ticket 4711", "g4": "ticket 4711",
         "g5": "gpureport: inspect: check-failed: its off; State=RESUME ?HOME (check fan)"}
     assert "taking jobs: g[2,5]" in done.stderr and "looking healthy: g4" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["rack{}-node{}", "rack{}-node{}-ib", "rack{}-node{}.ib0"])
+def test_both_tools_read_a_long_host_list(name, tmp_path):
+    names = sorted(name.format(rack, node) for rack in range(1, 7) for node in range(1, 4))
+    hosts = run("nodes", stdin="".join(f"{node}: %a: [FAIL] b\n" for node in names)).stdout.strip()
+    (tmp_path / "slurm.conf").write_text("ClusterName=none\nSlurmctldHost=localhost\n")
+    for command in [need("scontrol"), "show", "hostnames"], [need("nodeset"), "-e"]:
+        expanded = subprocess.run([*command, hosts], env={"SLURM_CONF": tmp_path / "slurm.conf"},
+                                  capture_output=True, text=True, check=True).stdout
+        assert sorted(expanded.split()) == names
