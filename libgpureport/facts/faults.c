@@ -2,8 +2,8 @@
 
 #include "facts/gpu_use.h"
 
-#define UNUSABLE(action, brief)                                                                    \
-    "reset-required", GPUREPORT_FAIL, action, "unusable until it is recovered", brief
+#define UNUSABLE(action, in_brief)                                                                 \
+    "reset-required", GPUREPORT_FAIL, action, "unusable until it is recovered", .brief = in_brief
 #define NEEDS_RESET UNUSABLE(ACTION_RESET_GPU, "needs a reset")
 #define NOT_JOINED                                                                                 \
     "fabric", GPUREPORT_FAIL, ACTION_INSPECT, "a GPU has not joined the NVLink fabric",            \

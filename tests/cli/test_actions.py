@@ -31,11 +31,12 @@ SWEEP = ("".join(probed(f"n{i}") for i in (1, 2, 3)) + probed("n4", errors=3, pe
 
 
 def slurm(**states):
-    return "".join(f"NodeName={name} CoresPerSocket=8\n   CPUAlloc=0 CPUTot=16\n   Gres=gpu:H100:2\n"
-                   "   GresUsed=gpu:H100:0(IDX:N/A)\n   RealMemory=65536 AllocMem=0\n"
-                   f"   State={state} ThreadsPerCore=1\n   Partitions=main\n"
-                   + ("   Reason=bad fan [root@2026-09-01T10:00:00]\n" if "+" in state else "") + "\n"
-                   for name, state in states.items())
+    reason = "   Reason=bad fan [root@2026-09-01T10:00:00]\n"
+    return "".join(
+        f"NodeName={name} CoresPerSocket=8\n   CPUAlloc=0 CPUTot=16\n   Gres=gpu:H100:2\n"
+        "   GresUsed=gpu:H100:0(IDX:N/A)\n   RealMemory=65536 AllocMem=0\n"
+        f"   State={state} ThreadsPerCore=1\n   Partitions=main\n{reason * ('+' in state)}\n"
+        for name, state in states.items())
 
 
 @pytest.fixture(name="saved")
@@ -60,7 +61,7 @@ def test_each_node_has_the_strongest_action_and_its_cause():
 
 @pytest.mark.parametrize("lines, action", [
     (["Failed to initialize NVML: Driver/library version mismatch"], "reboot"),
-    (["Unable to determine the device handle for GPU0000:2A:00.0: Unknown Error", XID_79], "reboot"),
+    (["Unable to determine the device handle for GPU1: Unknown Error", XID_79], "reboot"),
     (["17:00.0 3D controller: NVIDIA Corporation GH100 [H100 SXM5 80GB] (rev a1)",
       "bash: line 1: nvidia-smi: command not found"], "inspect"),
     (["GPUREPORT_FORMAT: 1"], "rerun")])
@@ -140,8 +141,9 @@ def test_only_failing_nodes_are_drained_unless_more_are_asked_for():
 def test_a_reason_stays_one_argument_whatever_the_log_held(tmp_path):
     log = labelled("n1", "%a: [FAIL] it's \"bad\"; $(touch x) `touch y` \\ \x1b[2Kü " + "z" * 999)
     script = run("nodes", "--emit", "scontrol", stdin=log).stdout
-    words = subprocess.run(["sh"], input='scontrol() { printf "%s\\n" "$@"; }\n' + script, text=True,
-                           cwd=tmp_path, capture_output=True, check=True).stdout.splitlines()
+    words = subprocess.run(["sh"], input='scontrol() { printf "%s\\n" "$@"; }\n' + script,
+                           text=True, cwd=tmp_path, capture_output=True,
+                           check=True).stdout.splitlines()
     assert words[:3] == ["update", "NodeName=n1", "State=DRAIN"] and len(words) == 4
     assert words[3].startswith("Reason=gpureport: inspect: check-failed: its bad;")
     assert len(words[3]) < 256 and not list(tmp_path.iterdir())

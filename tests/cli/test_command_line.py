@@ -23,7 +23,8 @@ MANY_CHECKS = "".join(f"n{i}: %disk: [OK] fine\n" for i in range(20000)).encode(
     (["--color", "red"], "auto, always or never"), (["--set", "segment"], "KEY=VALUE"),
     (["-s", "fleet:a"], "write the section"), (["-s", ""], "unknown section"),
     (["--expect-nodes", "a", "--expect-nodes", "b"], "only once"), (["--node", ""], "empty"),
-    (["--segment", "many"], "whole number"), (["list", "nodes"], "sections, formats, rules or attributes")])
+    (["--segment", "many"], "whole number"),
+    (["list", "nodes"], "sections, formats, rules or attributes")])
 def test_wrong_usage_is_one_line_and_exit_2(args, message):
     done = run(*args, exit=2)
     assert message in done.stderr and done.stderr.count("\n") == 1 and not done.stdout

@@ -31,8 +31,8 @@ def test_the_example_fits_a_hundred_lines_with_every_section_and_ends_with_the_v
 
 def test_a_fleet_of_thousands_fits_three_hundred_lines(tmp_path):
     log = tmp_path / "log.csv"
-    subprocess.run([sys.executable, ROOT / "tests/support/make_log.py", "1500", "1", "0", "csv", log,
-                    "--lines-only"], check=True)
+    subprocess.run([sys.executable, ROOT / "tests/support/make_log.py", "1500", "1", "0", "csv",
+                    log, "--lines-only"], check=True)
     lines = run(log).stdout.splitlines()
     assert len(lines) <= 300 and max(map(len, lines)) < 1000
 

@@ -12,7 +12,8 @@ struct layout {
     uint64_t last_start; /* start_of() the last row that was read */
 };
 
-static const struct listing_kind *const kinds[] = {&sinfo_listing, &squeue_listing};
+/* squeue's comes first, as its header can have all that sinfo's needs. */
+static const struct listing_kind *const kinds[] = {&squeue_listing, &sinfo_listing};
 
 /* squeue's "(Nodes required for job are DOWN)" is one word. */
 static bool next_word(struct text *rest, struct text *word)

@@ -242,7 +242,7 @@ static void write_row(struct exposition *page, const label_vector *labels, const
             struct cell cell = *row_cell(row, labels->items[i].column);
             cell.display = NULL;
             buffer_clear(&page->value);
-            if (hosts == row_cell(row, labels->items[i].column))
+            if (hosts && hosts == row_cell(row, labels->items[i].column))
                 buffer_add_string(&page->value, hosts->items[host]);
             else if (cell.kind != CELL_UNKNOWN)
                 cell_write_display(&page->value, &cell);

@@ -25,8 +25,10 @@ static void write_command(const struct terminal *terminal, struct buffer *out)
     struct text rest = text_of(hinted), before, key;
 
     buffer_add_string(out, "gpureport ");
-    if (!hinted)
+    if (!hinted) {
         buffer_printf(out, "-s %s", terminal->section->key);
+        return;
+    }
     while (text_split(rest, "{", &before, &rest)) {
         buffer_add(out, before);
         if (!text_split(rest, "}", &key, &rest))
