@@ -40,7 +40,8 @@ GROUPS = {
                    "parse/slurm/* facts/slurm/*", ("cluster", "topology", "inventory")),
     "telemetry": Group("plain", "fixtures/inventory/*.* fixtures/utilization/**/*.* "
                        "fixtures/fuzz/telemetry/*",
-                       "parse/exporters/* parse/kubernetes/*", ("findings,inventory", "utilization")),
+                       "parse/exporters/* parse/kubernetes/*",
+                       ("findings,inventory", "utilization")),
     "settings": Group("policy workflow utilization.departments utilization.pools expect-nodes "
                       "json-state.actor.a utilization.end",
                       "examples/**/*.yaml examples/fleet/state.json fixtures/policy/*.yaml "
@@ -103,7 +104,7 @@ def main() -> int:
     parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
     parser.add_argument("--seconds", type=int, default=600, help="for each group (default 600)")
-    args = parser.parse_args()
+    args = parser.parse_intermixed_args()
     if not set(args.groups) <= set(GROUPS):
         parser.error(f"the groups are {', '.join(GROUPS)}")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
