@@ -196,6 +196,9 @@ def test_amd_and_intel_tools(log, expected):
 @pytest.mark.parametrize("name, old, new, status", [
     ("amd-smi-overview.log", "°C   0", "°C   2", "fail"),
     ("amd-smi-monitor.log", "0    8.8", "2    8.8", "fail"),
+    ("amd-smi-overview.log", "N/A/0 W |", "N/", "unknown"),
+    ("amd-smi-overview.log", "283/196592 MB |", "283/1", "unknown"),
+    ("amd-smi-monitor.log", "0    0.3/192.0 GB", "", "unknown"),
 ])
 def test_amd_smis_tables_hide_no_fault(name, old, new, status):
     assert report("--node", "n1", stdin=fixture(name).replace(old, new))["status"] == status

@@ -98,6 +98,10 @@ def test_the_catalog(lines, expected):
     assert brief(on_n1(*lines)["findings"]) == ([(*expected, "n1")] if expected else [])
 
 
+def test_a_denied_log_is_not_a_clean_one():
+    assert on_n1("dmesg: read kernel buffer failed: Operation not permitted")["status"] == "unknown"
+
+
 def test_the_policy_sets_a_codes_severity_over_its_rules(tmp_path):
     policy = tmp_path / "policy.yaml"
     policy.write_text("severity: {xid: warn, xid-109: fail, xid-79: off, sxid-12028: off}\n")
