@@ -14,7 +14,7 @@ struct dispatch *dispatch_new(struct facts *facts)
     dispatch->parse = (struct parse){
         .context = facts->context, .facts = facts, .csv.bytes.arena = &facts->context->arena};
     dispatch->input = &dispatch->nameless_input;
-    filter_init(&dispatch->filter, parsers, parser_count);
+    filter_init(&dispatch->filter, &facts->context->arena, parsers, parser_count);
     for (size_t i = 0; i < parser_count; i++) {
         dispatch->sees_all |= (parser_set)parsers[i]->sees_all << i;
         dispatch->gets_leftovers |= (parser_set)parsers[i]->gets_leftovers << i;

@@ -1,5 +1,4 @@
-/* Most of a log is noise. The filter finds the parsers whose openers a line may have, in any case.
- */
+/* Most of a log is noise. The filter finds the parsers whose openers a line has, in any case. */
 #ifndef PARSE_FILTER_H
 #define PARSE_FILTER_H
 
@@ -8,20 +7,32 @@
 /* Bit i stands for parsers[i]. */
 typedef uint64_t parser_set;
 
-enum { FILTER_START_BYTES = 6, FILTER_PIECE_BITS = 15 };
+enum { FILTER_START_BYTES = 4, FILTER_PIECE_BITS = 14, FILTER_LONE_BYTES = 6 };
+
+typedef unsigned char filter_bytes __attribute__((vector_size(16)));
+
+/* Words to try where a line has a certain piece or first byte. */
+struct candidate {
+    const char *words;
+    parser_set parser, chain; /* its own, and with those of the candidates that follow */
+    uint16_t next;            /* 0 ends the chain */
+    uint8_t offset;           /* of the piece in the words */
+};
 
 struct filter {
+    VECTOR(struct candidate) candidates; /* the first is nobody's */
     parser_set by_start_byte[FILTER_START_BYTES][256];
-    /* Inside a line, one byte or the hash of four picks one of `sets`. Single bytes have a bit
-     * each. */
-    uint8_t by_piece[1 << FILTER_PIECE_BITS], by_byte[256];
-    parser_set sets[256], sets_of_bytes[256];
-    unsigned byte_count;
+    uint16_t by_first_byte[256], by_piece[1 << FILTER_PIECE_BITS];
+    /* Words of one byte. Each has a bit, and the bits of those in a line pick their parsers. */
+    unsigned char lone_bytes[FILTER_LONE_BYTES][sizeof(filter_bytes)];
+    size_t lone_count;
+    parser_set by_lone_bytes[1 << FILTER_LONE_BYTES];
     parser_set unfiltered; /* those that get every line */
 };
 
 /* Fills a zeroed filter. */
-void filter_init(struct filter *filter, const struct parser *const *parsers, size_t count);
+void filter_init(struct filter *filter, struct arena *arena, const struct parser *const *parsers,
+                 size_t count);
 /* `line` is trimmed. */
 parser_set filter_line(const struct filter *filter, struct text line);
 

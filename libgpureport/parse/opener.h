@@ -11,18 +11,13 @@ struct opener {
     /* At a line's start, '0' stands for any hexadecimal digit, and one '*' for any text. */
     const char *words;
     const char *sample; /* a line that has them, which the tests try */
-    bool anywhere;   /* they need not start the line: then one byte, or five and more, is quick */
-    bool whole_word; /* they stand between the bytes below, which keeps short ones quick */
-    bool telling;    /* only a node's tool prints this, so what stands before it is a label */
     /* For an irregular line: a pcre2 pattern that it must match too, and what its parser makes of
      * it. */
     const char *pattern;
     int meaning[3];
+    bool anywhere; /* they need not start the line, and are one byte or at least five */
+    bool telling;  /* only a node's tool prints this, so what stands before it is a label */
 };
-
-/* Each is also a class of a pattern. */
-#define WORD_STARTS_AFTER " \t[(:=\"'*<|"
-#define WORD_ENDS_BEFORE "] \t):=\"'*>|,.;!"
 
 /* A list of them ends at {0}. The arguments after the sample name further members. */
 #define STARTS(start, ...)                                                                         \

@@ -1,8 +1,8 @@
 /* Notes the lines that no parser took and that sound like a fault. */
 #include "parse/parsers.h"
 
-#define BEFORE "(?<![^" WORD_STARTS_AFTER "])"
-#define AFTER "(?![^" WORD_ENDS_BEFORE "])"
+#define BEFORE "(?<![^ \t[(:=\"'*<|])"
+#define AFTER "(?![^] \t):=\"'*>|,.;!])"
 /* "no fatal errors", "0 uncorrectable", "drm panic" */
 #define NOT_DENIED                                                                                 \
     "(?<!\\bno |\\bnot |\\bnon |\\bzero |\\bwithout |\\bor |\\bon |\\bdrm |\\blow memory |^0 |[ "  \
@@ -24,17 +24,27 @@
     "(?:errors|faults|failures)(?= *[:=] *[1-9])|(?<!\\S)[1-9]\\d* (?:errors|faults|failures)"
 
 #define SOUNDS(words) "(?i)" BEFORE NOT_DENIED "(?:" words ")" AFTER NOT_NIL
-#define WORD(word) HOLDS(word, word, .whole_word = true)
+#define WORD(word) HOLDS(word, word)
 
-/* These only let lines through the filter, in any case; a long word stands for its endings too. */
+/* These only let lines through the filter, in any case and with any ending. */
 static const struct opener words[] = {
-    WORD("fatal"),        WORD("faulty"),      WORD("panic"),
-    WORD("panicked"),     WORD("uncorrect"),   WORD("unrecover"),
-    WORD("corrupt"),      WORD("overheat"),    WORD("degraded"),
-    WORD("defective"),    WORD("malfunction"), WORD("unhealthy"),
-    WORD("catastrophic"), WORD("error"),       WORD("errors"),
-    WORD("fault"),        WORD("faults"),      WORD("failed"),
-    WORD("failure"),      WORD("critical"),    {0},
+    WORD("fatal"),
+    WORD("panic"),
+    WORD("uncorrect"),
+    WORD("unrecover"),
+    WORD("corrupt"),
+    WORD("overheat"),
+    WORD("degraded"),
+    WORD("defective"),
+    WORD("malfunction"),
+    WORD("unhealthy"),
+    WORD("catastrophic"),
+    WORD("error"),
+    WORD("fault"),
+    WORD("failed"),
+    WORD("failure"),
+    WORD("critical"),
+    {0},
 };
 
 static const struct opener in_kernel_log[] = {STARTS("", "", .pattern = SOUNDS(GRAVE_WORDS)), {0}};

@@ -43,6 +43,7 @@ static void every_fixture_gives_the_same_report_with_the_filter_off(void **state
 {
     (void)state;
     glob_t paths;
+    size_t changed = 0;
     assert_int_equal(glob("fixtures/*/*", 0, NULL, &paths), 0);
     glob("fixtures/*/*/*", GLOB_APPEND, NULL, &paths);
     assert_true(paths.gl_pathc > 200);
@@ -50,10 +51,11 @@ static void every_fixture_gives_the_same_report_with_the_filter_off(void **state
         struct arena arena = {0};
         const char *path = paths.gl_pathv[i];
         if (!string_equal(outcome_of(&arena, path, true), outcome_of(&arena, path, false)))
-            fail_msg("the filter changes the report of %s", path);
+            print_error("the filter changes the report of %s\n", path), changed++;
         arena_free(&arena);
     }
     globfree(&paths);
+    assert_int_equal(changed, 0);
 }
 
 static void every_openers_sample_passes_the_filter_and_matches(void **state)
