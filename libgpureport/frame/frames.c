@@ -1,10 +1,7 @@
-/* The table of frames: which shape some lines are in, and where another one starts. */
+/* The table of frames, and which shape some lines are in. */
 #include "frame/frames.h"
 
 #include "base/options.h"
-#include "frame/clush_syntax.h"
-#include "frame/label.h"
-#include "frame/ssh.h"
 
 /* Of equal matches the first wins, so a shape comes before those that it can hold. */
 static const struct frame *const frames[] = {
@@ -36,7 +33,7 @@ bool frame_is_one_nodes(const struct frame_input *input)
     return input->node_is_named || option_text(input->context, "node");
 }
 
-static bool is_job(const struct frame *frame)
+bool frame_is_job(const struct frame *frame)
 {
     return frame == &github_frame || frame == &gitlab_frame;
 }
@@ -45,7 +42,7 @@ void frames_recognise(const struct frame_input *input, const struct text *lines,
                       struct recognition *best)
 {
     for (size_t i = 0; i < COUNT_OF(frames) && best->match != FRAME_CERTAIN; i++) {
-        if (!frames[i]->recognise || (input->in_job && is_job(frames[i])))
+        if (!frames[i]->recognise || (input->in_job && frame_is_job(frames[i])))
             continue;
         const enum frame_match match = frames[i]->recognise(lines, count);
         if (frames[i] == &headings_frame && match == FRAME_MAYBE && frame_is_one_nodes(input))
@@ -54,171 +51,4 @@ void frames_recognise(const struct frame_input *input, const struct text *lines,
         if (match > best->match && (match > FRAME_MAYBE || !input->node_is_named))
             *best = (struct recognition){frames[i], match};
     }
-}
-
-/* Whether the frame is certain of the lines, and would not be without the first. */
-static bool is_certain_at_first(const struct frame *frame, const struct text *lines, size_t count)
-{
-    if (!frame->recognise || frame->recognise(lines, count) != FRAME_CERTAIN)
-        return false;
-    size_t needed = 1;
-    while (needed < count && frame->recognise(lines, needed) != FRAME_CERTAIN)
-        needed++;
-    return frame->recognise(lines + 1, needed - 1) != FRAME_CERTAIN;
-}
-
-static bool is_node_speaking(struct text label, struct text text, enum line_place place)
-{
-    return label_is_typical(label) && !(place == IN_OUTPUT && label_is_device(label)) &&
-           (line_opens_probe(text) || ssh_is_failure(text) || label_precedes_output(label, text));
-}
-
-/* A label before a tool's line needs no marker to be believed. */
-static const struct frame *labelled_frame(const struct text *lines, size_t count,
-                                          enum line_place place)
-{
-    struct text label, text, next = count > 1 ? lines[1] : TEXT("");
-    struct clush_status status;
-
-    if (!label_split(lines[0], &label, &text))
-        return text_split(lines[0], "\t", &label, &text) && is_node_speaking(label, text, place)
-                   ? &parallel_frame
-                   : NULL;
-    if (clush_is_tool(label))
-        return clush_parse_status(text, &status) ? &clush_frame : NULL;
-    if (!text.size)
-        return text_skip(&next, "    ") && is_node_speaking(label, next, place) ? &salt_frame
-                                                                                : NULL;
-    return is_node_speaking(label, text, place) ||
-                   (line_opens_probe(text) && is_letter(label.data[0]) && !label_is_speaker(label))
-               ? &clush_frame
-               : NULL;
-}
-
-/* What is asked of Slurm, an exporter or Kubernetes is about many nodes, and has no label. */
-static bool opens_cluster_listing(struct text line, struct text next)
-{
-    static const char *const starts[] = {
-        "NodeName=",  "JobId=",   "BlockName=", "SwitchName=", "# HELP ", "DCGM_",
-        "PARTITION ", "NODELIST", "HOSTNAMES",  "JOBID",       "JobID",   "{\"status\":"};
-    static const char *const json_keys[] = {"\"apiVersion\"", "\"meta\"", "\"nodes\"", "\"jobs\""};
-
-    line = text_trim(line);
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (text_starts(line, starts[i]))
-            return true;
-    if (!text_skip(&line, "{"))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(json_keys); i++)
-        if (text_starts(text_trim_start(line.size ? line : next), json_keys[i]))
-            return true;
-    return false;
-}
-
-static bool is_bare_output(struct text line)
-{
-    struct text label, text;
-    return line.size && !is_blank(line.data[0]) && line_is_output(line) &&
-           !(label_split(line, &label, &text) && label_is_typical(label));
-}
-
-/* One line of output may be the end of a labelled one that a terminal wrapped, or a shell's error.
- */
-static bool opens_plain(const struct text *lines, size_t count, enum line_place place)
-{
-    const struct text line = lines[0], next = count > 1 ? lines[1] : TEXT("");
-    struct text name;
-
-    if (place == AMONG_MESSAGES)
-        return opens_cluster_listing(line, next) ||
-               (line_opens_probe(line) && label_from_collector(next, &name));
-    if (line_opens_probe(line) || opens_cluster_listing(line, next) ||
-        text_has(line, "NVRM: Xid ("))
-        return true;
-    return is_bare_output(line) &&
-           ((line.data[0] >= 'A' && line.data[0] <= 'Z') || is_bare_output(next));
-}
-
-static bool runs_local_tool(struct text command)
-{
-    static const char *const tools[] = {"sinfo",      "squeue",   "scontrol", "sacct",
-                                        "nvidia-smi", "rocm-smi", "amd-smi",  "xpu-smi"};
-    for (size_t i = 0; i < COUNT_OF(tools); i++)
-        if (text_starts(command, tools[i]))
-            return true;
-    return false;
-}
-
-const struct frame *frame_starting_at(const struct frame_input *input, const struct text *lines,
-                                      size_t count, enum line_place place)
-{
-    struct text command, label, text;
-
-    /* A prompt goes with its output, whose columns it may name. */
-    if (line_is_prompt(lines[0], &command)) {
-        if (place != IN_OUTPUT && runs_local_tool(command))
-            return &plain_frame;
-        return count > 1 ? frame_starting_at(input, lines + 1, count - 1, place) : NULL;
-    }
-    const struct frame *labelled = labelled_frame(lines, count, place);
-    if (labelled)
-        return labelled;
-    const bool has_label = label_split(lines[0], &label, &text);
-    if (has_label && label_is_typical(label))
-        return NULL;
-    if (!frame_is_one_nodes(input) && headings_start(lines, count))
-        return &headings_frame;
-    for (size_t i = 0; i < COUNT_OF(frames) && !line_opens_probe(lines[0]); i++) {
-        const struct frame *frame = frames[i];
-        const bool is_excluded = frame == &ansible_tree_frame || frame == &headings_frame ||
-                                 (frame == &clush_frame && has_label) ||
-                                 (is_job(frame) && (input->in_job || place == IN_OUTPUT));
-        if (!is_excluded && is_certain_at_first(frame, lines, count))
-            return frame;
-    }
-    if (place == IN_OUTPUT)
-        return NULL;
-    if (journal_is_record(lines[0]))
-        return &journal_frame;
-    return opens_plain(lines, count, place) ? &plain_frame : NULL;
-}
-
-/* Every line of a plain input, a block or an Ansible result comes here, so one word must tell. */
-bool frame_may_start(struct text line)
-{
-    enum { WORD_BYTES_MAX = 80 };
-    size_t size = 0;
-    bool has_digit = false, has_small_letter = false;
-
-    if (line.size < 2)
-        return text_is(line, "{");
-    switch (line.data[0]) {
-    case '=':
-    case '-':
-    case '#':
-    case '*':
-    case '$':
-    case '{':
-        return !text_starts(line, "# HELP") && !text_starts(line, "# TYPE");
-    case '[':
-        /* Open MPI writes "[node-1:4242]". */
-        return is_letter(line.data[1]) &&
-               !text_has(text_head(line, text_find_byte(line, ']')), ":");
-    case ' ':
-        return text_ends(line, "INFO =====");
-    default:
-        break;
-    }
-    for (; size < line.size && size < WORD_BYTES_MAX; size++) {
-        const char c = line.data[size];
-        if (is_blank(c) || c == '_' || c == '=' || c == '{')
-            break;
-        has_digit |= is_digit(c);
-        has_small_letter |= c >= 'a';
-    }
-    const struct text word = text_head(line, size), rest = text_from(line, size);
-    if (text_ends(word, ":") || text_starts(rest, "\t"))
-        return has_digit || (has_small_letter && is_letter(line.data[0]) && line.data[0] >= 'a');
-    return text_starts(rest, " |") || text_starts(rest, " [") || text_ends(line, "INFO =====") ||
-           text_ends(word, "$") || text_ends(word, "#");
 }

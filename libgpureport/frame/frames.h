@@ -21,6 +21,9 @@ struct recognition {
 /* Whether a folder or --node says whose output the input is. */
 bool frame_is_one_nodes(const struct frame_input *input);
 
+/* A CI job, whose steps hold other shapes. */
+bool frame_is_job(const struct frame *frame);
+
 /* NULL fails the context with -EINVAL. */
 const struct frame *frame_named(struct context *context, const char *name);
 /* Replaces `best` if the lines match some frame better. */

@@ -30,7 +30,8 @@ static bool skip_keyword(struct text *text)
 
     for (size_t i = 0; i < COUNT_OF(keywords); i++) {
         struct text rest = text_from(*text, strlen(keywords[i]));
-        if (text_starts_nocase(*text, keywords[i]) &&
+        if (rest.size && to_lower(text->data[0]) == keywords[i][0] &&
+            text_starts_nocase(*text, keywords[i]) &&
             (text_skip(&rest, ": ") || text_skip(&rest, " "))) {
             *text = text_trim_start(rest);
             return true;
@@ -72,8 +73,9 @@ static bool parse_bare_name(struct text line, struct text *name)
 {
     *name = text_trim_end(line);
     text_chop(name, ":");
-    return label_is_name(*name) && is_typical(*name) && !label_is_device(*name) &&
-           !label_is_speaker(*name) && !line_is_output(line) && !text_starts(line, "GPU-");
+    return !text_has(*name, " ") && label_is_name(*name) && is_typical(*name) &&
+           !label_is_device(*name) && !label_is_speaker(*name) && !line_is_output(line) &&
+           !text_starts(line, "GPU-");
 }
 
 static bool is_from_node(struct text line)

@@ -186,15 +186,29 @@ static bool is_prefix(const struct frame_input *input, const struct survey *surv
     return frame && !(may_be_label && frame == &plain_frame);
 }
 
+/* A log with no shape is searched by the megabyte, so a few lines must show a reason. */
+static bool is_worth_a_search(enum prefix_kind kind, const struct text *lines, size_t count)
+{
+    enum { STRIDE = 16 };
+
+    for (size_t i = 0; i < count; i += STRIDE) {
+        struct text rest = lines[i], mark;
+        if (take_mark(kind, &rest, &mark) &&
+            (count <= FRAME_START_LINES || frame_may_start(text_trim_start(rest))))
+            return true;
+    }
+    return false;
+}
+
 static bool add_layer(const struct frame_input *input, struct prefix *prefix, struct text *lines,
                       size_t count, bool from_start)
 {
     for (enum prefix_kind kind = 0; kind < PREFIX_KIND_COUNT; kind++) {
+        if (!from_start && !is_worth_a_search(kind, lines, count))
+            continue;
         const struct survey survey = survey_lines(kind, lines, count);
         struct text mark;
-        /* The inside of a large JSON document is all indented, and not worth a search. */
-        if ((kind == PREFIX_INDENT && !from_start && count > FRAME_START_LINES) ||
-            !is_prefix(input, &survey, lines, count, from_start))
+        if (!is_prefix(input, &survey, lines, count, from_start))
             continue;
         for (size_t i = 0; i < count; i++)
             strip_layer(survey.layer, &lines[i], &mark);
@@ -252,6 +266,7 @@ void line_times_start(struct line_times *times, struct arena *arena, const struc
     *times = (struct line_times){.sink = {.entry = add_time, .user = times},
                                  .target = target,
                                  .arena = arena,
+                                 .last.arena = arena,
                                  .written.arena = arena};
 }
 
@@ -261,6 +276,10 @@ void line_times_add(struct line_times *times, uint64_t line, struct text time)
     struct line_time change = {.line = line};
     struct timestamp parsed;
 
+    if (text_equal(text_head(time, TIME_SIZE), buffer_text(&times->last)))
+        return;
+    buffer_clear(&times->last);
+    buffer_add(&times->last, text_head(time, TIME_SIZE));
     if (!label_has_shape(time, "0000-") ||
         timestamp_parse(time, DATE_ORDER_UNKNOWN, &parsed) != TIMESTAMP_OK)
         return;

@@ -42,7 +42,7 @@ struct line_times {
     const struct sink *target;
     struct arena *arena;
     VECTOR(struct line_time) changes;
-    struct buffer written;
+    struct buffer last, written;
 };
 
 void line_times_start(struct line_times *times, struct arena *arena, const struct sink *target);
