@@ -36,6 +36,8 @@ static const char *why_unused(const struct invocation *invocation, gpureport *re
 {
     const char *name = given->flag->name, *format = format_of(given);
 
+    if (strcmp(name, "long") == 0) /* every other format is long already */
+        return NULL;
     if (format && !output_has_format(invocation, report, format))
         return "no output is in its format";
     if (starts_with(name, "prometheus-") && !cli_flag(invocation, "prometheus"))

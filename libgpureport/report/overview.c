@@ -78,7 +78,7 @@ static void describe_subjects(struct document *document, const struct facts *fac
     for (size_t i = 0; i < facts->assessments.count; i++) {
         const struct assessment *node = &facts->assessments.items[i];
         struct subject subject = {node->name, node->status, action_name(node->action),
-                                  .collected_s = node->node ? node->node->collected_s : 0};
+                                  .collected_s = node->node ? node_time(node->node) : 0};
         for (size_t j = 0; j < node->complaints.count; j++)
             VECTOR_PUSH(arena, &subject.notes,
                         make_note(document->context, &spare, &node->complaints.items[j], j == 0));

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/status.h"
+#include "facts/coverage.h"
 
 gpureport_block *dossier_add_origin_columns(gpureport_block *table, bool shows_time)
 {
@@ -49,12 +50,33 @@ static gpureport_block *add_field(gpureport_block *out, const char *key, const c
     return field;
 }
 
+/* A ticket must not pass silence off as health. */
+static void add_areas(struct dossiers *dossiers, const struct node *node, gpureport_block *out,
+                      const char *key, const char *title, bool checked)
+{
+    const char *names[AREA_COUNT];
+    size_t count = 0;
+    area_set areas = 0;
+
+    for (enum area area = AREA_GPUS; area < AREA_COUNT; area++) {
+        if ((node && node_area_state(node, area) == AREA_IS_CHECKED) != checked)
+            continue;
+        names[count++] = area_names[area];
+        areas |= (area_set)(1U << area);
+    }
+    buffer_clear(&dossiers->spare);
+    areas_write(&dossiers->spare, areas);
+    gpureport_add_column(out, key, count && node ? title : NULL);
+    gpureport_put_list(out, key, names, count);
+    gpureport_put_display(out, key, buffer_string(&dossiers->spare));
+}
+
 static void add_fields(struct dossiers *dossiers, const struct assessment *assessment,
                        gpureport_block *out)
 {
     const struct scheduling *scheduling = assessment_scheduling(assessment);
     const struct complaint *cause = assessment->complaints.items;
-    const uint32_t collected_s = assessment->node ? assessment->node->collected_s : 0;
+    const uint32_t collected_s = assessment->node ? node_time(assessment->node) : 0;
 
     gpureport_hint(add_field(out, "name", "Node", assessment->name), "role", "node");
     gpureport_mark(gpureport_add_column(out, "status", "Status"), (int)assessment->status);
@@ -64,6 +86,8 @@ static void add_fields(struct dossiers *dossiers, const struct assessment *asses
     add_field(out, "advice", "Next", cause ? cause->finding->advice : NULL);
     gpureport_add_column(out, "collected_at", collected_s ? "Collected" : NULL);
     put_time(out, "collected_at", &dossiers->spare, collected_s);
+    add_areas(dossiers, assessment->node, out, "checked", "Checked", true);
+    add_areas(dossiers, assessment->node, out, "unchecked", "Not checked", false);
     add_field(out, "scheduler_state", "Scheduler", scheduling ? scheduling->state : NULL);
     add_field(out, "scheduler_reason", "Its reason", scheduling ? scheduling->reason : NULL);
 }

@@ -206,6 +206,7 @@ def test_the_dossier_has_each_value_beside_its_peers_and_its_line():
     assert (node["name"], node["status"], node["action"]) == ("n6", "warn", "reconfigure")
     assert [(gpu["index"], gpu["name"], gpu["serial"], gpu["power_limit_w"])
             for gpu in node["gpus"]] == [(0, H100, "n60", 700), (1, H100, "n61", 500)]
+    assert "ecc" in node["checked"] and "kernel-log" in node["unchecked"]
     [limit] = [fact for fact in node["facts"]
                if (fact["subject"], fact["attribute"]) == ("gpu1", "power_limit_w")]
     assert (limit["value"], limit["peers"]) == (500, 700)
