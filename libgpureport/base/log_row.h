@@ -8,7 +8,11 @@
 struct log_row {
     struct place place;
     struct text timestamp, node_id, label, action_name, level, message, exit_code, duration_ms;
+    struct text line_steps; /* as in base/steps.h, to the places of a message's further lines */
 };
+
+/* The label of a row that says where an ingest read the rows after it. docs/log-table.md has it. */
+#define PLACES_LABEL "gpureport:places"
 
 /* Returns 0 or, to stop, the context's error. */
 typedef int (*log_row_fn)(void *user, const struct log_row *row);

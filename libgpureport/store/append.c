@@ -79,7 +79,8 @@ static int claim_inputs(struct append *append)
         if (sql_number(store, claim, &claimed))
             return context_status(store->context);
         share->is_new = claimed;
-        append->batch->rows_added += claimed ? share->input->row_count : 0;
+        append->batch->rows_added += claimed ? share->input->given_count : 0;
+        store->rows_total += claimed ? share->input->row_count : 0;
     }
     vector_sort(append->shares, append->share_count, sizeof *append->shares, by_id);
     return 0;
@@ -89,7 +90,7 @@ static int load_row(void *user, const struct text *cells)
 {
     struct append *append = user;
     struct store *store = append->store;
-    if (++store->rows_done % PROGRESS_EVERY_ROWS == 0 && store_progress(store))
+    if (store_count_row(store, cells[COLUMN_MESSAGE].size))
         return context_status(store->context);
     return store->driver->load_row(store, append->next_id++, append->batch->session_id, cells);
 }
@@ -97,7 +98,6 @@ static int load_row(void *user, const struct text *cells)
 static int load_rows(struct append *append)
 {
     struct store *store = append->store;
-    store->rows_total += append->batch->rows_added;
     if (store->driver->load_begin(store))
         return context_status(store->context);
     for (size_t i = 0; i < append->share_count; i++) {
@@ -142,12 +142,7 @@ static int update_session(struct append *append)
     struct store *store = append->store;
     const struct store_batch *batch = append->batch;
     int64_t new_nodes = 0;
-    run_update_start(store, batch);
-    sql_run(store,
-            (struct query){.sql = "UPDATE {sessions} SET "
-                                  "ended_at = CASE WHEN ended_at > $2 THEN ended_at ELSE $2 END, "
-                                  "workflow_name = coalesce(workflow_name, $3) WHERE id = $1",
-                           .values = {append->session_id, batch->ended_at, batch->workflow}});
+    run_update(store, batch);
     sql_run(store, (struct query){
                        .sql = "INSERT INTO {nodes} (session_id, name) "
                               "SELECT CAST($1 AS BIGINT), value FROM {json_rows} WHERE true "

@@ -4,7 +4,7 @@
 
 #include "store/store.h"
 
-#define STORE_VERSION 1
+#define STORE_VERSION 2
 #define SQL_MAX_VALUES 5
 #define SQL_MAX_COLUMNS 9
 #define PROGRESS_EVERY_ROWS 4096
@@ -102,6 +102,12 @@ extern const struct driver postgres_driver, sqlite_driver;
 int store_fail(struct store *store, int error, struct text cause, const char *remedy);
 /* Reports progress, and so learns of a cancellation. */
 int store_progress(struct store *store);
+/* Counts a row of this size, and reports progress now and then. */
+static inline int store_count_row(struct store *store, size_t size)
+{
+    const bool is_due = ++store->rows_done % PROGRESS_EVERY_ROWS == 0 || size > PROGRESS_EVERY_ROWS;
+    return is_due ? store_progress(store) : 0;
+}
 /* Milliseconds on a clock that only moves forward. */
 int64_t store_clock_ms(void);
 

@@ -1,8 +1,10 @@
 /* Streaming a session's rows, and checking them against the record of what was ingested. */
 #include "base/limits.h"
 #include "base/number.h"
+#include "base/steps.h"
 #include "store/driver.h"
 
+#define MOST_PLACED_ROWS 65536
 #define SELECT_NEEDED "SELECT id, timestamp, node_id, label, message"
 #define OF_SESSION " FROM {logs} WHERE {in_session} ORDER BY id"
 
@@ -30,6 +32,10 @@ struct pass {
     VECTOR(struct id_range) inputs;
     size_t input; /* the first that has not ended */
     int64_t last_id;
+    const char *source;         /* of that input, once a row of places has named it */
+    struct steps_reader places; /* of the rows after `placed_id` */
+    int64_t placed_id;
+    struct buffer places_row;
 };
 
 static int take_input(void *user, const struct text *cells)
@@ -54,10 +60,38 @@ static bool reach_input(struct pass *pass, int64_t id)
         const struct id_range range = pass->inputs.items[pass->input];
         if (id <= range.last)
             return id >= range.first;
+        pass->source = NULL;
+        pass->places = (struct steps_reader){0};
         if (reader->input_end && reader->input_end(reader->user))
             break;
     }
     return false;
+}
+
+static int take_places(struct pass *pass, int64_t id, struct text message)
+{
+    struct text steps, name;
+    if (!text_split(message, "\n", &steps, &name))
+        return 0;
+    buffer_clear(&pass->places_row);
+    buffer_add(&pass->places_row, steps);
+    pass->places = (struct steps_reader){buffer_text(&pass->places_row), .separator = ' '};
+    pass->placed_id = id;
+    if (!pass->source)
+        pass->source = pass->reader->input_start(pass->reader->user, name);
+    return context_status(pass->store->context);
+}
+
+/* By its id, since rows before it may have been lost. */
+static void place_row(struct pass *pass, int64_t id, struct log_row *row)
+{
+    while (pass->placed_id < id && id - pass->placed_id <= MOST_PLACED_ROWS &&
+           steps_next(&pass->places))
+        pass->placed_id++;
+    if (pass->placed_id != id || !pass->source)
+        return;
+    row->place = (struct place){pass->source, pass->places.line};
+    row->line_steps = text_from(pass->places.tail, strlen(","));
 }
 
 static int take_row(void *user, const struct text *cells)
@@ -73,20 +107,23 @@ static int take_row(void *user, const struct text *cells)
         map_add(&store->arena, &pass->reader->stray_nodes, cells[CELL_NODE_ID]);
         return context_status(store->context);
     }
-    const struct log_row row = {.place = {store->name, (uint64_t)id},
-                                .timestamp = cells[CELL_TIMESTAMP],
-                                .node_id = cells[CELL_NODE_ID],
-                                .label = cells[CELL_LABEL],
-                                .action_name = cells[CELL_ACTION_NAME],
-                                .level = cells[CELL_LEVEL],
-                                .message = cells[CELL_MESSAGE],
-                                .exit_code = cells[CELL_EXIT_CODE],
-                                .duration_ms = cells[CELL_DURATION_MS]};
+    struct log_row row = {.place = {store->name, (uint64_t)id},
+                          .timestamp = cells[CELL_TIMESTAMP],
+                          .node_id = cells[CELL_NODE_ID],
+                          .label = cells[CELL_LABEL],
+                          .action_name = cells[CELL_ACTION_NAME],
+                          .level = cells[CELL_LEVEL],
+                          .message = cells[CELL_MESSAGE],
+                          .exit_code = cells[CELL_EXIT_CODE],
+                          .duration_ms = cells[CELL_DURATION_MS]};
     if (row.message.size + row.label.size > LIMIT_RECORD_BYTES)
         return context_fail_at(store->context, -E2BIG, row.place,
                                "the row is over the limit of %zu MiB", LIMIT_RECORD_BYTES / MIB);
-    if (++store->rows_done % PROGRESS_EVERY_ROWS == 0 && store_progress(store))
+    if (store_count_row(store, row.message.size))
         return context_status(store->context);
+    if (pass->ingested && text_is(row.label, PLACES_LABEL))
+        return take_places(pass, id, row.message);
+    place_row(pass, id, &row);
     return pass->reader->row(pass->reader->user, &row);
 }
 
@@ -111,8 +148,11 @@ static void read_failures(struct store *store, const struct store_session *sessi
 int store_read(struct store *store, const struct store_session *session,
                struct store_reader *reader)
 {
-    struct pass pass = {
-        .store = store, .reader = reader, .ingested = session->ingested, .last_id = -1};
+    struct pass pass = {.store = store,
+                        .reader = reader,
+                        .ingested = session->ingested,
+                        .last_id = -1,
+                        .places_row.arena = &store->arena};
     struct query query = {.values = {sql_value(store, session->id)}, .user = &pass};
     struct context *own = store->context;
     store->context = reader->context ? reader->context : own;
@@ -136,6 +176,7 @@ int store_read(struct store *store, const struct store_session *session,
     if (reader->failure && !session->ingested && !context_status(store->context))
         read_failures(store, session, reader);
     VECTOR_RELEASE(&store->arena, &pass.inputs);
+    buffer_release(&pass.places_row);
     const int error = context_status(store->context);
     store->context = own;
     return error;

@@ -1,6 +1,11 @@
 #include "store/runs.h"
 
-#define GIVEN "'" START_WAS_GIVEN "'"
+#include <stdlib.h>
+
+#include "base/number.h"
+
+#define DAY_US (86400 * MICROSECONDS_PER_SECOND)
+
 #define SESSION_COLUMNS "started_at, node_count, status"
 #define SESSION_VALUES "$1, 0, 'COMPLETED'"
 
@@ -71,18 +76,71 @@ int run_join(struct store *store, struct store_batch *batch)
     return 0;
 }
 
-int run_update_start(struct store *store, const struct store_batch *batch)
+/* A session's start, or a writer's. */
+struct start {
+    enum start_kind kind;
+    int64_t time_us, node_count;
+};
+
+static int64_t time_of(struct text written)
 {
-    static const char *const updates[] = {
-        [START_LOGGED] = "UPDATE {sessions} SET started_at = $2 WHERE id = $1 AND started_at > $2 "
-                         "AND coalesce(command_line, '') <> " GIVEN,
-        [START_GIVEN] = "UPDATE {sessions} SET started_at = $2, command_line = " GIVEN
-                        " WHERE id = $1 AND (started_at > $2 "
-                        "OR coalesce(command_line, '') <> " GIVEN ")",
-    };
-    if (batch->start_kind == START_UNKNOWN)
-        return 0;
+    struct timestamp time = {.utc_us = INT64_MAX / 2};
+    timestamp_parse(written, DATE_ORDER_UNKNOWN, &time);
+    return time.utc_us;
+}
+
+static int take_start(void *user, const struct text *cells)
+{
+    struct start *start = user;
+    start->time_us = time_of(cells[0]);
+    start->kind = text_is(cells[1], START_WAS_GIVEN)    ? START_GIVEN
+                  : text_is(cells[1], START_WAS_LOGGED) ? START_LOGGED
+                                                        : START_UNKNOWN;
+    number_parse_int(cells[2], &start->node_count);
+    return 0;
+}
+
+/* Of two logs that are over a day apart, one is stale or has a wrong clock. */
+static bool are_far_apart(struct start a, struct start b)
+{
+    return a.kind == START_LOGGED && b.kind == START_LOGGED &&
+           llabs(a.time_us - b.time_us) > DAY_US;
+}
+
+static bool is_better(struct start own, struct start known)
+{
+    if (own.kind == START_UNKNOWN || (own.kind == START_GIVEN) != (known.kind == START_GIVEN))
+        return own.kind == START_GIVEN;
+    if (!are_far_apart(own, known))
+        return own.time_us <= known.time_us;
+    return own.node_count == known.node_count ? own.time_us > known.time_us
+                                              : own.node_count > known.node_count;
+}
+
+int run_update(struct store *store, const struct store_batch *batch)
+{
+    const char *id = sql_value(store, batch->session_id);
+    const struct start own = {batch->start_kind, time_of(text_of(batch->started_at)),
+                              (int64_t)batch->nodes.count};
+    struct start known = {0};
+    sql_run(store, (struct query){.sql = "UPDATE {sessions} SET workflow_name = "
+                                         "coalesce(workflow_name, $2) WHERE id = $1 "
+                                         "RETURNING started_at, command_line, node_count",
+                                  .values = {id, batch->workflow},
+                                  .row = take_start,
+                                  .user = &known});
+    const bool wins = is_better(own, known), is_apart = are_far_apart(own, known);
+    if (wins)
+        sql_run(store,
+                (struct query){
+                    .sql = "UPDATE {sessions} SET started_at = $2, command_line = $3 WHERE id = $1",
+                    .values = {id, batch->started_at,
+                               own.kind == START_GIVEN ? START_WAS_GIVEN : START_WAS_LOGGED}});
+    if (is_apart && !wins)
+        return context_status(store->context);
     return sql_run(
-        store, (struct query){.sql = updates[batch->start_kind],
-                              .values = {sql_value(store, batch->session_id), batch->started_at}});
+        store, (struct query){.sql = is_apart ? "UPDATE {sessions} SET ended_at = $2 WHERE id = $1"
+                                              : "UPDATE {sessions} SET ended_at = $2 WHERE id = $1 "
+                                                "AND (ended_at IS NULL OR ended_at < $2)",
+                              .values = {id, batch->ended_at}});
 }

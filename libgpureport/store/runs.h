@@ -4,12 +4,13 @@
 
 #include "store/driver.h"
 
-/* In sessions.command_line, so that no later writer's log moves a start that was given. */
+/* In sessions.command_line, so that later writers know where its start comes from. */
+#define START_WAS_LOGGED "gpureport ingest"
 #define START_WAS_GIVEN "gpureport ingest --started"
 
 /* Sets the batch's `session_id`, making the session if the run is new. */
 int run_join(struct store *store, struct store_batch *batch);
-/* Moves the session's start to the batch's, if that is the better one. It may lock the session. */
-int run_update_start(struct store *store, const struct store_batch *batch);
+/* Gives the session the batch's times, where those are the better ones. It locks the session. */
+int run_update(struct store *store, const struct store_batch *batch);
 
 #endif

@@ -68,14 +68,18 @@ static int create_table(struct store *store, enum table table)
     return 0;
 }
 
+/* Version 2 only adds kinds of row, so taking on an older table needs no right beyond an ingest's.
+ */
 int schema_create(struct store *store)
 {
-    if (store->version == STORE_VERSION || (store->schema && create_namespace(store)))
+    const bool is_new = !store->version;
+    if (store->version == STORE_VERSION || (is_new && store->schema && create_namespace(store)))
         return context_status(store->context);
-    for (enum table table = 0; table < TABLE_COUNT; table++)
+    for (enum table table = 0; is_new && table < TABLE_COUNT; table++)
         if (create_table(store, table))
             return context_status(store->context);
     store->version = STORE_VERSION;
-    return sql_run(store, (struct query){.sql = "INSERT INTO {version} VALUES ($1)",
+    return sql_run(store, (struct query){.sql = is_new ? "INSERT INTO {version} VALUES ($1)"
+                                                       : "UPDATE {version} SET version = $1",
                                          .values = {sql_value(store, STORE_VERSION)}});
 }

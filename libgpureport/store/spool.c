@@ -22,6 +22,7 @@ struct spool *spool_new(struct context *context, const char *folder)
                                 .folder = folder,
                                 .digest = digest_start(),
                                 .pending = empty,
+                                .places = {empty, .separator = ' '},
                                 .logged_time = empty,
                                 .time = empty};
     return spool;
@@ -117,7 +118,8 @@ static size_t padding_after(size_t size)
     return (DIGEST_WORD_BYTES - size % DIGEST_WORD_BYTES) % DIGEST_WORD_BYTES;
 }
 
-int spool_add(struct spool *spool, const struct log_row *row)
+/* Appends the row to `pending`. */
+static int write_row(struct spool *spool, const struct log_row *row)
 {
     const struct text cells[COLUMN_COUNT] = {stored_time(spool, row->timestamp),
                                              row->node_id.data ? row->node_id : TEXT(""),
@@ -144,18 +146,98 @@ int spool_add(struct spool *spool, const struct log_row *row)
         return context_status(spool->context);
 
     memcpy(out->data + start, sizes, sizeof sizes);
-    digest_add(&spool->digest, text_from(buffer_text(out), start));
-    spool->current.size += out->size - start;
+    return 0;
+}
+
+static void count_row(struct spool *spool, size_t start)
+{
+    digest_add(&spool->digest, text_from(buffer_text(&spool->pending), start));
+    spool->current.given_count++;
+}
+
+/* Puts the row of their places in front of the rows that have none yet. */
+static int add_places(struct spool *spool)
+{
+    struct buffer *rows = &spool->pending, *places = &spool->places.text;
+    const size_t end = rows->size;
+    steps_end(&spool->places);
+    buffer_printf(places, "\n%s", spool->source);
+    if (write_row(spool, &(struct log_row){.node_id = TEXT("cli"),
+                                           .label = TEXT(PLACES_LABEL),
+                                           .level = TEXT("DEBUG"),
+                                           .message = buffer_text(places)}))
+        return context_status(spool->context);
+    const size_t size = rows->size - end;
+    buffer_clear(places);
+    buffer_add(places, text_from(buffer_text(rows), end));
+    if (context_status(spool->context))
+        return context_status(spool->context);
+    memmove(rows->data + spool->chunk_at + size, rows->data + spool->chunk_at,
+            end - spool->chunk_at);
+    memcpy(rows->data + spool->chunk_at, places->data, size);
     spool->current.row_count++;
-    return out->size < (spool->file.is_open ? CHUNK_BYTES : MEMORY_BYTES) ? 0
-                                                                          : write_pending(spool);
+    return 0;
+}
+
+static int end_chunk(struct spool *spool)
+{
+    if (spool->source && add_places(spool))
+        return context_status(spool->context);
+    spool->current.size += spool->pending.size - spool->chunk_at;
+    spool->source = NULL;
+    spool->places.line = 0;
+    spool->places.repeats = 0;
+    buffer_clear(&spool->places.text);
+    const bool spills = spool->pending.size >= (spool->file.is_open ? CHUNK_BYTES : MEMORY_BYTES);
+    const int error = spills ? write_pending(spool) : 0;
+    spool->chunk_at = spool->pending.size;
+    return error;
+}
+
+static int keep_row(struct spool *spool, const struct log_row *row)
+{
+    struct steps_writer *places = &spool->places;
+    if (row->line_steps.size)
+        steps_end(places);
+    steps_add(places, row->place.line);
+    if (row->line_steps.size) {
+        steps_end(places);
+        buffer_printf(&places->text, ",%.*s", TEXT_ARGS(row->line_steps));
+    }
+    spool->source = row->place.source ? row->place.source : spool->source;
+    spool->current.row_count++;
+    return spool->pending.size - spool->chunk_at < CHUNK_BYTES ? 0 : end_chunk(spool);
+}
+
+int spool_add(struct spool *spool, const struct log_row *row)
+{
+    const size_t start = spool->pending.size;
+    if (write_row(spool, row))
+        return context_status(spool->context);
+    count_row(spool, start);
+    return keep_row(spool, row);
+}
+
+int spool_count(struct spool *spool, const struct log_row *row)
+{
+    const size_t start = spool->pending.size;
+    if (write_row(spool, row))
+        return context_status(spool->context);
+    count_row(spool, start);
+    spool->pending.size = start;
+    return 0;
+}
+
+int spool_keep(struct spool *spool, const struct log_row *row)
+{
+    return write_row(spool, row) ? context_status(spool->context) : keep_row(spool, row);
 }
 
 int spool_end_input(struct spool *spool, spooled_inputs *inputs)
 {
+    if (spool->current.row_count == 0 || end_chunk(spool))
+        return context_status(spool->context);
     struct spooled_input input = spool->current;
-    if (input.row_count == 0)
-        return 0;
     digest_finish(spool->digest, input.digest);
     VECTOR_PUSH(&spool->context->arena, inputs, input);
     spool->current = (struct spooled_input){.offset = input.offset + input.size};

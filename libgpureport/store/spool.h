@@ -7,6 +7,7 @@
 
 #include "base/log_row.h"
 #include "base/spill.h"
+#include "base/steps.h"
 #include "store/store.h"
 
 struct spool {
@@ -17,6 +18,9 @@ struct spool {
 
     struct spill file; /* closed while everything fits in `pending` */
     struct buffer pending;
+    size_t chunk_at;            /* where the rows start in it that have no row of places yet */
+    const char *source;         /* theirs, */
+    struct steps_writer places; /* and their lines */
 
     struct buffer logged_time, time; /* the last row's, as it came and as it is stored */
     int64_t time_us;
@@ -29,6 +33,12 @@ typedef int (*spool_row_fn)(void *user, const struct text *cells);
 struct spool *spool_new(struct context *context, const char *folder);
 /* Makes the row fit any log table: valid UTF-8 without NUL, and real times and numbers or NULL. */
 int spool_add(struct spool *spool, const struct log_row *row);
+/*
+ * Its two halves, for lines that are stored together. An input is known by the rows that are
+ * counted, one for each line as format 1 stored them, and these must therefore never change.
+ */
+int spool_count(struct spool *spool, const struct log_row *row);
+int spool_keep(struct spool *spool, const struct log_row *row);
 /* Adds the rows since the last call to `inputs`, unless there are none. */
 int spool_end_input(struct spool *spool, spooled_inputs *inputs);
 int spool_replay(struct spool *spool, const struct spooled_input *input, spool_row_fn take,

@@ -33,6 +33,8 @@ typedef VECTOR(struct store_session) store_sessions;
 struct store_reader {
     struct context *context; /* optional: takes the place of the store's own while it reads */
     log_row_fn row;
+    /* Gets the name that an input was ingested under, and returns it as its rows' source. */
+    const char *(*input_start)(void *user, struct text name);
     /* Optional: follows the last row of each input that the session was ingested from. */
     int (*input_end)(void *user);
     /* Optional: gets each FAILED row of node_results, after the log's. */
@@ -65,7 +67,8 @@ bool store_is_ours(const struct store *store);
 int store_list(struct store *store, store_sessions *sessions);
 /* Counts the session's nodes, and makes its status "INCOMPLETE" if a shard has lost rows. */
 int store_measure(struct store *store, struct store_session *session);
-/* Hands over the session's rows in id order. A row's place has its id. */
+/* Hands over the session's rows in id order, each with the place that it was ingested from, or else
+ * its id. */
 int store_read(struct store *store, const struct store_session *session,
                struct store_reader *reader);
 /* Zero is a span that holds no time yet. */
@@ -86,6 +89,7 @@ static inline void time_span_add(struct time_span *span, int64_t time_us)
 /* One input's rows in a spool. */
 struct spooled_input {
     uint64_t offset, size, row_count;
+    uint64_t given_count; /* of its rows before any were joined or added */
     struct time_span times;
     char digest[DIGEST_HEX_BYTES + 1];
 };

@@ -187,11 +187,22 @@ static void finish_multiplexed(const struct buffer *scratch, size_t source_size,
     row->exit_code = row->duration_ms = TEXT("0");
 }
 
+static bool is_plain_line(const struct entry *entry)
+{
+    return entry->kind == ENTRY_LINE && !entry->ok && !entry->actor.size && !entry->label.size &&
+           !entry->note.size && entry->text.size <= SOURCE_PIECE_BYTES &&
+           fits_node_id(entry->node) && is_storable(entry->text);
+}
+
+bool engine_can_join(const struct entry *entry)
+{
+    return (!entry->time.size || fits_timestamp(entry->time)) && !entry->continues &&
+           !entry->ignored && !(entry->node_implied && entry->is_stderr) && is_plain_line(entry);
+}
+
 static bool make_line_row(const struct entry *entry, struct buffer *scratch, struct log_row *row)
 {
-    if (entry->kind != ENTRY_LINE || entry->ok || entry->actor.size || entry->label.size ||
-        entry->note.size || entry->text.size > SOURCE_PIECE_BYTES || !fits_node_id(entry->node) ||
-        !is_storable(entry->text))
+    if (!is_plain_line(entry))
         return false;
     start_multiplexed(scratch, ENGINE_NODE_PREFIX, entry->node);
     buffer_add(scratch, entry->text);

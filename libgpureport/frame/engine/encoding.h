@@ -6,7 +6,12 @@
 
 #define ENGINE_ENTRY_LABEL "gpureport:event"
 
-/* Reads such a row's message. The entry's text lives in `scratch`. False for an unknown kind. */
+/* As "stdout", where the log named no node. */
+#define ENGINE_IMPLIED_LABEL "gpureport:implied"
+
+/* Whether it is a line that can share a row with others. */
+bool engine_can_join(const struct entry *entry);
+/* Reads an entry's row. The entry's text lives in `scratch`. False for an unknown kind. */
 bool engine_decode_entry(struct text message, struct buffer *scratch, struct entry *entry);
 
 #endif

@@ -1,6 +1,7 @@
 /* Rows of the engine's log table into entries, with exactly one copy of each command's output. */
 #include "frame/engine/rows.h"
 
+#include "base/steps.h"
 #include "base/timestamp.h"
 #include "frame/engine/encoding.h"
 #include "frame/engine/failure.h"
@@ -32,6 +33,7 @@ enum row_kind {
     ROW_NOISE,
     ROW_STDOUT,
     ROW_STDERR,
+    ROW_IMPLIED,
     ROW_TASK, /* output under a label that is not the engine's, such as a task's id */
     ROW_LOGGER,
     ROW_ERROR,
@@ -113,7 +115,9 @@ static int send_lines(struct engine_rows *rows, const struct log_row *row, struc
                           .place = row->place,
                           .node = node,
                           .time = time_of(rows, row->timestamp),
+                          .node_implied = kind == ROW_IMPLIED,
                           .is_stderr = kind == ROW_STDERR};
+    struct steps_reader steps = {row->line_steps, ',', .line = row->place.line};
     /* The group is no node, but a check that a step prints there must not be lost. */
     const bool checks_only = text_is(row->node_id, ENGINE_GROUP);
     struct text rest = clean_message(rows, row->message);
@@ -126,6 +130,8 @@ static int send_lines(struct engine_rows *rows, const struct log_row *row, struc
             entry.is_stderr = true;
         else if (checks_only ? text_starts(entry.text, "%") : kind != ROW_COPY || entry.text.size)
             error = engine_send_line(rows->sink, &entry);
+        if (steps_next(&steps))
+            entry.place.line = steps.line;
     } while (!error && rest.size);
     return error;
 }
@@ -285,6 +291,13 @@ static int read_engine_row(struct engine_rows *rows, const struct log_row *row, 
 int engine_rows_read(void *reader, const struct log_row *row)
 {
     struct engine_rows *rows = reader;
+    if (text_is(row->label, PLACES_LABEL))
+        return 0; /* in an export, which is then the input that is cited */
+    if (text_is(row->label, ENGINE_IMPLIED_LABEL))
+        return send_lines(rows, row, engine_node_of(row->node_id), ROW_IMPLIED);
+    /* Lines that an ingest joined are sent as lines, so that a copy is known as the same input. */
+    if (rows->sink->row && row->line_steps.size)
+        return send_lines(rows, row, engine_node_of(row->node_id), kind_of_label(row->label));
     if (rows->sink->row)
         return rows->sink->row(rows->sink->user, row);
     rows->source = row->place.source;

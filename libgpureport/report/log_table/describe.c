@@ -1,11 +1,11 @@
 #include "report/log_table/describe.h"
 
 #include "base/options.h"
+#include "facts/coverage.h"
 #include "facts/telemetry/usage.h"
 #include "report/log_table/select.h"
+#include "runs/runs.h"
 #include "store/spool.h"
-
-#define DAY_US (86400 * MICROSECONDS_PER_SECOND)
 
 static const char *clock_text(struct context *context, int64_t clock_us)
 {
@@ -34,23 +34,23 @@ void batch_read_options(struct context *context, struct store_batch *batch)
     }
 }
 
+/* A node that is stale, or whose clock is wrong, does not date the run. */
 static struct time_span collection_times(struct context *context, const struct facts *facts)
 {
+    const uint32_t start_s = run_collection_start(&context->arena, facts);
+    const struct node *stale = NULL;
     struct time_span times = {0};
-    const char *first = NULL;
     for (size_t i = 0; i < facts->nodes.count; i++) {
         const struct node *node = facts->nodes.items[i];
-        if (!node->collected_s)
-            continue;
-        const int64_t time_us = (int64_t)node->collected_s * MICROSECONDS_PER_SECOND;
-        time_span_add(&times, time_us);
-        first = time_us == times.first_us ? node->name : first;
+        if (node->collected_s && node->collected_s < start_s)
+            stale = node;
+        else if (node->collected_s && node->collected_s - start_s <= SECONDS_PER_RUN)
+            time_span_add(&times, node->collected_s * MICROSECONDS_PER_SECOND);
     }
-    if (times.last_us - times.first_us > DAY_US)
+    if (stale)
         context_warn(context, (struct place){0},
-                     "the run starts at %s, when %s was collected, over a day before its last "
-                     "node; if that output is stale or that clock wrong, give --started",
-                     clock_text(context, times.first_us), first);
+                     "%s was collected at %s, over a day before the rest of the run", stale->name,
+                     clock_text(context, stale->collected_s * MICROSECONDS_PER_SECOND));
     return times;
 }
 

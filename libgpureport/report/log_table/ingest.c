@@ -8,6 +8,8 @@
 #include <inttypes.h>
 
 #include "base/options.h"
+#include "frame/engine/encoding.h"
+#include "frame/engine/joiner.h"
 #include "frame/engine/rows.h"
 #include "parse/dispatch.h"
 #include "report/log_table/describe.h"
@@ -19,6 +21,7 @@ struct ingest {
     gpureport *report;
     const char *database;
     struct spool *spool;
+    struct engine_joiner joiner;
     struct store_batch batch;
     struct sink parsers;
     struct engine_rows *rows; /* leads an engine's rows to the parsers */
@@ -34,7 +37,7 @@ int ingest_end_input(struct ingest *ingest)
 {
     gpureport *report = ingest->report;
     if ((!ingest->rows || engine_rows_end(ingest->rows) == 0) &&
-        dispatch_end_input(report->dispatch) == 0)
+        dispatch_end_input(report->dispatch) == 0 && engine_joiner_flush(&ingest->joiner) == 0)
         spool_end_input(ingest->spool, &ingest->batch.inputs);
     engine_rows_free(ingest->rows);
     ingest->rows = NULL;
@@ -49,18 +52,26 @@ static int check_open(const struct ingest *ingest)
                              : 0;
 }
 
-static int keep_row(struct ingest *ingest, const struct log_row *row)
+static int keep_joined(void *spool, const struct log_row *row)
 {
-    struct context *context = &ingest->report->context;
-    if (check_open(ingest))
-        return context_status(context);
-    if (row->place.source && row->place.source != ingest->source) {
+    return spool_keep(spool, row);
+}
+
+/* Ends the input, if the row is another's. */
+static int reach_input(struct ingest *ingest, const struct log_row *row)
+{
+    if (check_open(ingest) == 0 && row->place.source && row->place.source != ingest->source) {
         ingest->source = row->place.source;
-        if (ingest_end_input(ingest))
-            return context_status(context);
+        ingest_end_input(ingest);
     }
     ingest->recognised |= ingest->report->facts.recognised;
-    return spool_add(ingest->spool, row);
+    return context_status(&ingest->report->context);
+}
+
+static int keep_row(struct ingest *ingest, const struct log_row *row)
+{
+    const int error = ingest->joiner.rows.count ? engine_joiner_flush(&ingest->joiner) : 0;
+    return error ? error : spool_add(ingest->spool, row);
 }
 
 static int take_row(void *user, const struct log_row *row)
@@ -68,9 +79,9 @@ static int take_row(void *user, const struct log_row *row)
     struct ingest *ingest = user;
     struct context *context = &ingest->report->context;
     if (ingest->earlier)
-        return spool_add(ingest->spool, row) ? context_status(context)
-                                             : earlier_run_row(ingest->earlier, row);
-    if (keep_row(ingest, row))
+        return keep_row(ingest, row) ? context_status(context)
+                                     : earlier_run_row(ingest->earlier, row);
+    if (reach_input(ingest, row) || keep_row(ingest, row))
         return context_status(context);
     ingest->has_output = true;
     if (!ingest->rows)
@@ -78,14 +89,25 @@ static int take_row(void *user, const struct log_row *row)
     return ingest->rows ? engine_rows_read(ingest->rows, row) : context_status(context);
 }
 
+static int keep_entry(struct ingest *ingest, const struct entry *entry, const struct log_row *row)
+{
+    if (!engine_can_join(entry))
+        return keep_row(ingest, row);
+    const int error = spool_count(ingest->spool, row);
+    return error ? error : engine_joiner_add(&ingest->joiner, entry);
+}
+
 static int take_entry(void *user, const struct entry *entry)
 {
     struct ingest *ingest = user;
     struct log_row row;
     engine_row_of_entry(entry, &ingest->scratch, &row);
+    if (ingest->earlier)
+        return take_row(ingest, &row);
     ingest->has_output |= entry->kind != ENTRY_GAP;
-    const int error = keep_row(ingest, &row);
-    return error ? error : ingest->parsers.entry(ingest->parsers.user, entry);
+    if (reach_input(ingest, &row) || keep_entry(ingest, entry, &row))
+        return context_status(&ingest->report->context);
+    return ingest->parsers.entry(ingest->parsers.user, entry);
 }
 
 static void keep_earlier_session(struct ingest *ingest, int64_t id, struct earlier_run *run)
@@ -148,6 +170,8 @@ static void begin(gpureport *report, const char *database)
                               .database = arena_string(&context->arena, database),
                               .parsers = report->sink,
                               .scratch = {.arena = &context->arena}};
+    ingest->joiner = (struct engine_joiner){
+        .arena.parent = &context->arena, .take = keep_joined, .user = ingest->spool};
     batch_read_options(context, &ingest->batch);
     report->ingest = ingest;
     report->sink = (struct sink){
@@ -224,6 +248,7 @@ void report_drop_ingest(gpureport *report)
     if (!report->ingest)
         return;
     engine_rows_free(report->ingest->rows);
+    arena_free(&report->ingest->joiner.arena);
     spool_free(report->ingest->spool);
     report->sink = report->ingest->parsers;
     report->ingest = NULL;

@@ -17,6 +17,7 @@ struct session_read {
     struct context *context; /* with the sink, of the rows */
     const struct sink *sink;
     struct engine_rows *rows;
+    struct map input_names; /* how often each has come */
 };
 
 static int send(const struct session_read *read, enum entry_kind kind, struct text node,
@@ -36,9 +37,27 @@ static void send_gap(const struct session_read *read, const char *what)
                       what));
 }
 
+/* Many writers call theirs "stdin", and the order of facts goes by which input they are from. */
+static const char *start_input(void *user, struct text name)
+{
+    struct session_read *read = user;
+    struct context *context = &read->report->context;
+    if (read->report->parser_thread)
+        parser_thread_catch_up(read->report->parser_thread);
+    size_t *count = map_ensure(&context->arena, &read->input_names, name, sizeof *count);
+    if (count && (*count)++)
+        name = text_of(arena_printf(&context->arena, "%.*s (%zu)", TEXT_ARGS(name), *count));
+    return context_intern(context, name);
+}
+
 static int take_row(void *user, const struct log_row *row)
 {
     struct session_read *read = user;
+    struct parser_thread *parsers = read->report->parser_thread;
+    if (parsers && parsers->source != row->place.source) {
+        parser_thread_catch_up(parsers);
+        parsers->source = row->place.source;
+    }
     if (!read->rows)
         read->rows = engine_rows_new(read->context, read->sink);
     return read->rows ? engine_rows_read(read->rows, row) : context_status(read->context);
@@ -162,6 +181,7 @@ int report_read_session(gpureport *report, struct store *store, const char *data
     struct context *context = &report->context;
     struct session_read read = {report, {store_name(store), 0}, .session = *session};
     struct store_reader reader = {.row = take_row,
+                                  .input_start = start_input,
                                   .input_end = end_input,
                                   .failure = take_failure,
                                   .user = &read,
