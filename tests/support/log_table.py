@@ -10,6 +10,7 @@ from support.postgres import psql, psql_command, wait_until
 from support.program import FIXTURES, PROGRAM, report, run, without_places
 
 LAB = FIXTURES / "engine" / "lab.csv"
+NO_PLACES = "coalesce(label, '') <> 'gpureport:places'"
 LOG_SECTIONS = ("-s", "gpu-summary,check-results,transitions")
 
 
@@ -30,7 +31,8 @@ def sql(db, script):
 
 
 def row_count(db):
-    return int(sql(db, "SELECT count(*) FROM logs"))
+    """Of the rows that hold the log."""
+    return int(sql(db, f"SELECT count(*) FROM logs WHERE {NO_PLACES}"))
 
 
 def load_engine_log(db, folder, nodes=0):
@@ -71,7 +73,13 @@ def session_ids(db, *args, **options):
 
 
 def facts(*args, **options):
-    """What a report says, without the places that it was read from."""
+    """What a report says, with the input and line of each finding."""
+    whole = report(*args, **options)
+    return whole["status"], whole["sections"]
+
+
+def facts_anywhere(*args, **options):
+    """The same without those, for one log in two forms, or in a table of format 1."""
     whole = without_places(report(*args, **options))
     return whole["status"], whole["sections"]
 
