@@ -42,6 +42,7 @@ struct run {
     struct reading session_id;
     const char *session_status, *session_workflow, *started_at;
     uint32_t start_s;      /* where it stands among other runs; 0 if that is unknown */
+    bool lost_rows; /* of a log table */
     bool start_is_logged;  /* and not merely when it was stored */
     uint32_t collected_s;  /* the earliest of its nodes' times, once the rules have concluded */
     struct remark failure; /* of the workflow as a whole */

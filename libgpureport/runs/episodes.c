@@ -17,12 +17,10 @@ struct proof {
     const char *workflow;
 };
 
-static const struct {
-    const char *rule;
-    size_t nodes;
-} comparing_rules[] = {{"gpu-missing", 3},  {"driver-drift", 3}, {"toolkit-drift", 3},
-                       {"config-drift", 3}, {"port-down", 3},    {"unusual-output", 3},
-                       {"outlier", 5}};
+/* These compare a node with its peers, and can with so many nodes. */
+static const char *const comparing_rules[] = {"gpu-missing", "driver-drift",   "toolkit-drift",
+                                              "config-drift", "unusual-output", "port-down", "outlier"};
+enum { ENOUGH_PEERS = 5 };
 
 /* An event that some run has shown. */
 struct past_event {
@@ -33,8 +31,8 @@ static size_t nodes_needed(const struct facts *run, const char *rule)
 {
     const size_t count = run->nodes_by_name.entries.count;
     for (size_t i = 0; i < COUNT_OF(comparing_rules); i++)
-        if (string_equal(rule, comparing_rules[i].rule))
-            return comparing_rules[i].nodes < count ? comparing_rules[i].nodes : count;
+        if (string_equal(rule, comparing_rules[i]))
+ return count < ENOUGH_PEERS ? count : ENOUGH_PEERS;
     return 0;
 }
 

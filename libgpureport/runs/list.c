@@ -23,6 +23,7 @@ struct survey {
     run_list found;
     bool reads_once;   /* a pipe, all of which is spooled */
     bool has_sessions; /* an export, whose sessions are spooled */
+    bool in_folder; /* so that its name is its node's */
     bool has_ended, has_time;
     size_t entry_count, next_look;
     struct buffer scratch;
@@ -180,7 +181,9 @@ static void survey_input(struct survey *survey, gpureport_read_fn read, void *us
     const char *session = option_text(context, "session");
     if (session)
         option_set(&handle->context, "session", session);
-    survey->reads_once = read || session || source_reads_once(survey->run.source);
+    if (survey->in_folder)
+ option_set(&handle->context, "node", NULL);
+ survey->reads_once = read || session || source_reads_once(survey->run.source);
     survey->next_look = FIRST_LOOK_ENTRIES;
     survey->scratch.arena = &handle->context.arena;
     survey->parsers = handle->sink;
@@ -242,7 +245,7 @@ int runs_list_stream(gpureport *report, const char *name, gpureport_read_fn read
 static bool repeats_node(gpureport *report, const char *file, struct arena *scratch,
                          struct map *names)
 {
-    struct survey survey = {.report = report, .run.source = file};
+    struct survey survey = {.report = report, .run.source = file, .in_folder = true};
     const size_t known = names->entries.count;
     size_t count = 0;
     survey_input(&survey, NULL, NULL);

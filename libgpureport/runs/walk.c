@@ -147,17 +147,21 @@ static const char *name_of(struct arena *arena, const struct listed_run *listed)
                                     : "the run";
 }
 
-static void leave_out(struct walk *walk, gpureport *run, const struct listed_run *listed)
+static void add_gap(const struct walk *walk, gpureport *run, const struct listed_run *listed)
 {
-    struct context *context = &walk->report->context;
-    const char *name = name_of(&run->context.arena, listed);
-    context_warn(context, (struct place){listed->source, 0}, "%s is left out of the history: %s",
-                 name, run->context.message);
+    struct arena *scratch = &run->context.arena;
     if (walk->walker->needs_every_run)
         facts_add_gap(&walk->report->facts,
-                      text_of(arena_printf(&run->context.arena,
-                                           "the history has a gap: %s of %s cannot be read", name,
-                                           listed->source)));
+                      text_of(arena_printf(scratch, "the history has a gap: %s of %s cannot be read whole",
+                                           name_of(scratch, listed), listed->source)));
+}
+
+static void leave_out(struct walk *walk, gpureport *run, const struct listed_run *listed)
+{
+    context_warn(&walk->report->context, (struct place){listed->source, 0},
+                 "%s is left out of the history: %s", name_of(&run->context.arena, listed),
+                 run->context.message);
+    add_gap(walk, run, listed);
     /* A query that was given up spoils its transaction. */
     store_close(walk->store);
     walk->store = NULL;
@@ -169,7 +173,9 @@ static void pass_on_warnings(struct walk *walk, gpureport *run, const struct lis
     struct context *context = &walk->report->context, *own = &run->context;
     for (size_t i = 0; i < run->facts.run.gaps.count; i++)
         context_warn(own, (struct place){0}, "%s", run->facts.run.gaps.items[i]);
-    if (own->warnings.count && !walk->warning_count) {
+    if (run->facts.run.lost_rows)
+ add_gap(walk, run, listed);
+ if (own->warnings.count && !walk->warning_count) {
         const struct warning *first = own->warnings.items;
         const char *source = first->place.source ? first->place.source : listed->source;
         context_warn(context,

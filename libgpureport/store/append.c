@@ -7,6 +7,7 @@
 
 #include "base/number.h"
 #include "base/order.h"
+#include "store/format1.h"
 #include "store/runs.h"
 #include "store/spool.h"
 
@@ -169,7 +170,7 @@ static int append_batch(struct store *store, struct spool *rows, struct store_ba
     struct append append = {
         .store = store, .rows = rows, .batch = batch, .share_count = batch->inputs.count};
     append.shares = arena_array(&store->arena, append.share_count, sizeof *append.shares);
-    if (!append.shares || run_join(store, batch))
+    if (!append.shares || format1_match_inputs(store, batch) || run_join(store, batch))
         return context_status(store->context);
     append.session_id = sql_value(store, batch->session_id);
     for (size_t i = 0; i < append.share_count; i++) {

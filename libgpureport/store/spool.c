@@ -6,7 +6,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/unicode.h"
-#include "store/driver.h"
+#include "store/format1.h"
 
 #define MEMORY_BYTES (4 * MIB)
 #define CHUNK_BYTES (MIB / 4)
@@ -149,9 +149,34 @@ static int write_row(struct spool *spool, const struct log_row *row)
     return 0;
 }
 
+/* Takes a row off `rest`, unless only part of one is there. */
+static bool next_row(struct text *rest, struct text *cells)
+{
+    uint32_t sizes[COLUMN_COUNT];
+    if (rest->size < sizeof sizes)
+        return false;
+    memcpy(sizes, rest->data, sizeof sizes);
+    size_t at = sizeof sizes;
+    for (size_t i = 0; i < COLUMN_COUNT; i++) {
+        const uint32_t size = le32toh(sizes[i]);
+        cells[i] = size == NULL_SIZE ? (struct text){0} : (struct text){rest->data + at, size};
+        if (cells[i].size > rest->size - at)
+            return false;
+        at += cells[i].size;
+    }
+    at += padding_after(at);
+    if (at > rest->size)
+        return false;
+    *rest = text_from(*rest, at);
+    return true;
+}
+
 static void count_row(struct spool *spool, size_t start)
 {
-    digest_add(&spool->digest, text_from(buffer_text(&spool->pending), start));
+    struct text row = text_from(buffer_text(&spool->pending), start), cells[COLUMN_COUNT];
+    digest_add(&spool->digest, row);
+    if (next_row(&row, cells))
+        spool->current.content += row_content(cells);
     spool->current.given_count++;
 }
 
@@ -243,28 +268,6 @@ int spool_end_input(struct spool *spool, spooled_inputs *inputs)
     spool->current = (struct spooled_input){.offset = input.offset + input.size};
     spool->digest = digest_start();
     return context_status(spool->context);
-}
-
-/* Takes a row off `rest`, unless only part of one is there. */
-static bool next_row(struct text *rest, struct text *cells)
-{
-    uint32_t sizes[COLUMN_COUNT];
-    if (rest->size < sizeof sizes)
-        return false;
-    memcpy(sizes, rest->data, sizeof sizes);
-    size_t at = sizeof sizes;
-    for (size_t i = 0; i < COLUMN_COUNT; i++) {
-        const uint32_t size = le32toh(sizes[i]);
-        cells[i] = size == NULL_SIZE ? (struct text){0} : (struct text){rest->data + at, size};
-        if (cells[i].size > rest->size - at)
-            return false;
-        at += cells[i].size;
-    }
-    at += padding_after(at);
-    if (at > rest->size)
-        return false;
-    *rest = text_from(*rest, at);
-    return true;
 }
 
 static int take_rows(struct text *rest, spool_row_fn take, void *user)

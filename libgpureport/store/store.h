@@ -92,6 +92,7 @@ struct spooled_input {
     uint64_t given_count; /* of its rows before any were joined or added */
     struct time_span times;
     char digest[DIGEST_HEX_BYTES + 1];
+    uint64_t content; /* see store/format1.h */
 };
 
 typedef VECTOR(struct spooled_input) spooled_inputs;

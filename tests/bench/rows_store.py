@@ -10,6 +10,7 @@ from engine_logs import REFERENCE_NOISE, Log, check, generated
 from harness import ROOT, Bench, Result, Row, exact_peak_mib, expect, run, seconds, tool
 
 sys.path.append(str(ROOT / "tests"))
+from support.log_table import NO_PLACES  # noqa: E402
 from support.postgres import Postgres, psql, psql_command  # noqa: E402
 
 SESSION_ROWS = "SELECT * FROM logs WHERE session_id = 1 ORDER BY id"
@@ -66,7 +67,8 @@ def ingest(bench: Bench) -> Iterator[Result]:
             for i, command in enumerate(commands):
                 empty_tables(bench, db)
                 times[i] += bench.time(command, rounds=1)
-                expect("the number of rows", psql(db, "SELECT count(*) FROM logs"),
+                expect("the number of rows",
+                       psql(db, f"SELECT count(*) FROM logs WHERE {NO_PLACES}"),
                        str(log.truth["rows"]))
         check(bench, log, db)
     copy, own = (median(each) for each in times)

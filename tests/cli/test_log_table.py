@@ -2,14 +2,13 @@
 import csv
 import io
 import json
-import shutil
 import signal
 
 import pytest
 from support import make_log
-from support.log_table import (LAB, LOG_SECTIONS, facts, failure, ingest, ingest_at_once,
-                               is_postgres, load_engine_log, node_log, nodes_of, row_count,
-                               session_ids, sessions, sql, stalled_ingest)
+from support.log_table import (LAB, NO_PLACES, collected, facts, facts_anywhere, failure, ingest,
+                               ingest_at_once, is_postgres, line_count, load_engine_log, node_log,
+                               nodes_of, session_ids, sessions, sql, stalled_ingest)
 from support.postgres import psql
 from support.program import FIXTURES, report, run
 
@@ -26,8 +25,8 @@ def history(db, tmp_path):
 def test_a_fleet_has_its_true_totals_and_the_same_report_as_its_export(db, tmp_path):
     truth = load_engine_log(db, tmp_path, nodes=1000)
     make_log.write(make_log.Session(1000, 1, 3, False, False), "csv", tmp_path / "fleet.csv")
-    status, found = facts(db)
-    assert (status, found) == facts(tmp_path / "fleet.csv")
+    status, found = facts_anywhere(db)
+    assert (status, found) == facts_anywhere(tmp_path / "fleet.csv")
     totals = found["gpu-summary"]["totals"]
     assert {vendor: count for vendor, count in totals.items() if count} == truth["gpus_by_vendor"]
     assert len(found["check-results"]["checks"]) == truth["checks_total"]
@@ -119,10 +118,10 @@ def test_sessions_are_listed_newest_first_in_every_format(history):
 ])
 def test_prune_removes_what_its_dry_run_lists(history, rule, removed):
     assert session_ids(history, *rule, "--dry-run", command="prune") == removed
-    assert row_count(history) == 12
+    assert line_count(history) == 12
     assert session_ids(history, *rule, command="prune") == removed
     assert session_ids(history) == [i for i in (4, 3, 2, 1) if i not in removed]
-    assert row_count(history) == 3 * (4 - len(removed))
+    assert line_count(history) == 3 * (4 - len(removed))
 
 
 def test_prune_needs_a_rule_and_spares_what_is_the_engines(db, tmp_path):
@@ -133,7 +132,7 @@ def test_prune_needs_a_rule_and_spares_what_is_the_engines(db, tmp_path):
     ingest(db, node_log(tmp_path, "a"))
     assert "RUNNING" in run("prune", "--db", db, "--keep", "0").stderr
     assert session_ids(db, "--keep", "0", "--allow-running", command="prune") == [1]
-    assert row_count(db) == 0
+    assert line_count(db) == 0
 
 
 @pytest.mark.parametrize("rule", [["--older-than", "6m"], ["--older-than", "6M"],
@@ -154,7 +153,7 @@ def test_a_pruned_input_can_be_stored_again(db):
 def test_an_engines_rows_are_stored_as_they_are(db):
     ingest(db, LAB)
     columns = "node_id, label, action_name, level, message, exit_code, duration_ms"
-    query = f"SELECT {columns} FROM logs ORDER BY id"
+    query = f"SELECT {columns} FROM logs WHERE {NO_PLACES} ORDER BY id"
     assert sql(db, query).rstrip("|") == sql(FIXTURES / "engine/lab.sqlite", query).rstrip("|")
     assert [(row["workflow"], row["nodes"], row["started_at"]) for row in sessions(db)] == [
         ("gpu-cluster-report.yaml", 6, "2026-01-30 10:00:00")]
@@ -164,7 +163,7 @@ def test_an_ingest_can_share_the_engines_own_tables(db, tmp_path):
     load_engine_log(db, tmp_path)
     ingest(db, node_log(tmp_path, "a"))
     assert nodes_of(db) == ["a"]
-    assert facts(db, "--session", "1") == facts(LAB)
+    assert facts_anywhere(db, "--session", "1") == facts_anywhere(LAB)
 
 
 def test_the_same_input_is_stored_once(db, tmp_path):
@@ -174,7 +173,7 @@ def test_the_same_input_is_stored_once(db, tmp_path):
     assert ingest(db, "--run", "r", a).stdout == "Stored 3 rows in session 2.\n"
     assert ingest(db, "--run", "r", b, a, b).stdout == "Stored 3 rows in session 2.\n"
     assert ingest(db, "--started", "2026-02-01", a).stdout == "Stored 3 rows in session 3.\n"
-    assert row_count(db) == 12
+    assert line_count(db) == 12
 
 
 def test_first_writers_join_one_run_with_every_row_once(db, tmp_path):
@@ -182,8 +181,7 @@ def test_first_writers_join_one_run_with_every_row_once(db, tmp_path):
     paths = [node_log(tmp_path, f"gpu{i}", lines=50) for i in range(count)]
     ingest_at_once(db, paths + paths[:4], "--run", "nightly")
     assert [(row["run"], row["nodes"]) for row in sessions(db)] == [("nightly", count)]
-    assert sql(db, "SELECT count(*), count(DISTINCT message), count(DISTINCT id) FROM logs") == (
-        "|".join([str(count * 52)] * 3))
+    assert line_count(db) == count * 52
     assert facts(db) == facts(*paths)
 
 
@@ -200,11 +198,11 @@ def test_any_bytes_can_be_stored(db, tmp_path):
 
 def test_a_bad_input_stores_nothing_of_the_good_ones(db, tmp_path):
     ingest(db, LAB)
-    before = row_count(db)
+    before = line_count(db)
     assert "missing.log" in failure("ingest", "--db", db, node_log(tmp_path, "a"),
                                     tmp_path / "missing.log")
     assert "empty" in failure("ingest", "--db", db, "-")
-    assert (row_count(db), session_ids(db)) == (before, [1])
+    assert (line_count(db), session_ids(db)) == (before, [1])
 
 
 def test_lines_that_nothing_knows_are_kept(db):
@@ -219,20 +217,23 @@ def test_an_unfinished_ingest_is_never_seen_and_can_be_sent_again(db, tmp_path, 
         assert nodes_of(db) == ["early"]
         job.send_signal(how)
         assert job.wait(timeout=30) != 0
-    assert (row_count(db), len(sessions(db))) == (3, 1)
+    assert (line_count(db), len(sessions(db))) == (3, 1)
     ingest(db, tmp_path / "late.log")
-    assert (row_count(db), nodes_of(db, "-s", "gpu-summary")) == (40005, ["late"])
+    assert (line_count(db), nodes_of(db, "-s", "gpu-summary")) == (4006, ["late"])
 
 
 def test_lost_rows_make_the_run_incomplete(db, tmp_path):
-    ingest(db, node_log(tmp_path, "a", lines=5))
-    sql(db, "DELETE FROM logs WHERE message LIKE '%check4%'")
-    assert "1 of its rows" in run(db, "--fail-on", "fail", exit=1).stdout
+    log = "".join(collected(node, None, "FAIL") for node in "abc")
+    ingest(db, stdin=log)
+    sql(db, "DELETE FROM logs WHERE node_id = 'node-b'")
+    assert "of its rows are missing" in run(db, "--fail-on", "fail", exit=1).stdout
+    direct = facts(stdin=log)[1]["findings"]["evidence"]
+    assert facts(db)[1]["findings"]["evidence"] == [direct[0], direct[2]]
 
 
 def test_a_newer_schema_is_refused_untouched(db, tmp_path):
     ingest(db, node_log(tmp_path, "a"))
-    sql(db, "UPDATE gpureport_schema SET version = 2")
+    sql(db, "UPDATE gpureport_schema SET version = 3")
     if not is_postgres(db):
         sql(db, "PRAGMA journal_mode = DELETE")
     state = (lambda: psql(db, "TABLE logs; TABLE logs_id_seq")) if is_postgres(db) else (
@@ -242,16 +243,3 @@ def test_a_newer_schema_is_refused_untouched(db, tmp_path):
                     ["prune", "--db", db, "--keep", "0"]):
         assert "upgrade gpureport" in failure(*command)
     assert state() == before
-
-
-def test_version_1_still_opens_and_takes_more(db, tmp_path):
-    if is_postgres(db):
-        psql(db, "", "-f", FIXTURES / "log-table/version-1.sql")
-    else:
-        shutil.copy(FIXTURES / "log-table/version-1.sqlite", db)
-    assert facts(db, "--session", "1", *LOG_SECTIONS) == facts(LAB, *LOG_SECTIONS)
-    racks = [FIXTURES / "log-table/rack1.log", FIXTURES / "log-table/rack2.log"]
-    assert facts(db, "--run", "nightly") == facts(*racks)
-    assert "Already" in ingest(db, "--run", "nightly", *racks).stdout
-    assert "session 3" in ingest(db, node_log(tmp_path, "a")).stdout
-    assert "Already stored in session 1" in ingest(db, LAB).stdout

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from support.log_table import (LAB, backends, facts, failure, ingest, ingest_at_once,
-                               load_engine_log, locked, node_log, row_count, session_ids,
+                               load_engine_log, locked, node_log, line_count, session_ids,
                                stalled_ingest, started)
 from support.postgres import PgBouncer, Postgres, psql, wait_until
 from support.program import PROGRAM, run
@@ -131,21 +131,21 @@ def test_writers_and_reports_work_through_pgbouncer(server, tmp_path):
 
 
 def test_a_dropped_connection_stores_nothing(db, tmp_path):
-    before = row_count(db)
+    before = line_count(db)
     with stalled_ingest(db, tmp_path) as job:
         psql(db, f"SELECT pg_terminate_backend({backends(db, 'true')[0]})")
         assert "try again" in job.communicate(timeout=30)[1] and job.returncode == 3
-    assert (row_count(db), session_ids(db)) == (before, [1])
+    assert (line_count(db), session_ids(db)) == (before, [1])
 
 
 def test_a_server_that_reports_a_full_disk_in_mid_load_stores_nothing(db, tmp_path):
-    before = row_count(db)
+    before = line_count(db)
     psql(db, "CREATE FUNCTION fill() RETURNS trigger LANGUAGE plpgsql AS "
              "'BEGIN RAISE disk_full; END';"
-             "CREATE TRIGGER fill BEFORE INSERT ON logs FOR EACH ROW WHEN (NEW.id = 5000) "
-             "EXECUTE FUNCTION fill()")
+             "CREATE TRIGGER fill BEFORE INSERT ON logs FOR EACH ROW "
+             "WHEN (NEW.message LIKE '%check5000:%') EXECUTE FUNCTION fill()")
     assert "free some space" in failure("ingest", "--db", db, node_log(tmp_path, "a", 20000))
-    assert (row_count(db), session_ids(db)) == (before, [1])
+    assert (line_count(db), session_ids(db)) == (before, [1])
 
 
 def test_a_server_killed_in_mid_read_gives_no_report(server, db, tmp_path):

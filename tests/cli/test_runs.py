@@ -4,7 +4,7 @@ import shutil
 import pytest
 from support import make_log
 from support.log_table import (collected, facts, failure, ingest, ingest_at_once, nodes_of,
-                               row_count, session_ids, sessions, sql)
+                               line_count, session_ids, sessions, sql)
 from support.program import FIXTURES, report, section
 
 
@@ -129,7 +129,7 @@ def test_each_session_of_an_export_is_stored_once(db):
     for stored, exported in [(1, 3), (2, 1), (3, 2)]:
         assert facts(db, "--session", stored) == facts("--session", exported, stdin=BACKFILLED)
     done = ingest(db, stdin=BACKFILLED)
-    assert (done.stdout[:7], done.stderr, row_count(db)) == ("Already", "", 5)
+    assert (done.stdout[:7], done.stderr, line_count(db)) == ("Already", "", 5)
 
 
 def test_session_takes_one_session_of_an_export(db):

@@ -3,7 +3,7 @@ import contextlib
 
 import pytest
 from support import make_log
-from support.log_table import facts, failure, ingest, ingest_at_once, node_log, sessions
+from support.log_table import NO_PLACES, facts, failure, ingest, ingest_at_once, node_log, sessions
 from support.postgres import SUPERUSER, Postgres, psql
 from support.program import ROOT, report, run
 
@@ -33,7 +33,8 @@ def logs(tmp_path):
 
 
 def rows_on(shards):
-    return [int(psql(shard, "SELECT count(*) FROM logs_shard")) for shard in shards]
+    return [int(psql(shard, f"SELECT count(*) FROM logs_shard WHERE {NO_PLACES}"))
+            for shard in shards]
 
 
 def test_two_shards_give_the_report_of_one_server(servers, cluster, tmp_path):
@@ -63,7 +64,7 @@ def test_a_shard_that_is_down_is_an_error(servers, cluster, logs):
         assert "gpureport_shard_1" in failure("ingest", "--db", db, "--run", "r", *logs)
     finally:
         servers[2].start()
-    assert sum(rows_on(shards)) == 24 and len(sessions(db)) == 1
+    assert sum(rows_on(shards)) == 8 and len(sessions(db)) == 1
 
 
 def test_a_shard_that_lost_rows_makes_the_run_incomplete(cluster, logs):
@@ -84,7 +85,7 @@ def test_an_ingest_that_one_shard_committed_is_incomplete_until_sent_again(clust
                     "DEFERRED FOR EACH ROW EXECUTE FUNCTION refuse()")
         failure("ingest", "--db", db, "--run", "r", *logs)
         psql(shard, "DROP TRIGGER refuse ON logs_shard")
-    assert sum(rows_on(shards)) > 3
+    assert sum(rows_on(shards)) > 1
     assert facts(db, "-s", "gpu-summary") == ("unknown", facts(logs[0], "-s", "gpu-summary")[1])
 
     ingest(db, "--run", "r", *logs)

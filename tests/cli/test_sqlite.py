@@ -7,7 +7,7 @@ import sqlite3
 import subprocess
 
 import pytest
-from support.log_table import LAB, facts, failure, ingest, node_log, row_count, sql
+from support.log_table import LAB, facts, failure, ingest, node_log, line_count, sql
 from support.program import FIXTURES, PROGRAM, run
 
 ENGINE = FIXTURES / "engine" / "lab.sqlite"
@@ -62,7 +62,7 @@ def test_a_path_is_only_a_path(tmp_path, name):
     assert facts(tmp_path / name) == facts(LAB)
 
 
-@pytest.mark.parametrize("lines, named", [(10000, "runs.db"), (80000, "TMPDIR")],
+@pytest.mark.parametrize("lines, named", [(10000, "runs.db"), (200000, "TMPDIR")],
                          ids=["database", "temporary-file"])
 def test_a_disk_that_fills_up_leaves_nothing(tmp_path, lines, named):
     db, log = tmp_path / "runs.db", node_log(tmp_path, "a", lines)
@@ -71,9 +71,9 @@ def test_a_disk_that_fills_up_leaves_nothing(tmp_path, lines, named):
         [PROGRAM, "ingest", "--db", db, log], capture_output=True, text=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200000, 200000)))
     assert done.returncode == 3 and named in done.stderr
-    assert row_count(db) == 3
+    assert line_count(db) == 3
     ingest(db, log)
-    assert row_count(db) == lines + 5
+    assert line_count(db) == lines + 5
 
 
 def test_a_writer_waits_for_another_only_so_long(tmp_path):

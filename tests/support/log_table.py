@@ -30,9 +30,10 @@ def sql(db, script):
                          for row in connection.execute(script))
 
 
-def row_count(db):
-    """Of the rows that hold the log."""
-    return int(sql(db, f"SELECT count(*) FROM logs WHERE {NO_PLACES}"))
+def line_count(db):
+    """Of the messages that hold the log."""
+    lines = "length(message) - length(replace(message, '\n', '')) + 1"
+    return int(sql(db, f"SELECT coalesce(sum({lines}), 0) FROM logs WHERE {NO_PLACES}"))
 
 
 def load_engine_log(db, folder, nodes=0):
@@ -137,14 +138,16 @@ def locked(db, table, mode="ACCESS EXCLUSIVE"):
 @contextlib.contextmanager
 def stalled_ingest(db, folder):
     """An ingest of the node "late" that has written all its rows and cannot go on to commit."""
-    path = node_log(folder, "late", lines=40000)
+    path = node_log(folder, "late")
+    path.write_text(path.read_text() + f"late: {'noise ' * 200}\n" * 4000)
     if is_postgres(db):
         with locked(db, "gpureport_nodes", "EXCLUSIVE"), started("ingest", "--db", db, path) as job:
             wait_until(lambda: backends(db, "wait_event = 'relation'"), "the ingest stalls")
             yield job
         return
     sql(db, "CREATE TRIGGER stall BEFORE INSERT ON gpureport_nodes BEGIN "
-            "SELECT count(*) FROM logs a, logs b, logs c WHERE a.id + b.id + c.id = 0; END")
+            "SELECT count(*) FROM logs a, logs b, logs c, logs d, logs e, logs f, logs g, logs h "
+            "WHERE a.id + b.id + c.id + d.id + e.id + f.id + g.id + h.id = 0; END")
     with started("ingest", "--db", db, path) as job:
         wait_until(lambda: os.path.exists(f"{db}-wal") and os.path.getsize(f"{db}-wal") > 1 << 19,
                    "uncommitted rows reach the disk")

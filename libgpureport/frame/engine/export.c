@@ -137,6 +137,7 @@ bool engine_export_read_row(struct engine_export *export, struct context *contex
     row->action_name = cell_of(export, csv, EXPORT_ACTION);
     row->level = cell_of(export, csv, EXPORT_LEVEL);
     row->message = cell_of(export, csv, EXPORT_MESSAGE);
+    row->line_steps = (struct text){0};
     row->exit_code = cell_of(export, csv, EXPORT_EXIT_CODE);
     row->duration_ms = cell_of(export, csv, EXPORT_DURATION);
     return true;
