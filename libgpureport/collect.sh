@@ -44,7 +44,7 @@ supervise() {
     }
 }
 
-relay() {
+copy_until_status() {
     read -r tool
     while IFS= read -r line; do
         [ -z "$line" ] || put "$line"
@@ -60,7 +60,7 @@ relay() {
 # Sets $output and $result. Nothing waits for the command, as timeout(1) would: a process that is
 # stuck in a GPU driver cannot be killed.
 run() {
-    output=$( (supervise "$@" &) </dev/null 2>/dev/null | relay)
+    output=$( (supervise "$@" &) </dev/null 2>/dev/null | copy_until_status)
     result=${output##*gpureport-status }
     output=$(put "$output" | sed '$d')
     [ "$result" = 0 ]

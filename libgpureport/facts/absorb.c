@@ -32,7 +32,7 @@ static void absorb_devices(struct facts *facts, struct node *into, struct node *
             observe_all(facts, &gpu->observed, &named->observed);
     }
     for (size_t left = from->all_gpus.count; left > 0; left--)
-        telemetry_move_card(facts->telemetry, from->all_gpus.items[0], into);
+        telemetry_move_gpu(facts->telemetry, from->all_gpus.items[0], into);
     if (from->probing && probing_of(facts, into))
         probing_absorb(facts, into, from);
 }

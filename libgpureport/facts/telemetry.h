@@ -8,7 +8,7 @@
 
 #include "facts/facts.h"
 
-#define LIMIT_CARDS 2000000
+#define LIMIT_GPUS 2000000
 #define LIMIT_JOB_NODES 10000000 /* summed over the jobs of sacct */
 
 /* Below this utilization a GPU is idle. */
@@ -82,12 +82,12 @@ enum part_kind { PART_WHOLE, PART_MIG, PART_PARTITION };
 
 /* What makes a track distinct. It has no padding, so it can be hashed as it is. */
 struct track_key {
-    struct device *card;
+    struct device *gpu;
     struct workload *workload; /* NULL for no owner */
     struct feed *feed;
     uint8_t part;         /* the MIG instance or partition */
     uint8_t die;          /* from 1, where an AMD GPU reports the load of each of its dies */
-    uint8_t slices, of;   /* its share of the card */
+    uint8_t slices, of;   /* its share of the GPU */
     uint8_t source, kind; /* enum track_source, enum part_kind */
     bool plain_owner;     /* from the labels that a scrape can overwrite */
     bool virtual_gpu;     /* one of a time-sliced GPU's series per pod */
@@ -102,14 +102,7 @@ struct track {
     VECTOR(struct point) history[HISTORY_METRICS];
 };
 
-enum card_state {
-    CARD_RUNNING,
-    CARD_IDLE,
-    CARD_UNALLOCATED,
-    CARD_FAULT,
-    CARD_UNKNOWN,
-    CARD_STATE_COUNT
-};
+enum gpu_state { GPU_RUNNING, GPU_IDLE, GPU_UNALLOCATED, GPU_FAULT, GPU_UNKNOWN, GPU_STATE_COUNT };
 
 /* A row of a CSV of holder samples. */
 struct ledger_row {
@@ -147,7 +140,7 @@ struct telemetry {
     struct arena *arena;
     VECTOR(struct node *) nodes; /* those in the inventory; after the merge, by cluster and name */
     VECTOR(struct workload *) workloads;
-    struct map cards_by_uuid, workloads_by_key, tracks_by_key, feeds;
+    struct map gpus_by_uuid, workloads_by_key, tracks_by_key, feeds;
     struct map ledgers;        /* struct ledger */
     struct map accounted_jobs; /* struct accounted_job */
     struct map departments;    /* a project's department, as a string */
@@ -156,7 +149,7 @@ struct telemetry {
     struct kubernetes *kubernetes;
     struct buffer key;
 
-    size_t card_count, job_node_count;
+    size_t gpu_count, job_node_count;
     uint32_t snapshot_count, absorbed_count;
     uint32_t unread_since_s; /* when the oldest stored run that was left unread began */
     uint64_t garbage_count;  /* among the readings of GPUs */
@@ -173,17 +166,17 @@ struct node *telemetry_node(struct telemetry *telemetry, struct text name, struc
 /* The same for a node that is known. */
 struct node *telemetry_add_node(struct telemetry *telemetry, struct node *node);
 /* The GPU that a source means, on this node or by its UUID on another; added if it is new. */
-struct device *telemetry_card(struct telemetry *telemetry, struct node *node,
-                              const struct identity *identity, struct origin origin);
+struct device *telemetry_gpu(struct telemetry *telemetry, struct node *node,
+                             const struct identity *identity, struct origin origin);
 /* The same, but never another node's: virtual machines can repeat a UUID. */
-struct device *telemetry_own_card(struct telemetry *telemetry, struct node *node,
-                                  const struct identity *identity, struct origin origin);
+struct device *telemetry_own_gpu(struct telemetry *telemetry, struct node *node,
+                                 const struct identity *identity, struct origin origin);
 /* A GPU of which nothing is known but its node. */
-struct device *telemetry_new_card(struct telemetry *telemetry, struct node *node,
-                                  enum vendor vendor);
+struct device *telemetry_new_gpu(struct telemetry *telemetry, struct node *node,
+                                 enum vendor vendor);
 /* Adds a GPU to the node's. */
-bool telemetry_attach_card(struct telemetry *telemetry, struct device *card, struct node *node);
-void telemetry_move_card(struct telemetry *telemetry, struct device *card, struct node *node);
+bool telemetry_attach_gpu(struct telemetry *telemetry, struct device *gpu, struct node *node);
+void telemetry_move_gpu(struct telemetry *telemetry, struct device *gpu, struct node *node);
 /* `user` tells processes of one name apart. */
 struct workload *telemetry_workload(struct telemetry *telemetry, enum workload_kind kind,
                                     const char *cluster, struct text name, struct text user);
@@ -206,18 +199,18 @@ uint32_t telemetry_time(double seconds);
 uint32_t telemetry_parse_time(struct text text);
 /* The compute slices of a MIG profile such as "3g.40gb", or 0, and those of a whole GPU. */
 int mig_profile_slices(struct text profile);
-int mig_card_slices(struct text model);
+int mig_gpu_slices(struct text model);
 
-enum card_state card_state(const struct device *card);
+enum gpu_state gpu_state(const struct device *gpu);
 
 /* The pool of a workload on a node, either of which may be NULL. */
 const char *telemetry_pool(const struct node *node, const struct workload *workload);
-const char *card_pool(const struct device *card);
+const char *gpu_pool(const struct device *gpu);
 /* By their workloads' names. */
 void holdings_sort(holding_vector *holdings);
 
 /* The words of the JSON report, in the order of their enums and NULL-terminated. */
-extern const char *const card_state_names[];
-extern const char *const card_mode_names[]; /* from MODE_EXCLUSIVE */
+extern const char *const gpu_state_names[];
+extern const char *const gpu_mode_names[]; /* from MODE_EXCLUSIVE */
 
 #endif

@@ -3,7 +3,7 @@
 #include "rules/rule.h"
 
 /* The last setting in which a node was counted, had several values, and was found odd. */
-struct mark {
+struct voter {
     const struct setting *counted, *mixed, *odd;
 };
 
@@ -14,9 +14,9 @@ struct vote {
     const struct setting *setting;
     const struct attribute *attribute;
     size_t voters;
-    size_t *votes;      /* by value */
-    size_t leader;      /* the index of the value with the most */
-    struct mark *marks; /* by the rank of a node */
+    size_t *votes; /* by value */
+    size_t leader; /* the index of the value with the most */
+    struct voter *by_rank;
 };
 
 /* The observation with which the device, or else the node, takes part; or NULL. */
@@ -92,7 +92,7 @@ static void raise_odd(struct vote *vote, const struct node *node, const struct o
         VECTOR_PUSH(inspection->scratch, &inspection->evidence,
                     ((struct evidence){NULL, own->origin}));
     if (inspection->evidence.count)
-        vote->marks[node->rank].odd = vote->setting;
+        vote->by_rank[node->rank].odd = vote->setting;
     inspection_raise_setting(inspection, node, alert);
 }
 
@@ -108,11 +108,11 @@ static void count_votes(struct vote *vote)
             if (may_abstain && !count_ballots(vote, node, &value->observation))
                 continue;
             vote->votes[i]++;
-            struct mark *mark = &vote->marks[node->rank];
-            if (mark->counted == setting)
-                mark->mixed = setting;
-            vote->voters += mark->counted != setting;
-            mark->counted = setting;
+            struct voter *voter = &vote->by_rank[node->rank];
+            if (voter->counted == setting)
+                voter->mixed = setting;
+            vote->voters += voter->counted != setting;
+            voter->counted = setting;
         }
         vote->leader = vote->votes[i] > vote->votes[vote->leader] ? i : vote->leader;
     }
@@ -145,7 +145,7 @@ static const struct observation *find_usual_gpu(const struct vote *vote, const s
     const struct device *gpu = NULL;
     size_t lead = 0, all = 0;
 
-    if (vote->marks[node->rank].mixed != vote->setting)
+    if (vote->by_rank[node->rank].mixed != vote->setting)
         return NULL;
     for (size_t cursor = 0; (gpu = node_next_device(node, &cursor));) {
         const struct observation *ballot = ballot_of(vote, node, gpu);
@@ -169,7 +169,7 @@ static void compare_gpus(struct vote *vote, const struct setting_value *value)
     for (size_t i = 0;
          mixed && !peers_is_large_group(mixed, vote->voters) && i < value->nodes.count; i++) {
         const struct node *node = value->nodes.items[i];
-        const struct observation *usual = vote->marks[node->rank].odd == vote->setting
+        const struct observation *usual = vote->by_rank[node->rank].odd == vote->setting
                                               ? NULL
                                               : find_usual_gpu(vote, node, &value->observation);
         if (usual)
@@ -182,7 +182,7 @@ void rule_config_drift(struct inspection *inspection)
     const struct facts *facts = inspection->rules->facts;
     struct arena scratch = {.parent = inspection->scratch};
     const setting_vector settings = settings_that_vary(&scratch, facts);
-    struct mark *marks = arena_array(&scratch, facts->nodes.count + 1, sizeof *marks);
+    struct voter *by_rank = arena_array(&scratch, facts->nodes.count + 1, sizeof *by_rank);
 
     for (size_t i = 0; i < settings.count; i++) {
         const struct setting *setting = settings.items[i];
@@ -192,7 +192,7 @@ void rule_config_drift(struct inspection *inspection)
                             facts_attribute(facts, setting->attribute),
                             .votes =
                                 arena_array(&scratch, setting->values.count, sizeof *vote.votes),
-                            .marks = marks};
+                            .by_rank = by_rank};
         if (scratch.failed)
             break;
         count_votes(&vote);

@@ -189,45 +189,45 @@ static void excuse_absences(struct node_history *node)
 }
 
 /* One run's word on a node. */
-struct mark {
+struct appearance {
     uint32_t run;
     const struct stretch *stretch;
 };
 
 static int by_run(const void *left, const void *right)
 {
-    return ORDER(((const struct mark *)left)->run, ((const struct mark *)right)->run);
+    return ORDER(((const struct appearance *)left)->run, ((const struct appearance *)right)->run);
 }
 
 static void add_absence_episodes(struct history *history, struct node_history *node)
 {
     struct arena *arena = &history->context->arena;
-    VECTOR(struct mark) marks = {0};
+    VECTOR(struct appearance) appearances = {0};
     for (size_t i = 0; i < node->attendances.count; i++) {
         const struct attendance *attendance = &node->attendances.items[i];
         for (size_t k = 0; k < attendance->stretches.count; k++) {
             const struct stretch *stretch = &attendance->stretches.items[k];
             for (uint32_t at = stretch->first; at < stretch->first + stretch->count; at++)
-                VECTOR_PUSH(arena, &marks,
-                            ((struct mark){attendance->sweep->runs.items[at], stretch}));
+                VECTOR_PUSH(arena, &appearances,
+                            ((struct appearance){attendance->sweep->runs.items[at], stretch}));
         }
     }
-    VECTOR_SORT(&marks, by_run);
+    VECTOR_SORT(&appearances, by_run);
     struct episode *episode = NULL;
-    for (size_t i = 0; i < marks.count; i++) {
-        const struct mark mark = marks.items[i];
-        if (episode && !mark.stretch->is_absent) {
+    for (size_t i = 0; i < appearances.count; i++) {
+        const struct appearance appearance = appearances.items[i];
+        if (episode && !appearance.stretch->is_absent) {
             episode->is_open = false;
-            episode->cleared = mark.run;
+            episode->cleared = appearance.run;
             episode = NULL;
         }
-        if (!mark.stretch->is_absent ||
-            !(episode = history_open_episode(history, node, ABSENCE_RULE, mark.run)))
+        if (!appearance.stretch->is_absent ||
+            !(episode = history_open_episode(history, node, ABSENCE_RULE, appearance.run)))
             continue;
-        episode->severity = episode->last_severity = mark.stretch->status;
+        episode->severity = episode->last_severity = appearance.stretch->status;
         history_reword(history, &episode->message, "expected, but left no trace");
     }
-    VECTOR_RELEASE(arena, &marks);
+    VECTOR_RELEASE(arena, &appearances);
 }
 
 /* Returns whether it was ever absent. */

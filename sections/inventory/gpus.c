@@ -3,27 +3,27 @@
 #include "facts/slurm.h"
 #include "sections/inventory/inventory.h"
 
-static const char *note_of(struct buffer *out, const struct device *card)
+static const char *note_of(struct buffer *out, const struct device *gpu)
 {
     buffer_clear(out);
-    const char *const notes[] = {card->use->fault,
-                                 card_is_busy_without_owner(card) ? "busy with no owner" : NULL,
-                                 card->use->note};
+    const char *const notes[] = {gpu->use->fault,
+                                 gpu_is_busy_without_owner(gpu) ? "busy with no owner" : NULL,
+                                 gpu->use->note};
     for (size_t i = 0; i < COUNT_OF(notes); i++)
         if (notes[i])
             buffer_printf(out, "%s%s", out->size ? "; " : "", notes[i]);
-    const struct event *xid = gpu_gravest_xid(card);
-    if (xid && !text_starts(text_of(card->use->fault), "Xid"))
+    const struct event *xid = gpu_gravest_xid(gpu);
+    if (xid && !text_starts(text_of(gpu->use->fault), "Xid"))
         buffer_printf(out, "%slast Xid %d", out->size ? "; " : "", xid->code);
     return out->size ? buffer_string(out) : NULL;
 }
 
-static enum gpureport_status status_of(const struct device *card)
+static enum gpureport_status status_of(const struct device *gpu)
 {
-    const struct event *xid = gpu_gravest_xid(card);
-    if (card_state(card) == CARD_FAULT)
+    const struct event *xid = gpu_gravest_xid(gpu);
+    if (gpu_state(gpu) == GPU_FAULT)
         return GPUREPORT_FAIL;
-    if (card->stale || card->node->is_down || card_is_busy_without_owner(card) ||
+    if (gpu->stale || gpu->node->is_down || gpu_is_busy_without_owner(gpu) ||
         (xid && xid->diagnosis.severity == GPUREPORT_WARN))
         return GPUREPORT_WARN;
     return 0;
@@ -46,15 +46,15 @@ static const char *namespaces_of(struct buffer *out, const holding_vector *holde
 static gpureport_block *add_gpu_table(struct inventory *inventory, gpureport_block *out)
 {
     bool identified = false, measured = false, held = false, noted = false;
-    for (size_t i = 0; i < inventory->cards.count; i++) {
-        const struct device *card = inventory->cards.items[i];
-        identified |= card->uuid != NULL;
-        measured |= device_number(card, ATTR_UTILIZATION).known ||
-                    device_number(card, ATTR_MEMORY_USED).known ||
-                    device_number(card, ATTR_TEMPERATURE).known ||
-                    device_number(card, ATTR_POWER).known;
-        held |= card->allocated;
-        noted |= note_of(&inventory->text, card) != NULL;
+    for (size_t i = 0; i < inventory->gpus.count; i++) {
+        const struct device *gpu = inventory->gpus.items[i];
+        identified |= gpu->uuid != NULL;
+        measured |= device_number(gpu, ATTR_UTILIZATION).known ||
+                    device_number(gpu, ATTR_MEMORY_USED).known ||
+                    device_number(gpu, ATTR_TEMPERATURE).known ||
+                    device_number(gpu, ATTR_POWER).known;
+        held |= gpu->allocated;
+        noted |= note_of(&inventory->text, gpu) != NULL;
     }
     gpureport_block *table = gpureport_add_table(out, "gpus", "GPUs");
     gpureport_hint(table, "view", "explorer");
@@ -87,38 +87,36 @@ static gpureport_block *add_gpu_table(struct inventory *inventory, gpureport_blo
     return table;
 }
 
-static void put_card(struct inventory *inventory, gpureport_block *row, const struct device *card)
+static void put_gpu(struct inventory *inventory, gpureport_block *row, const struct device *gpu)
 {
-    gpureport_put_text(row, "cluster", card->node->cluster);
-    gpureport_put_text(row, "node", card->node->name);
-    gpureport_put_number(row, "index", reading_or_nan(card->index));
-    gpureport_put_text(row, "uuid", card->uuid);
-    gpureport_put_text(row, "model", device_text(card, ATTR_NAME));
-    gpureport_put_text(row, "interconnect", device_text(card, ATTR_INTERCONNECT));
-    gpureport_put_text(row, "mode",
-                       card->mode ? card_mode_names[card->mode - MODE_EXCLUSIVE] : NULL);
-    gpureport_put_text(row, "state", card_state_names[card_state(card)]);
-    inventory_put_measure(inventory, row, "utilization", device_number(card, ATTR_UTILIZATION),
-                          "%");
-    inventory_put_measure(inventory, row, "memory_used_mib", device_number(card, ATTR_MEMORY_USED),
+    gpureport_put_text(row, "cluster", gpu->node->cluster);
+    gpureport_put_text(row, "node", gpu->node->name);
+    gpureport_put_number(row, "index", reading_or_nan(gpu->index));
+    gpureport_put_text(row, "uuid", gpu->uuid);
+    gpureport_put_text(row, "model", device_text(gpu, ATTR_NAME));
+    gpureport_put_text(row, "interconnect", device_text(gpu, ATTR_INTERCONNECT));
+    gpureport_put_text(row, "mode", gpu->mode ? gpu_mode_names[gpu->mode - MODE_EXCLUSIVE] : NULL);
+    gpureport_put_text(row, "state", gpu_state_names[gpu_state(gpu)]);
+    inventory_put_measure(inventory, row, "utilization", device_number(gpu, ATTR_UTILIZATION), "%");
+    inventory_put_measure(inventory, row, "memory_used_mib", device_number(gpu, ATTR_MEMORY_USED),
                           "");
-    inventory_put_measure(inventory, row, "memory_total_mib", device_number(card, ATTR_VRAM), "");
-    inventory_put_measure(inventory, row, "temperature_c", device_number(card, ATTR_TEMPERATURE),
+    inventory_put_measure(inventory, row, "memory_total_mib", device_number(gpu, ATTR_VRAM), "");
+    inventory_put_measure(inventory, row, "temperature_c", device_number(gpu, ATTR_TEMPERATURE),
                           "°C");
-    inventory_put_measure(inventory, row, "power_w", device_number(card, ATTR_POWER), " W");
-    gpureport_put_text(row, "pool", card_pool(card));
-    const struct event *xid = gpu_gravest_xid(card);
+    inventory_put_measure(inventory, row, "power_w", device_number(gpu, ATTR_POWER), " W");
+    gpureport_put_text(row, "pool", gpu_pool(gpu));
+    const struct event *xid = gpu_gravest_xid(gpu);
     gpureport_put_number(row, "last_xid", xid ? xid->code : (double)NAN);
-    gpureport_put_number(row, "node_faults", (double)node_hidden_faults(card->node));
-    gpureport_put_bool(row, "allocated", card->allocated);
-    gpureport_put_bool(row, "unread", card->node->problem.severity != 0);
-    gpureport_put_bool(row, "node_out", node_is_out(card->node));
-    const char *note = note_of(&inventory->text, card);
+    gpureport_put_number(row, "node_faults", (double)node_hidden_faults(gpu->node));
+    gpureport_put_bool(row, "allocated", gpu->allocated);
+    gpureport_put_bool(row, "unread", gpu->node->problem.severity != 0);
+    gpureport_put_bool(row, "node_out", node_is_out(gpu->node));
+    const char *note = note_of(&inventory->text, gpu);
     gpureport_put_text(row, "note", note);
     if (!note)
         gpureport_put_display(row, "note", "");
-    if (status_of(card))
-        gpureport_mark(row, (int)status_of(card));
+    if (status_of(gpu))
+        gpureport_mark(row, (int)status_of(gpu));
 }
 
 static void add_workload_columns(const struct inventory *inventory, gpureport_block *table)
@@ -175,17 +173,17 @@ void inventory_emit_gpus(struct inventory *inventory, gpureport_block *out)
 
     holding_vector holders = {0};
     string_vector names = {0};
-    for (size_t i = 0; i < inventory->cards.count; i++) {
-        const struct device *card = inventory->cards.items[i];
+    for (size_t i = 0; i < inventory->gpus.count; i++) {
+        const struct device *gpu = inventory->gpus.items[i];
         gpureport_block *row = gpureport_add_row(table);
-        put_card(inventory, row, card);
-        card_list_holders(inventory->scratch, card, &holders);
+        put_gpu(inventory, row, gpu);
+        gpu_list_holders(inventory->scratch, gpu, &holders);
         names.count = 0;
         for (size_t j = 0; j < holders.count; j++) {
             VECTOR_PUSH(inventory->scratch, &names, holders.items[j].workload->name);
             gpureport_block *detail = gpureport_add_row(details);
             gpureport_put_number(detail, "row", (double)i);
-            put_workload(inventory, detail, holders.items[j].workload, card->node);
+            put_workload(inventory, detail, holders.items[j].workload, gpu->node);
         }
         gpureport_put_text(row, "namespace", namespaces_of(&inventory->text, &holders));
         gpureport_put_list(row, "workloads", names.items, names.count);
@@ -216,15 +214,15 @@ static struct workload_total *total_workloads(struct inventory *inventory)
     struct workload_total *totals =
         arena_array(inventory->scratch, telemetry->workloads.count + 1, sizeof *totals);
     holding_vector holders = {0};
-    for (size_t i = 0; totals && i < inventory->cards.count; i++) {
-        const struct device *card = inventory->cards.items[i];
-        card_list_holders(inventory->scratch, card, &holders);
+    for (size_t i = 0; totals && i < inventory->gpus.count; i++) {
+        const struct device *gpu = inventory->gpus.items[i];
+        gpu_list_holders(inventory->scratch, gpu, &holders);
         for (size_t j = 0; j < holders.count; j++) {
             const struct holding *holder = &holders.items[j];
             struct workload_total *total = &totals[holder->workload->id - 1];
             *total =
                 (struct workload_total){holder->workload,
-                                        card->node,
+                                        gpu->node,
                                         {total->gpus.value + holder->share, holder->share > 0}};
         }
     }

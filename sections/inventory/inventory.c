@@ -15,8 +15,8 @@ static struct filter read_filter(struct context *context)
         .cluster = option_text(context, "inventory.cluster"),
         .model = option_text(context, "inventory.model"),
         .search = option_text(context, "inventory.search"),
-        .state = option_choice(context, "inventory.state", card_state_names, -1),
-        .mode = option_choice(context, "inventory.mode", card_mode_names, -1),
+        .state = option_choice(context, "inventory.state", gpu_state_names, -1),
+        .mode = option_choice(context, "inventory.mode", gpu_mode_names, -1),
     };
 }
 
@@ -28,11 +28,11 @@ static int start(gpureport *report, void *user, void **state)
     return context_status(section_context(report));
 }
 
-void card_list_holders(struct arena *arena, const struct device *card, holding_vector *holders)
+void gpu_list_holders(struct arena *arena, const struct device *gpu, holding_vector *holders)
 {
     holders->count = 0;
-    for (size_t i = 0; i < card->use->holdings.count; i++) {
-        const struct holding *holding = &card->use->holdings.items[i];
+    for (size_t i = 0; i < gpu->use->holdings.count; i++) {
+        const struct holding *holding = &gpu->use->holdings.items[i];
         const holding_vector *tenants = &holding->workload->tenants;
         if (!holding->workload->is_reservation)
             VECTOR_PUSH(arena, holders, *holding);
@@ -42,10 +42,10 @@ void card_list_holders(struct arena *arena, const struct device *card, holding_v
     holdings_sort(holders);
 }
 
-bool card_is_busy_without_owner(const struct device *card)
+bool gpu_is_busy_without_owner(const struct device *gpu)
 {
-    return card_state(card) == CARD_UNALLOCATED &&
-           device_number(card, ATTR_UTILIZATION).value >= IDLE_PERCENT;
+    return gpu_state(gpu) == GPU_UNALLOCATED &&
+           device_number(gpu, ATTR_UTILIZATION).value >= IDLE_PERCENT;
 }
 
 bool node_is_out(const struct node *node)
@@ -71,10 +71,10 @@ const char *inventory_job_name(const struct inventory *inventory, const struct w
     return job ? job->name : NULL;
 }
 
-static bool is_found(const struct inventory *inventory, const struct device *card,
+static bool is_found(const struct inventory *inventory, const struct device *gpu,
                      const char *search, holding_vector *holders)
 {
-    card_list_holders(inventory->scratch, card, holders);
+    gpu_list_holders(inventory->scratch, gpu, holders);
     for (size_t i = 0; i < holders->count; i++) {
         const struct workload *workload = holders->items[i].workload;
         if (text_has_nocase(text_of(workload->name), search) ||
@@ -82,21 +82,21 @@ static bool is_found(const struct inventory *inventory, const struct device *car
             text_has_nocase(text_of(inventory_job_name(inventory, workload)), search))
             return true;
     }
-    return text_has_nocase(text_of(card->node->name), search) ||
-           text_has_nocase(text_of(card->uuid), search);
+    return text_has_nocase(text_of(gpu->node->name), search) ||
+           text_has_nocase(text_of(gpu->uuid), search);
 }
 
-static bool passes(const struct filter *filter, const struct device *card)
+static bool passes(const struct filter *filter, const struct device *gpu)
 {
-    return (!filter->cluster || string_equal(filter->cluster, card->node->cluster)) &&
+    return (!filter->cluster || string_equal(filter->cluster, gpu->node->cluster)) &&
            (!filter->model ||
-            text_has_nocase(text_of(device_text(card, ATTR_NAME)), filter->model)) &&
-           (filter->state < 0 || filter->state == (int)card_state(card)) &&
-           (filter->mode < 0 || filter->mode == (int)card->mode - MODE_EXCLUSIVE);
+            text_has_nocase(text_of(device_text(gpu, ATTR_NAME)), filter->model)) &&
+           (filter->state < 0 || filter->state == (int)gpu_state(gpu)) &&
+           (filter->mode < 0 || filter->mode == (int)gpu->mode - MODE_EXCLUSIVE);
 }
 
 /* Returns how many GPUs there are before the filters. */
-static size_t select_cards(struct inventory *inventory, const struct filter *filter)
+static size_t select_gpus(struct inventory *inventory, const struct filter *filter)
 {
     const struct telemetry *telemetry = inventory->telemetry;
     holding_vector holders = {0};
@@ -104,19 +104,19 @@ static size_t select_cards(struct inventory *inventory, const struct filter *fil
     for (size_t i = 0; i < telemetry->nodes.count; i++) {
         const struct node *node = telemetry->nodes.items[i];
         for (size_t j = 0; j < node->all_gpus.count; j++) {
-            const struct device *card = node->all_gpus.items[j];
-            listed += card->listed;
-            if (!card->listed || !passes(filter, card) ||
-                (filter->search && !is_found(inventory, card, filter->search, &holders)))
+            const struct device *gpu = node->all_gpus.items[j];
+            listed += gpu->listed;
+            if (!gpu->listed || !passes(filter, gpu) ||
+                (filter->search && !is_found(inventory, gpu, filter->search, &holders)))
                 continue;
-            VECTOR_PUSH(inventory->scratch, &inventory->cards, card);
+            VECTOR_PUSH(inventory->scratch, &inventory->gpus, gpu);
             inventory->has_clusters |= node->cluster != NULL;
-            inventory->has_interconnects |= device_text(card, ATTR_INTERCONNECT) != NULL;
-            inventory->has_pools |= card_pool(card) != NULL;
+            inventory->has_interconnects |= device_text(gpu, ATTR_INTERCONNECT) != NULL;
+            inventory->has_pools |= gpu_pool(gpu) != NULL;
         }
     }
     inventory->filtered =
-        inventory->cards.count < listed || telemetry->facts->nodelist.names.entries.count;
+        inventory->gpus.count < listed || telemetry->facts->nodelist.names.entries.count;
     return listed;
 }
 
@@ -168,13 +168,13 @@ static int emit(gpureport *report, void *state, const char *argument, gpureport_
                                   .scratch = &scratch,
                                   .text = {.arena = &scratch}};
     const struct filter filter = read_filter(context);
-    const size_t listed = select_cards(&inventory, &filter);
-    if (inventory.cards.count == listed)
+    const size_t listed = select_gpus(&inventory, &filter);
+    if (inventory.gpus.count == listed)
         select_unlisted_nodes(&inventory);
     else
         gpureport_add_paragraph(out,
                                 buffer_format(&inventory.text, "%zu of %zu GPUs pass the filters.",
-                                              inventory.cards.count, listed));
+                                              inventory.gpus.count, listed));
     inventory_emit_totals(&inventory, out);
     inventory_emit_gpus(&inventory, out);
     inventory_emit_workloads(&inventory, out);

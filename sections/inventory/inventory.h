@@ -10,7 +10,7 @@ struct inventory {
     struct telemetry *telemetry;
     struct arena *scratch;
     struct buffer text;
-    VECTOR(const struct device *) cards;
+    VECTOR(const struct device *) gpus;
     VECTOR(const struct node *) unlisted; /* not ok, and with no GPU that any source lists */
     bool filtered;
     bool has_clusters, has_interconnects, has_pools; /* some row knows one */
@@ -30,9 +30,9 @@ size_t node_hidden_faults(const struct node *node);
 const char *inventory_job_name(const struct inventory *inventory, const struct workload *workload);
 /* It fails or is offline, so its unallocated GPUs are not free. */
 bool node_is_out(const struct node *node);
-bool card_is_busy_without_owner(const struct device *card);
-/* Who holds a card: the tenants of a reservation stand in its place. */
-void card_list_holders(struct arena *arena, const struct device *card, holding_vector *holders);
+bool gpu_is_busy_without_owner(const struct device *gpu);
+/* Who holds a GPU: the tenants of a reservation stand in its place. */
+void gpu_list_holders(struct arena *arena, const struct device *gpu, holding_vector *holders);
 
 void inventory_emit_totals(struct inventory *inventory, gpureport_block *out);
 void inventory_emit_gpus(struct inventory *inventory, gpureport_block *out);

@@ -2,32 +2,32 @@
 #include "sections/inventory/inventory.h"
 
 struct totals {
-    size_t nodes, gpus, allocated, states[CARD_STATE_COUNT];
+    size_t nodes, gpus, allocated, states[GPU_STATE_COUNT];
     size_t errors, busy_without_owner, owners_unknown, measured, unavailable, unread_count;
     double utilization_sum;
     bool uncounted; /* some node's GPUs are known only as far as jobs hold them */
 };
 
-static struct totals add_up(const struct device *const *cards, size_t count)
+static struct totals add_up(const struct device *const *gpus, size_t count)
 {
     struct totals totals = {.gpus = count};
     for (size_t i = 0; i < count; i++) {
-        const struct device *card = cards[i];
-        if (i == 0 || card->node != cards[i - 1]->node) {
+        const struct device *gpu = gpus[i];
+        if (i == 0 || gpu->node != gpus[i - 1]->node) {
             totals.nodes++;
-            totals.uncounted |= !card->node->counted;
-            totals.errors += node_hidden_faults(card->node);
+            totals.uncounted |= !gpu->node->counted;
+            totals.errors += node_hidden_faults(gpu->node);
         }
-        totals.states[card_state(card)]++;
-        totals.errors += card_state(card) == CARD_FAULT;
-        totals.unavailable += card_state(card) == CARD_UNALLOCATED && node_is_out(card->node);
-        totals.unread_count += card->node->problem.severity != 0;
-        totals.allocated += card->allocated;
-        totals.owners_unknown += !card->allocated && !card->owners_known;
-        totals.busy_without_owner += card_is_busy_without_owner(card);
-        totals.measured += device_number(card, ATTR_UTILIZATION).known;
-        totals.utilization_sum += device_number(card, ATTR_UTILIZATION).known
-                                      ? device_number(card, ATTR_UTILIZATION).value
+        totals.states[gpu_state(gpu)]++;
+        totals.errors += gpu_state(gpu) == GPU_FAULT;
+        totals.unavailable += gpu_state(gpu) == GPU_UNALLOCATED && node_is_out(gpu->node);
+        totals.unread_count += gpu->node->problem.severity != 0;
+        totals.allocated += gpu->allocated;
+        totals.owners_unknown += !gpu->allocated && !gpu->owners_known;
+        totals.busy_without_owner += gpu_is_busy_without_owner(gpu);
+        totals.measured += device_number(gpu, ATTR_UTILIZATION).known;
+        totals.utilization_sum += device_number(gpu, ATTR_UTILIZATION).known
+                                      ? device_number(gpu, ATTR_UTILIZATION).value
                                       : 0;
     }
     return totals;
@@ -49,8 +49,8 @@ static void add_count_columns(gpureport_block *block, const struct totals *all, 
     gpureport_block *unallocated = gpureport_add_column(block, "unallocated", "Unallocated");
     if (all->unavailable)
         gpureport_hint(unallocated, "note", "Includes unavailable ones");
-    inventory_add_column(block, "fault", "Fault", is_summary && all->states[CARD_FAULT]);
-    inventory_add_column(block, "unknown", "Unknown", all->states[CARD_UNKNOWN]);
+    inventory_add_column(block, "fault", "Fault", is_summary && all->states[GPU_FAULT]);
+    inventory_add_column(block, "unknown", "Unknown", all->states[GPU_UNKNOWN]);
     gpureport_block *rate = inventory_add_figure(block, "operating_rate", "Operating rate");
     if (is_summary)
         gpureport_hint(rate, "view", "meter");
@@ -68,19 +68,19 @@ static void put_counts(struct inventory *inventory, gpureport_block *block,
         gpureport_put_display(block, "gpus",
                               buffer_format(&inventory->text, "at least %zu", totals->gpus));
     gpureport_put_number(block, "allocated", no_owners ? (double)NAN : (double)totals->allocated);
-    for (size_t state = 0; state < CARD_STATE_COUNT; state++)
-        gpureport_put_number(block, card_state_names[state], (double)totals->states[state]);
+    for (size_t state = 0; state < GPU_STATE_COUNT; state++)
+        gpureport_put_number(block, gpu_state_names[state], (double)totals->states[state]);
     /* No GPU is in these states because none can be seen to be, which is not the same as none. */
-    if (no_owners || (totals->uncounted && !totals->states[CARD_UNALLOCATED]))
+    if (no_owners || (totals->uncounted && !totals->states[GPU_UNALLOCATED]))
         gpureport_put_display(block, "unallocated", "—");
-    if (!totals->measured && totals->states[CARD_UNKNOWN]) {
+    if (!totals->measured && totals->states[GPU_UNKNOWN]) {
         gpureport_put_display(block, "running", "—");
         gpureport_put_display(block, "idle", "—");
     }
     const struct reading none = {0};
     inventory_put_measure(inventory, block, "operating_rate",
                           totals->measured && !totals->uncounted
-                              ? reading_of(100 * (double)totals->states[CARD_RUNNING] / gpus)
+                              ? reading_of(100 * (double)totals->states[GPU_RUNNING] / gpus)
                               : none,
                           "%");
     inventory_put_measure(
@@ -92,7 +92,7 @@ static void put_counts(struct inventory *inventory, gpureport_block *block,
         gpureport_put_display(block, "errors", "—");
 }
 
-/* A row for each run of cards with one cluster, or one node. */
+/* A row for each run of GPUs with one cluster, or one node. */
 static void emit_table(struct inventory *inventory, gpureport_block *out, const struct totals *all,
                        bool by_node)
 {
@@ -110,14 +110,14 @@ static void emit_table(struct inventory *inventory, gpureport_block *out, const 
         gpureport_add_column(table, "nodes", "Nodes");
     add_count_columns(table, all, false);
 
-    const struct device *const *cards = inventory->cards.items;
-    for (size_t first = 0, next; first < inventory->cards.count; first = next) {
-        const struct node *node = cards[first]->node;
+    const struct device *const *gpus = inventory->gpus.items;
+    for (size_t first = 0, next; first < inventory->gpus.count; first = next) {
+        const struct node *node = gpus[first]->node;
         next = first + 1;
-        while (next < inventory->cards.count &&
-               (by_node ? cards[next]->node == node : cards[next]->node->cluster == node->cluster))
+        while (next < inventory->gpus.count &&
+               (by_node ? gpus[next]->node == node : gpus[next]->node->cluster == node->cluster))
             next++;
-        const struct totals totals = add_up(cards + first, next - first);
+        const struct totals totals = add_up(gpus + first, next - first);
         gpureport_block *row = gpureport_add_row(table);
         gpureport_put_text(row, "cluster", node->cluster);
         if (by_node)
@@ -142,7 +142,7 @@ static void emit_notes(struct inventory *inventory, gpureport_block *out, const 
 {
     struct buffer *text = &inventory->text;
     const uint64_t garbage = inventory->telemetry->garbage_count;
-    const size_t unplaced = all->errors - all->states[CARD_FAULT];
+    const size_t unplaced = all->errors - all->states[GPU_FAULT];
     const size_t unlisted = count_unlisted_nodes(inventory->telemetry->facts);
     buffer_clear(text);
     if (unlisted)
@@ -166,7 +166,7 @@ static void emit_notes(struct inventory *inventory, gpureport_block *out, const 
 
 void inventory_emit_totals(struct inventory *inventory, gpureport_block *out)
 {
-    const struct totals all = add_up(inventory->cards.items, inventory->cards.count);
+    const struct totals all = add_up(inventory->gpus.items, inventory->gpus.count);
     gpureport_block *summary = gpureport_add_group(out, "summary", NULL);
     gpureport_hint(summary, "view", "cards");
     gpureport_add_column(summary, "nodes", "Nodes");

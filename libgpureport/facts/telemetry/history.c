@@ -3,26 +3,26 @@
 #include "facts/telemetry/usage.h"
 
 /* A reading of the time when the collector ran. */
-static struct reading sampled(const struct device *card, enum attribute_id attribute)
+static struct reading sampled(const struct device *gpu, enum attribute_id attribute)
 {
-    const struct observation *found = observed_at(&card->observed, attribute);
-    return found && (!found->origin.time_s || found->origin.time_s == card->node->collected_s)
+    const struct observation *found = observed_at(&gpu->observed, attribute);
+    return found && (!found->origin.time_s || found->origin.time_s == gpu->node->collected_s)
                ? reading_of(found->number)
                : (struct reading){0};
 }
 
-static void record_holder(struct telemetry *telemetry, struct device *card,
+static void record_holder(struct telemetry *telemetry, struct device *gpu,
                           struct workload *workload)
 {
     const struct track_key key = {
-        .card = card, .workload = workload, .source = TRACK_COLLECTOR, .slices = 1, .of = 1};
-    const struct reading readings[] = {[METRIC_UTILIZATION] = sampled(card, ATTR_UTILIZATION),
-                                       [METRIC_MEMORY_USED] = sampled(card, ATTR_MEMORY_USED),
-                                       [METRIC_MEMORY_TOTAL] = device_number(card, ATTR_VRAM)};
+        .gpu = gpu, .workload = workload, .source = TRACK_COLLECTOR, .slices = 1, .of = 1};
+    const struct reading readings[] = {[METRIC_UTILIZATION] = sampled(gpu, ATTR_UTILIZATION),
+                                       [METRIC_MEMORY_USED] = sampled(gpu, ATTR_MEMORY_USED),
+                                       [METRIC_MEMORY_TOTAL] = device_number(gpu, ATTR_VRAM)};
     struct track *track = telemetry_track(telemetry, &key);
     for (enum metric metric = 0; track && metric < COUNT_OF(readings); metric++) {
         /* A point with no value still shows who held the GPU. */
-        struct point point = {card->node->collected_s, POINT_ABSENT};
+        struct point point = {gpu->node->collected_s, POINT_ABSENT};
         if (readings[metric].known)
             point.value = point_encode(metric, readings[metric].value);
         if (readings[metric].known || metric == METRIC_UTILIZATION)
@@ -35,16 +35,16 @@ void telemetry_record_snapshots(struct telemetry *telemetry)
     for (size_t i = 0; i < telemetry->nodes.count; i++) {
         const struct node *node = telemetry->nodes.items[i];
         for (size_t j = 0; j < node->all_gpus.count; j++) {
-            struct device *card = node->all_gpus.items[j];
-            if (!card->probed || !node->collected_s ||
-                !(sampled(card, ATTR_UTILIZATION).known || sampled(card, ATTR_MEMORY_USED).known ||
-                  card->use->processes.count))
+            struct device *gpu = node->all_gpus.items[j];
+            if (!gpu->probed || !node->collected_s ||
+                !(sampled(gpu, ATTR_UTILIZATION).known || sampled(gpu, ATTR_MEMORY_USED).known ||
+                  gpu->use->processes.count))
                 continue;
-            for (size_t k = 0; k < card->use->holdings.count; k++)
-                record_holder(telemetry, card, card->use->holdings.items[k].workload);
-            if (!card->use->holdings.count)
-                record_holder(telemetry, card, NULL);
-            card_sort_tracks(card);
+            for (size_t k = 0; k < gpu->use->holdings.count; k++)
+                record_holder(telemetry, gpu, gpu->use->holdings.items[k].workload);
+            if (!gpu->use->holdings.count)
+                record_holder(telemetry, gpu, NULL);
+            gpu_sort_tracks(gpu);
         }
     }
 }
@@ -88,14 +88,14 @@ static struct workload *copy_workload(struct telemetry *telemetry, const struct 
     return workload;
 }
 
-static void absorb_track(struct telemetry *telemetry, struct device *card, const struct track *from)
+static void absorb_track(struct telemetry *telemetry, struct device *gpu, const struct track *from)
 {
     struct track_key key = from->key;
-    key.card = card;
+    key.gpu = gpu;
     key.feed = NULL;
     key.plain_owner = false;
     if (key.workload)
-        key.workload = copy_workload(telemetry, card->node, key.workload);
+        key.workload = copy_workload(telemetry, gpu->node, key.workload);
     struct track *track = telemetry_track(telemetry, &key);
     for (enum metric metric = 0; track && metric <= METRIC_MEMORY_TOTAL; metric++) {
         if (metric >= HISTORY_METRICS)
@@ -115,10 +115,10 @@ static void absorb_node(struct telemetry *telemetry, const struct node *from)
         node = node ? node : telemetry_node(telemetry, text_of(from->name), text_of(from->cluster));
         const struct identity identity = {
             .vendor = old->vendor, .uuid = copy_string(telemetry, old->uuid), .index = old->index};
-        struct device *card =
-            node ? telemetry_own_card(telemetry, node, &identity, (struct origin){0}) : NULL;
-        for (size_t j = 0; card && j < old->use->tracks.count; j++)
-            absorb_track(telemetry, card, old->use->tracks.items[j]);
+        struct device *gpu =
+            node ? telemetry_own_gpu(telemetry, node, &identity, (struct origin){0}) : NULL;
+        for (size_t j = 0; gpu && j < old->use->tracks.count; j++)
+            absorb_track(telemetry, gpu, old->use->tracks.items[j]);
     }
 }
 
@@ -166,7 +166,7 @@ static void cover_track(struct arena *arena, struct map *clusters, const struct 
         const struct point *points = track->history[metric].items;
         const size_t count = track->history[metric].count;
         if (count)
-            cover(arena, clusters, track->key.card->node->cluster, points[0].time_s,
+            cover(arena, clusters, track->key.gpu->node->cluster, points[0].time_s,
                   points[count - 1].time_s);
     }
 }

@@ -13,6 +13,6 @@ void join_processes(struct telemetry *telemetry);
 /* Makes the exporters' nodes part of the fleet, once they have their final names. */
 void join_exporters_to_fleet(struct telemetry *telemetry);
 /* Part of join_node_tools(). */
-void node_find_lost_cards(struct telemetry *telemetry, struct node *node);
+void node_find_lost_gpus(struct telemetry *telemetry, struct node *node);
 
 #endif

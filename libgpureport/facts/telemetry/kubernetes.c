@@ -45,10 +45,10 @@ struct workload *kubernetes_pod_with_uid(struct telemetry *telemetry, const stru
 static const char *node_by_pods(const struct kubernetes *kubernetes, const struct node *node)
 {
     for (size_t i = 0; i < node->all_gpus.count; i++) {
-        const struct device *card = node->all_gpus.items[i];
-        for (size_t j = 0; j < card->use->holdings.count; j++) {
+        const struct device *gpu = node->all_gpus.items[i];
+        for (size_t j = 0; j < gpu->use->holdings.count; j++) {
             const struct kube_pod *pod =
-                map_get(&kubernetes->pods, text_of(card->use->holdings.items[j].workload->name));
+                map_get(&kubernetes->pods, text_of(gpu->use->holdings.items[j].workload->name));
             if (pod && (text_has(text_of(node->name), "exporter") ||
                         (text_starts(text_of(node->name), pod->node) &&
                          node->name[strlen(pod->node)] == '.')))
@@ -66,7 +66,7 @@ static void rename_nodes(struct kube_join *join)
         struct node *real =
             name ? telemetry_node(join->telemetry, text_of(name), text_of(node->cluster)) : NULL;
         for (size_t left = node->all_gpus.count; real && real != node && left > 0; left--)
-            telemetry_move_card(join->telemetry, node->all_gpus.items[0], real);
+            telemetry_move_gpu(join->telemetry, node->all_gpus.items[0], real);
     }
 }
 
@@ -94,9 +94,9 @@ static void mark_unhealthy(struct telemetry *telemetry, struct node *node,
         left -= node->all_gpus.items[i]->listed &&
                 (node->all_gpus.items[i]->use->fault || gpu_failure(node->all_gpus.items[i]));
     for (size_t i = node->all_gpus.count; i-- > 0 && left > 0;) {
-        struct device *card = node->all_gpus.items[i];
-        if (card->listed && !card->use->fault && !card_is_identified(card)) {
-            gpu_use_of(telemetry->facts, card)->fault = fault;
+        struct device *gpu = node->all_gpus.items[i];
+        if (gpu->listed && !gpu->use->fault && !gpu_is_identified(gpu)) {
+            gpu_use_of(telemetry->facts, gpu)->fault = fault;
             left--;
         }
     }
@@ -126,26 +126,26 @@ static void count_requested(struct telemetry *telemetry, struct node *node,
     const bool is_some = requested > 0 && !is_all;
     bool is_certain = !is_some || layout->mode == MODE_EXCLUSIVE;
     for (size_t i = 0; i < node->all_gpus.count; i++) {
-        struct device *card = node->all_gpus.items[i];
-        if (card->owners_known || (is_some && card_is_identified(card))) {
+        struct device *gpu = node->all_gpus.items[i];
+        if (gpu->owners_known || (is_some && gpu_is_identified(gpu))) {
             is_certain = false;
             continue;
         }
-        card->owners_known = !card->stale;
-        card->allocated |= requested-- > TOLERANCE;
+        gpu->owners_known = !gpu->stale;
+        gpu->allocated |= requested-- > TOLERANCE;
     }
-    if (is_some && (!is_certain || layout->divided_cards))
-        node_doubt_free_cards(telemetry, node, unnamed_device);
+    if (is_some && (!is_certain || layout->divided_gpus))
+        node_doubt_free_gpus(telemetry, node, unnamed_device);
 }
 
 /* Whatever an exporter says of their owners, the GPUs that have none are not free. */
-static void withhold_cards(struct telemetry *telemetry, struct node *node, const char *why)
+static void withhold_gpus(struct telemetry *telemetry, struct node *node, const char *why)
 {
     for (size_t i = 0; i < node->all_gpus.count; i++) {
-        struct device *card = node->all_gpus.items[i];
-        if (!card->allocated) {
-            card->owners_known = false;
-            card_note(telemetry, card, why);
+        struct device *gpu = node->all_gpus.items[i];
+        if (!gpu->allocated) {
+            gpu->owners_known = false;
+            gpu_note(telemetry, gpu, why);
         }
     }
 }
@@ -154,35 +154,35 @@ static void join_node(struct telemetry *telemetry, const struct kube_node *recor
 {
     const struct kube_layout layout = kube_layout_of(telemetry->facts->context, record);
     struct node *node =
-        layout.cards ? telemetry_node(telemetry, text_of(record->name), TEXT("")) : NULL;
+        layout.gpus ? telemetry_node(telemetry, text_of(record->name), TEXT("")) : NULL;
     if (!node)
         return;
     node->pool = record->pool;
     node->counted = node->in_kubernetes = true;
-    fill_node(telemetry, node, &layout, layout.cards);
-    int64_t divided = layout.divided_cards;
+    fill_node(telemetry, node, &layout, layout.gpus);
+    int64_t divided = layout.divided_gpus;
     for (size_t i = 0; i < node->all_gpus.count; i++)
         divided -= node->all_gpus.items[i]->mode == MODE_MIG;
     for (size_t i = node->all_gpus.count; i-- > 0;) {
-        struct device *card = node->all_gpus.items[i];
-        if (!card_is_identified(card) && card->mode != MODE_MIG && divided-- > 0)
-            card->mode = MODE_MIG;
-        else if (card->mode <= MODE_EXCLUSIVE)
-            card->mode = layout.mode;
-        card_name(telemetry, card, layout.model, record->origin);
-        if (layout.memory_mib.known && !device_number(card, ATTR_VRAM).known && !card->use->seen_s)
+        struct device *gpu = node->all_gpus.items[i];
+        if (!gpu_is_identified(gpu) && gpu->mode != MODE_MIG && divided-- > 0)
+            gpu->mode = MODE_MIG;
+        else if (gpu->mode <= MODE_EXCLUSIVE)
+            gpu->mode = layout.mode;
+        gpu_set_model(telemetry, gpu, layout.model, record->origin);
+        if (layout.memory_mib.known && !device_number(gpu, ATTR_VRAM).known && !gpu->use->seen_s)
             observe(
-                telemetry->arena, &card->observed,
+                telemetry->arena, &gpu->observed,
                 (struct observation){.number = layout.memory_mib.value, record->origin, ATTR_VRAM});
-        card->owners_known |= telemetry->kubernetes->pods_listed && !card->stale;
-        card_note(telemetry, card, record->cordoned ? "its node is cordoned" : NULL);
+        gpu->owners_known |= telemetry->kubernetes->pods_listed && !gpu->stale;
+        gpu_note(telemetry, gpu, record->cordoned ? "its node is cordoned" : NULL);
     }
     if (!telemetry->kubernetes->pods_listed)
         count_requested(telemetry, node, record, &layout);
     if (record->not_ready)
-        withhold_cards(telemetry, node, "its node is not Ready");
+        withhold_gpus(telemetry, node, "its node is not Ready");
     else if (layout.is_not_offered)
-        withhold_cards(telemetry, node, "no device plugin offers all of its node's GPUs");
+        withhold_gpus(telemetry, node, "no device plugin offers all of its node's GPUs");
     for (size_t i = 0; i < record->units.count; i++) {
         const struct kube_units *units = &record->units.items[i];
         if (units->unhealthy)
@@ -191,11 +191,11 @@ static void join_node(struct telemetry *telemetry, const struct kube_node *recor
     }
 }
 
-static double room_on(const struct device *card)
+static double room_on(const struct device *gpu)
 {
     double room = 1;
-    for (size_t i = 0; i < card->use->holdings.count; i++)
-        room -= card->use->holdings.items[i].share;
+    for (size_t i = 0; i < gpu->use->holdings.count; i++)
+        room -= gpu->use->holdings.items[i].share;
     return room;
 }
 
@@ -208,31 +208,30 @@ static bool place_units(struct telemetry *telemetry, struct node *node, struct w
     const bool takes_all = listed == 1 || (double)units->count * share >= (double)listed;
     double left = (double)units->count * share;
     for (size_t i = 0; i < node->all_gpus.count && left > TOLERANCE; i++) {
-        struct device *card = node->all_gpus.items[i];
-        const bool fits_kind = is_instance ? card->mode == MODE_MIG || card->mode == MODE_UNKNOWN
-                                           : card->mode != MODE_MIG || share < 1;
-        if (!card->listed || card->exporter_owners || !fits_kind ||
-            (!takes_all && (card_is_identified(card) || card->use->fault)))
+        struct device *gpu = node->all_gpus.items[i];
+        const bool fits_kind = is_instance ? gpu->mode == MODE_MIG || gpu->mode == MODE_UNKNOWN
+                                           : gpu->mode != MODE_MIG || share < 1;
+        if (!gpu->listed || gpu->exporter_owners || !fits_kind ||
+            (!takes_all && (gpu_is_identified(gpu) || gpu->use->fault)))
             continue;
-        const double taken = fmin(left, floor(room_on(card) / share + TOLERANCE) * share);
+        const double taken = fmin(left, floor(room_on(gpu) / share + TOLERANCE) * share);
         if (taken > TOLERANCE) {
-            card_hold(telemetry, card, workload, taken);
+            gpu_hold(telemetry, gpu, workload, taken);
             left -= taken;
         }
     }
     return left <= TOLERANCE && (share >= 1 || takes_all);
 }
 
-static struct device *reserved_card(const struct telemetry *telemetry, const struct node *node,
-                                    const struct kube_pod *pod)
+static struct device *gpu_reserved_by(const struct telemetry *telemetry, const struct node *node,
+                                      const struct kube_pod *pod)
 {
     double index = 0;
     const bool by_index = number_parse(text_of(pod->reserved_gpu), &index);
     const struct identity identity = {.uuid = by_index ? NULL : pod->reserved_gpu,
                                       .index = {index, by_index}};
-    struct device *card = device_match(&node->all_gpus, &identity);
-    return card && card->listed ? card
-                                : map_get(&telemetry->cards_by_uuid, text_of(pod->reserved_gpu));
+    struct device *gpu = device_match(&node->all_gpus, &identity);
+    return gpu && gpu->listed ? gpu : map_get(&telemetry->gpus_by_uuid, text_of(pod->reserved_gpu));
 }
 
 /* An exporter that names nobody on a node where pods are running has lost its mapping. */
@@ -246,25 +245,25 @@ static void distrust_blind_exporter(struct node *node)
 }
 
 /* By default an exporter names only one of a time-sliced GPU's pods. The others are on it too. */
-static void share_only_card(struct telemetry *telemetry, struct node *node,
-                            struct workload *workload)
+static void share_only_gpu(struct telemetry *telemetry, struct node *node,
+                           struct workload *workload)
 {
-    struct device *card = node->all_gpus.count == 1 ? node->all_gpus.items[0] : NULL;
-    if (card && card->exporter_owners && card->mode == MODE_SHARED) {
-        card_hold(telemetry, card, workload, 1);
-        card_split_equally(card);
+    struct device *gpu = node->all_gpus.count == 1 ? node->all_gpus.items[0] : NULL;
+    if (gpu && gpu->exporter_owners && gpu->mode == MODE_SHARED) {
+        gpu_hold(telemetry, gpu, workload, 1);
+        gpu_split_equally(gpu);
     }
 }
 
 static void place_pod(struct telemetry *telemetry, struct node *node, struct workload *workload,
                       const struct kube_pod *pod, const struct kube_layout *layout)
 {
-    struct device *reserved = pod->reserved_gpu ? reserved_card(telemetry, node, pod) : NULL;
+    struct device *reserved = pod->reserved_gpu ? gpu_reserved_by(telemetry, node, pod) : NULL;
     if (reserved)
-        card_hold(telemetry, reserved, workload, 1);
+        gpu_hold(telemetry, reserved, workload, 1);
     if (!workload->placed && string_equal(pod->phase, "Running")) {
         distrust_blind_exporter(node);
-        share_only_card(telemetry, node, workload);
+        share_only_gpu(telemetry, node, workload);
     }
     if (workload->placed)
         return;
@@ -275,7 +274,7 @@ static void place_pod(struct telemetry *telemetry, struct node *node, struct wor
         const struct kube_units *units = &pod->units.items[i];
         if (!place_units(telemetry, node, workload, units,
                          kube_unit_share(layout, units->resource)))
-            node_doubt_free_cards(telemetry, node, unnamed_device);
+            node_doubt_free_gpus(telemetry, node, unnamed_device);
     }
 }
 
@@ -305,7 +304,7 @@ static void join_tenant(struct kube_join *join, struct node *node, struct worklo
         }
     }
     if (!workload->placed)
-        node_doubt_free_cards(join->telemetry, node, unnamed_device);
+        node_doubt_free_gpus(join->telemetry, node, unnamed_device);
 }
 
 static bool is_tenant(const struct kube_pod *pod)
@@ -341,7 +340,7 @@ static void join_pod(struct kube_join *join, const struct kube_pod *pod)
         return;
     }
     if (!pod->units.count && !workload->placed)
-        withhold_cards(telemetry, node, "a pod has claimed devices of its node through DRA");
+        withhold_gpus(telemetry, node, "a pod has claimed devices of its node through DRA");
     if (!pod->units.count)
         return;
     workload->gpus = reading_of(0);

@@ -18,7 +18,7 @@ struct kube_node {
     const char *name, *pool, *product;
     const char *mig_profile;                    /* where the product does not end in it */
     struct reading count, memory_mib, replicas; /* the labels of GPU feature discovery */
-    int partitions;                             /* of each AMD card */
+    int partitions;                             /* of each AMD GPU */
     kube_units_vector units;
     struct origin origin;
     bool cordoned, not_ready;
@@ -55,11 +55,11 @@ struct kube_layout {
     struct reading memory_mib;
     enum vendor vendor;
     enum gpu_mode mode;
-    int64_t cards;
-    int64_t divided_cards; /* of them, those in MIG instances beside whole ones */
-    double mig_replicas;   /* the units of each time-sliced MIG instance */
-    double plain_share;    /* of a GPU, in one unit of a resource that names no MIG profile */
-    bool is_not_offered;   /* its labels count more devices than a plugin offers */
+    int64_t gpus;
+    int64_t divided_gpus; /* of them, those in MIG instances beside whole ones */
+    double mig_replicas;  /* the units of each time-sliced MIG instance */
+    double plain_share;   /* of a GPU, in one unit of a resource that names no MIG profile */
+    bool is_not_offered;  /* its labels count more devices than a plugin offers */
 };
 
 struct kube_layout kube_layout_of(struct context *context, const struct kube_node *node);

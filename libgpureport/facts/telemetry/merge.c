@@ -29,17 +29,17 @@ static void sort_ledger(struct context *context, struct ledger *ledger)
 }
 
 /* GPUs with no index keep the order in which they came. */
-static void sort_cards(struct node *node)
+static void sort_gpus(struct node *node)
 {
-    struct device **cards = node->all_gpus.items;
+    struct device **gpus = node->all_gpus.items;
     for (size_t i = 1; i < node->all_gpus.count; i++) {
-        struct device *card = cards[i];
+        struct device *gpu = gpus[i];
         size_t at = i;
-        for (; at > 0 && card->index.known &&
-               (!cards[at - 1]->index.known || cards[at - 1]->index.value > card->index.value);
+        for (; at > 0 && gpu->index.known &&
+               (!gpus[at - 1]->index.known || gpus[at - 1]->index.value > gpu->index.value);
              at--)
-            cards[at] = cards[at - 1];
-        cards[at] = card;
+            gpus[at] = gpus[at - 1];
+        gpus[at] = gpu;
     }
 }
 
@@ -57,17 +57,17 @@ static void conclude_node(struct telemetry *telemetry, struct node *node)
 
     if (mapping && mapping->pool)
         node->pool = mapping->pool;
-    sort_cards(node);
+    sort_gpus(node);
     for (size_t i = 0; i < node->all_gpus.count; i++) {
-        struct device *card = node->all_gpus.items[i];
-        for (size_t j = 0; j < card->use->holdings.count; j++)
-            if (card->use->holdings.items[j].workload->is_reservation)
-                card->mode = MODE_FRACTIONAL;
-        if (card->use->holdings.count > 1)
-            holdings_sort(&gpu_use_of(telemetry->facts, card)->holdings);
+        struct device *gpu = node->all_gpus.items[i];
+        for (size_t j = 0; j < gpu->use->holdings.count; j++)
+            if (gpu->use->holdings.items[j].workload->is_reservation)
+                gpu->mode = MODE_FRACTIONAL;
+        if (gpu->use->holdings.count > 1)
+            holdings_sort(&gpu_use_of(telemetry->facts, gpu)->holdings);
         if (mapping && mapping->interconnect) {
-            observations_forget(&card->observed, ATTR_INTERCONNECT);
-            observe(telemetry->arena, &card->observed,
+            observations_forget(&gpu->observed, ATTR_INTERCONNECT);
+            observe(telemetry->arena, &gpu->observed,
                     (struct observation){.text = mapping->interconnect,
                                          .attribute = ATTR_INTERCONNECT});
         }

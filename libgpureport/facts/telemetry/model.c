@@ -2,9 +2,9 @@
 #include "base/limits.h"
 #include "facts/telemetry.h"
 
-const char *const card_state_names[] = {"running", "idle", "unallocated", "fault", "unknown", NULL};
-const char *const card_mode_names[] = {"exclusive",  "shared",      "mig",
-                                       "fractional", "partitioned", NULL};
+const char *const gpu_state_names[] = {"running", "idle", "unallocated", "fault", "unknown", NULL};
+const char *const gpu_mode_names[] = {"exclusive",  "shared",      "mig",
+                                      "fractional", "partitioned", NULL};
 
 struct telemetry *telemetry_of(struct facts *facts)
 {
@@ -35,37 +35,36 @@ struct node *telemetry_node(struct telemetry *telemetry, struct text name, struc
     return telemetry_add_node(telemetry, facts_machine(telemetry->facts, name, cluster));
 }
 
-bool telemetry_attach_card(struct telemetry *telemetry, struct device *card, struct node *node)
+bool telemetry_attach_gpu(struct telemetry *telemetry, struct device *gpu, struct node *node)
 {
     if (node->all_gpus.count >= LIMIT_GPUS_PER_NODE)
         return !context_fail(telemetry->facts->context, -E2BIG,
                              "%s is past the limit of %d GPUs a node", node->name,
                              LIMIT_GPUS_PER_NODE);
-    card->node = node;
-    VECTOR_PUSH(telemetry->arena, &node->all_gpus, card);
+    gpu->node = node;
+    VECTOR_PUSH(telemetry->arena, &node->all_gpus, gpu);
     return !telemetry->arena->failed;
 }
 
-struct device *telemetry_new_card(struct telemetry *telemetry, struct node *node,
-                                  enum vendor vendor)
+struct device *telemetry_new_gpu(struct telemetry *telemetry, struct node *node, enum vendor vendor)
 {
-    if (++telemetry->card_count > LIMIT_CARDS) {
+    if (++telemetry->gpu_count > LIMIT_GPUS) {
         context_fail(telemetry->facts->context, -E2BIG,
-                     "the inventory is past the limit of %d GPUs", LIMIT_CARDS);
+                     "the inventory is past the limit of %d GPUs", LIMIT_GPUS);
         return NULL;
     }
-    struct device *card = node_new_device(telemetry->facts, node, vendor);
-    return card && telemetry_attach_card(telemetry, card, node) ? card : NULL;
+    struct device *gpu = node_new_device(telemetry->facts, node, vendor);
+    return gpu && telemetry_attach_gpu(telemetry, gpu, node) ? gpu : NULL;
 }
 
-void telemetry_move_card(struct telemetry *telemetry, struct device *card, struct node *node)
+void telemetry_move_gpu(struct telemetry *telemetry, struct device *gpu, struct node *node)
 {
-    struct node *old = card->node;
-    if (old == node || !telemetry_attach_card(telemetry, card, node))
+    struct node *old = gpu->node;
+    if (old == node || !telemetry_attach_gpu(telemetry, gpu, node))
         return;
     size_t kept = 0;
     for (size_t i = 0; i < old->all_gpus.count; i++)
-        if (old->all_gpus.items[i] != card)
+        if (old->all_gpus.items[i] != gpu)
             old->all_gpus.items[kept++] = old->all_gpus.items[i];
     old->all_gpus.count = kept;
     node->counted |= old->counted;
@@ -75,49 +74,48 @@ void telemetry_move_card(struct telemetry *telemetry, struct device *card, struc
         node->cluster = old->cluster;
 }
 
-struct device *telemetry_own_card(struct telemetry *telemetry, struct node *node,
-                                  const struct identity *identity, struct origin origin)
+struct device *telemetry_own_gpu(struct telemetry *telemetry, struct node *node,
+                                 const struct identity *identity, struct origin origin)
 {
-    struct device *card = device_match(&node->all_gpus, identity);
-    if (!card && !(card = telemetry_new_card(telemetry, node, identity->vendor)))
+    struct device *gpu = device_match(&node->all_gpus, identity);
+    if (!gpu && !(gpu = telemetry_new_gpu(telemetry, node, identity->vendor)))
         return NULL;
 
     struct identity news = *identity;
-    news.index.known &= !card->index.known;
-    news.uuid = card->uuid ? NULL : identity->uuid;
-    device_identify(telemetry->arena, card, &news, origin);
+    news.index.known &= !gpu->index.known;
+    news.uuid = gpu->uuid ? NULL : identity->uuid;
+    device_identify(telemetry->arena, gpu, &news, origin);
     struct map_entry *entry =
-        news.uuid ? map_add(telemetry->arena, &telemetry->cards_by_uuid, text_of(news.uuid)) : NULL;
+        news.uuid ? map_add(telemetry->arena, &telemetry->gpus_by_uuid, text_of(news.uuid)) : NULL;
     if (entry && !entry->value)
-        entry->value = card;
-    return card;
+        entry->value = gpu;
+    return gpu;
 }
 
-struct device *telemetry_card(struct telemetry *telemetry, struct node *node,
-                              const struct identity *identity, struct origin origin)
+struct device *telemetry_gpu(struct telemetry *telemetry, struct node *node,
+                             const struct identity *identity, struct origin origin)
 {
     const bool uuid_is_identity =
         identity->uuid && (identity->vendor == VENDOR_NVIDIA || !identity->index.known);
     const struct device *own = device_match(&node->all_gpus, identity);
-    struct device *card = uuid_is_identity && !(own && own->uuid)
-                              ? map_get(&telemetry->cards_by_uuid, text_of(identity->uuid))
-                              : NULL;
+    struct device *gpu = uuid_is_identity && !(own && own->uuid)
+                             ? map_get(&telemetry->gpus_by_uuid, text_of(identity->uuid))
+                             : NULL;
 
-    return card && card->node != node ? card
-                                      : telemetry_own_card(telemetry, node, identity, origin);
+    return gpu && gpu->node != node ? gpu : telemetry_own_gpu(telemetry, node, identity, origin);
 }
 
-enum card_state card_state(const struct device *card)
+enum gpu_state gpu_state(const struct device *gpu)
 {
-    const struct reading utilization = device_number(card, ATTR_UTILIZATION);
+    const struct reading utilization = device_number(gpu, ATTR_UTILIZATION);
 
-    if (card->use->fault)
-        return CARD_FAULT;
-    if (card->owners_known && !card->allocated)
-        return CARD_UNALLOCATED;
+    if (gpu->use->fault)
+        return GPU_FAULT;
+    if (gpu->owners_known && !gpu->allocated)
+        return GPU_UNALLOCATED;
     if (!utilization.known)
-        return CARD_UNKNOWN;
-    return utilization.value < IDLE_PERCENT ? CARD_IDLE : CARD_RUNNING;
+        return GPU_UNKNOWN;
+    return utilization.value < IDLE_PERCENT ? GPU_IDLE : GPU_RUNNING;
 }
 
 struct workload *telemetry_workload(struct telemetry *telemetry, enum workload_kind kind,
@@ -185,10 +183,10 @@ const char *telemetry_pool(const struct node *node, const struct workload *workl
     return node && node->in_kubernetes ? "default" : NULL;
 }
 
-const char *card_pool(const struct device *card)
+const char *gpu_pool(const struct device *gpu)
 {
-    return telemetry_pool(card->node,
-                          card->use->holdings.count ? card->use->holdings.items->workload : NULL);
+    return telemetry_pool(gpu->node,
+                          gpu->use->holdings.count ? gpu->use->holdings.items->workload : NULL);
 }
 
 int mig_profile_slices(struct text profile)
@@ -201,7 +199,7 @@ int mig_profile_slices(struct text profile)
     return digit >= '1' && digit <= '7' ? digit - '0' : 0;
 }
 
-int mig_card_slices(struct text model)
+int mig_gpu_slices(struct text model)
 {
     if (text_has_nocase(model, "RTX")) /* the PRO 6000, and the smaller ones */
         return text_has(model, "6000") ? 4 : 2;

@@ -4,61 +4,61 @@
 #include "facts/telemetry/kubernetes.h"
 
 /* Makes the exporter's GPU the one that the node's tools list as `*listed`. */
-static void merge_gpu(struct telemetry *telemetry, struct device *card, struct device **listed)
+static void merge_gpu(struct telemetry *telemetry, struct device *gpu, struct device **listed)
 {
-    struct device *gpu = *listed;
+    struct device *own = *listed;
 
-    for (uint32_t i = 0; i < gpu->observed.count; i++) {
-        const struct observation observation = gpu->observed.items[i];
+    for (uint32_t i = 0; i < own->observed.count; i++) {
+        const struct observation observation = own->observed.items[i];
         const struct attribute *attribute = &attributes[observation.attribute];
-        const struct observation *known = observed_at(&card->observed, observation.attribute);
+        const struct observation *known = observed_at(&gpu->observed, observation.attribute);
         const bool is_dated = known && known->origin.time_s && observation.origin.time_s;
         /* The tools know best what a GPU is, and an exporter what it is doing. */
-        bool wins = !gpu->from_lspci;
+        bool wins = !own->from_lspci;
         if (attribute->traits & MOMENTARY)
-            wins = observation.origin.time_s > card->use->seen_s;
+            wins = observation.origin.time_s > gpu->use->seen_s;
         else if (known && (attribute->type == TYPE_FLAG || attribute->traits & COUNTER))
             wins = is_dated ? origin_is_later(observation.origin, known->origin)
                             : observation.number >= known->number;
         if (wins)
-            observations_forget(&card->observed, observation.attribute);
+            observations_forget(&gpu->observed, observation.attribute);
         if (wins || !known)
-            observe(telemetry->arena, &card->observed, observation);
+            observe(telemetry->arena, &gpu->observed, observation);
     }
-    struct identity identity = device_identity(gpu);
-    identity.pci_slot = gpu->from_lspci ? 0 : identity.pci_slot;
-    device_identify(telemetry->arena, card, &identity, (struct origin){0});
-    for (size_t i = 0; i < gpu->use->processes.count; i++) {
-        struct gpu_use *use = gpu_use_of(telemetry->facts, card);
-        VECTOR_PUSH(telemetry->arena, &use->processes, gpu->use->processes.items[i]);
+    struct identity identity = device_identity(own);
+    identity.pci_slot = own->from_lspci ? 0 : identity.pci_slot;
+    device_identify(telemetry->arena, gpu, &identity, (struct origin){0});
+    for (size_t i = 0; i < own->use->processes.count; i++) {
+        struct gpu_use *use = gpu_use_of(telemetry->facts, gpu);
+        VECTOR_PUSH(telemetry->arena, &use->processes, own->use->processes.items[i]);
     }
-    card->mode = gpu->mode ? gpu->mode : card->mode;
-    card->from_lspci = gpu->from_lspci;
-    card->maybe_more = gpu->maybe_more;
-    card->probed = card->listed = true;
-    facts_drop_device(telemetry->facts, gpu);
-    *listed = card;
+    gpu->mode = own->mode ? own->mode : gpu->mode;
+    gpu->from_lspci = own->from_lspci;
+    gpu->maybe_more = own->maybe_more;
+    gpu->probed = gpu->listed = true;
+    facts_drop_device(telemetry->facts, own);
+    *listed = gpu;
 }
 
 /* What other sources know as this GPU. A plain listing has no ids, but runs in the order of
  * indexes. */
-static struct device *find_card(struct telemetry *telemetry, struct node *node,
-                                const struct device *gpu)
+static struct device *find_gpu(struct telemetry *telemetry, struct node *node,
+                               const struct device *own)
 {
     const struct identity identity = {
-        .vendor = gpu->vendor, .uuid = gpu->uuid, .index = gpu->index};
-    struct device *card = device_match(&node->all_gpus, &identity);
+        .vendor = own->vendor, .uuid = own->uuid, .index = own->index};
+    struct device *gpu = device_match(&node->all_gpus, &identity);
 
-    if (!(card && card->uuid) && gpu->uuid && gpu->vendor == VENDOR_NVIDIA &&
-        map_get(&telemetry->cards_by_uuid, text_of(gpu->uuid)))
-        card = map_get(&telemetry->cards_by_uuid, text_of(gpu->uuid));
-    for (size_t i = 0; !card_is_identified(gpu) && i < node->all_gpus.count; i++) {
+    if (!(gpu && gpu->uuid) && own->uuid && own->vendor == VENDOR_NVIDIA &&
+        map_get(&telemetry->gpus_by_uuid, text_of(own->uuid)))
+        gpu = map_get(&telemetry->gpus_by_uuid, text_of(own->uuid));
+    for (size_t i = 0; !gpu_is_identified(own) && i < node->all_gpus.count; i++) {
         struct device *other = node->all_gpus.items[i];
-        if (!other->probed && other->listed && other->vendor == gpu->vendor &&
-            (!card || other->index.value < card->index.value))
-            card = other;
+        if (!other->probed && other->listed && other->vendor == own->vendor &&
+            (!gpu || other->index.value < gpu->index.value))
+            gpu = other;
     }
-    return card && !card->probed ? card : NULL;
+    return gpu && !gpu->probed ? gpu : NULL;
 }
 
 static void decide_mode(struct device *gpu)
@@ -69,19 +69,19 @@ static void decide_mode(struct device *gpu)
         gpu->mode = MODE_MIG;
     else if (text_ends(partitioning, "PX") && !text_is(partitioning, "SPX"))
         gpu->mode = MODE_PARTITIONED;
-    else if (!gpu->mode && card_is_identified(gpu) && gpu->probed)
+    else if (!gpu->mode && gpu_is_identified(gpu) && gpu->probed)
         gpu->mode = MODE_EXCLUSIVE;
 }
 
 /* Of namesakes in several clusters, the one that has this node's GPU. */
 static struct node *machine_of(struct telemetry *telemetry, struct node *node)
 {
-    const struct device *card =
-        node->namesake ? map_get(&telemetry->cards_by_uuid, text_of(node->gpus.items[0]->uuid))
+    const struct device *gpu =
+        node->namesake ? map_get(&telemetry->gpus_by_uuid, text_of(node->gpus.items[0]->uuid))
                        : NULL;
 
-    if (card && card->node->name == node->name)
-        return card->node;
+    if (gpu && gpu->node->name == node->name)
+        return gpu->node;
     return telemetry_node(telemetry, text_of(node->name), TEXT(""));
 }
 
@@ -89,27 +89,27 @@ static void join_node(struct telemetry *telemetry, struct node *node)
 {
     struct node *machine = machine_of(telemetry, node);
     const bool has_other_source =
-        machine && (machine->all_gpus.count || telemetry->cards_by_uuid.entries.count);
+        machine && (machine->all_gpus.count || telemetry->gpus_by_uuid.entries.count);
 
     for (int identified = 1; machine && identified >= 0; identified--) {
         for (size_t i = 0; i < node->gpus.count; i++) {
-            struct device **gpu = &node->gpus.items[i];
-            if (card_is_identified(*gpu) != identified)
+            struct device **own = &node->gpus.items[i];
+            if (gpu_is_identified(*own) != identified)
                 continue;
-            struct device *card = has_other_source ? find_card(telemetry, machine, *gpu) : NULL;
-            if (card) {
-                telemetry_move_card(telemetry, card, machine);
-                merge_gpu(telemetry, card, gpu);
-            } else if (!telemetry_attach_card(telemetry, *gpu, machine)) {
+            struct device *gpu = has_other_source ? find_gpu(telemetry, machine, *own) : NULL;
+            if (gpu) {
+                telemetry_move_gpu(telemetry, gpu, machine);
+                merge_gpu(telemetry, gpu, own);
+            } else if (!telemetry_attach_gpu(telemetry, *own, machine)) {
                 return;
             }
-            decide_mode(*gpu);
-            (*gpu)->owners_known |= node->owners_listed && card_is_identified(*gpu);
+            decide_mode(*own);
+            (*own)->owners_known |= node->owners_listed && gpu_is_identified(*own);
         }
     }
     if (machine) {
         machine->counted = true;
-        node_find_lost_cards(telemetry, machine);
+        node_find_lost_gpus(telemetry, machine);
     }
 }
 
@@ -129,22 +129,22 @@ static struct workload *workload_of_job(struct telemetry *telemetry, const struc
     return workload;
 }
 
-static void hold_by_processes(struct telemetry *telemetry, struct device *card, bool jobs_and_pods)
+static void hold_by_processes(struct telemetry *telemetry, struct device *gpu, bool jobs_and_pods)
 {
-    for (size_t i = 0; i < card->use->processes.count; i++) {
-        const struct gpu_process *process = &card->use->processes.items[i];
+    for (size_t i = 0; i < gpu->use->processes.count; i++) {
+        const struct gpu_process *process = &gpu->use->processes.items[i];
         struct workload *workload;
         if (!jobs_and_pods)
-            workload = telemetry_workload(telemetry, WORKLOAD_PROCESS, card->node->cluster,
+            workload = telemetry_workload(telemetry, WORKLOAD_PROCESS, gpu->node->cluster,
                                           text_of(process->name ? process->name : "(unnamed)"),
                                           text_of(process->user));
         else if (process->job)
-            workload = workload_of_job(telemetry, card->node, process);
+            workload = workload_of_job(telemetry, gpu->node, process);
         else
-            workload = kubernetes_pod_with_uid(telemetry, card->node, process->pod_uid);
+            workload = kubernetes_pod_with_uid(telemetry, gpu->node, process->pod_uid);
         if (workload)
             workload->origin = process->origin;
-        card_hold(telemetry, card, workload, 1);
+        gpu_hold(telemetry, gpu, workload, 1);
     }
 }
 
@@ -159,21 +159,21 @@ void join_node_tools(struct telemetry *telemetry)
     for (size_t i = 0; i < telemetry->nodes.count; i++) {
         const struct node *node = telemetry->nodes.items[i];
         for (size_t j = 0; j < node->all_gpus.count; j++) {
-            struct device *card = node->all_gpus.items[j];
-            card->owners_known |= node->processes_listed && !card->stale;
-            if (!card->allocated) {
-                hold_by_processes(telemetry, card, true);
-                card_split_equally(card);
+            struct device *gpu = node->all_gpus.items[j];
+            gpu->owners_known |= node->processes_listed && !gpu->stale;
+            if (!gpu->allocated) {
+                hold_by_processes(telemetry, gpu, true);
+                gpu_split_equally(gpu);
             }
         }
     }
 }
 
-/* Whether a listing of processes is as new as the card's readings. */
-static bool is_still_running(const struct device *card, const struct tenancy *tenancy)
+/* Whether a listing of processes is as new as the GPU's readings. */
+static bool is_still_running(const struct device *gpu, const struct tenancy *tenancy)
 {
-    for (size_t i = 0; i < card->use->tracks.count; i++) {
-        const uint32_t read_s = card->use->tracks.items[i]->newest[METRIC_UTILIZATION].time_s;
+    for (size_t i = 0; i < gpu->use->tracks.count; i++) {
+        const uint32_t read_s = gpu->use->tracks.items[i]->newest[METRIC_UTILIZATION].time_s;
         if (read_s < TIME_UNDATED && read_s > (uint64_t)tenancy->until_s + LOOKBACK_S)
             return false;
     }
@@ -186,18 +186,18 @@ void join_processes(struct telemetry *telemetry)
     for (size_t i = 0; i < telemetry->nodes.count; i++) {
         const struct node *node = telemetry->nodes.items[i];
         for (size_t j = 0; j < node->all_gpus.count; j++) {
-            struct device *card = node->all_gpus.items[j];
-            if (card->use->holdings.count || card->exporter_owners)
+            struct device *gpu = node->all_gpus.items[j];
+            if (gpu->use->holdings.count || gpu->exporter_owners)
                 continue;
-            hold_by_processes(telemetry, card, false);
-            const bool named_by_collector = card->use->holdings.count > 0;
-            for (size_t k = 0; !named_by_collector && k < card->use->tenancies.count; k++) {
-                const struct tenancy *tenancy = &card->use->tenancies.items[k];
-                if (tenancy->current && is_still_running(card, tenancy))
-                    card_hold(telemetry, card, tenancy->workload, 1);
+            hold_by_processes(telemetry, gpu, false);
+            const bool named_by_collector = gpu->use->holdings.count > 0;
+            for (size_t k = 0; !named_by_collector && k < gpu->use->tenancies.count; k++) {
+                const struct tenancy *tenancy = &gpu->use->tenancies.items[k];
+                if (tenancy->current && is_still_running(gpu, tenancy))
+                    gpu_hold(telemetry, gpu, tenancy->workload, 1);
             }
-            card->listed |= card->use->holdings.count > 0;
-            card_split_equally(card);
+            gpu->listed |= gpu->use->holdings.count > 0;
+            gpu_split_equally(gpu);
         }
     }
 }

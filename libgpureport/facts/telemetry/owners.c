@@ -15,71 +15,71 @@ void node_fill(struct telemetry *telemetry, struct node *node, int64_t count,
                const struct device *pattern)
 {
     for (int64_t i = (int64_t)node_count_listed(node); i < count; i++) {
-        struct device *card = telemetry_new_card(telemetry, node, pattern->vendor);
-        if (!card)
+        struct device *gpu = telemetry_new_gpu(telemetry, node, pattern->vendor);
+        if (!gpu)
             return;
-        card->observed = (struct observations){pattern->observed.items, pattern->observed.count, 0};
-        card->mode = pattern->mode;
-        card->listed = true;
+        gpu->observed = (struct observations){pattern->observed.items, pattern->observed.count, 0};
+        gpu->mode = pattern->mode;
+        gpu->listed = true;
     }
 }
 
-void card_note(struct telemetry *telemetry, struct device *card, const char *note)
+void gpu_note(struct telemetry *telemetry, struct device *gpu, const char *note)
 {
-    if (note && !card->use->note)
-        gpu_use_of(telemetry->facts, card)->note = note;
+    if (note && !gpu->use->note)
+        gpu_use_of(telemetry->facts, gpu)->note = note;
 }
 
-void card_name(struct telemetry *telemetry, struct device *card, const char *model,
-               struct origin origin)
+void gpu_set_model(struct telemetry *telemetry, struct device *gpu, const char *model,
+                   struct origin origin)
 {
-    if (model && !device_text(card, ATTR_NAME))
-        observe(telemetry->arena, &card->observed,
+    if (model && !device_text(gpu, ATTR_NAME))
+        observe(telemetry->arena, &gpu->observed,
                 (struct observation){.text = model, origin, ATTR_NAME});
 }
 
-void node_doubt_free_cards(struct telemetry *telemetry, struct node *node, const char *why)
+void node_doubt_free_gpus(struct telemetry *telemetry, struct node *node, const char *why)
 {
     for (size_t i = 0; i < node->all_gpus.count; i++) {
-        struct device *card = node->all_gpus.items[i];
-        if (!card->allocated && !card->exporter_owners) {
-            card->owners_known = false;
-            card_note(telemetry, card, why);
+        struct device *gpu = node->all_gpus.items[i];
+        if (!gpu->allocated && !gpu->exporter_owners) {
+            gpu->owners_known = false;
+            gpu_note(telemetry, gpu, why);
         }
     }
 }
 
-bool card_is_identified(const struct device *card)
+bool gpu_is_identified(const struct device *gpu)
 {
-    return card->uuid || card->index.known;
+    return gpu->uuid || gpu->index.known;
 }
 
-bool card_has_holder(const struct device *card, const struct workload *workload)
+bool gpu_has_holder(const struct device *gpu, const struct workload *workload)
 {
-    for (size_t i = 0; i < card->use->holdings.count; i++)
-        if (card->use->holdings.items[i].workload == workload)
+    for (size_t i = 0; i < gpu->use->holdings.count; i++)
+        if (gpu->use->holdings.items[i].workload == workload)
             return true;
     return false;
 }
 
-void card_hold(struct telemetry *telemetry, struct device *card, struct workload *workload,
-               double share)
+void gpu_hold(struct telemetry *telemetry, struct device *gpu, struct workload *workload,
+              double share)
 {
-    if (!workload || card_has_holder(card, workload))
+    if (!workload || gpu_has_holder(gpu, workload))
         return;
     const struct holding holding = {
-        .workload = workload, .share = share, .utilization = device_number(card, ATTR_UTILIZATION)};
-    struct gpu_use *use = gpu_use_of(telemetry->facts, card);
+        .workload = workload, .share = share, .utilization = device_number(gpu, ATTR_UTILIZATION)};
+    struct gpu_use *use = gpu_use_of(telemetry->facts, gpu);
     VECTOR_PUSH(telemetry->arena, &use->holdings, holding);
-    card->allocated = workload->placed = true;
+    gpu->allocated = workload->placed = true;
 }
 
-void card_split_equally(struct device *card)
+void gpu_split_equally(struct device *gpu)
 {
-    for (size_t i = 0; i < card->use->holdings.count; i++)
-        card->use->holdings.items[i].share = 1 / (double)card->use->holdings.count;
-    if (card->use->holdings.count > 1 && card->mode <= MODE_EXCLUSIVE)
-        card->mode = MODE_SHARED;
+    for (size_t i = 0; i < gpu->use->holdings.count; i++)
+        gpu->use->holdings.items[i].share = 1 / (double)gpu->use->holdings.count;
+    if (gpu->use->holdings.count > 1 && gpu->mode <= MODE_EXCLUSIVE)
+        gpu->mode = MODE_SHARED;
 }
 
 static int compare_holdings(const void *left, const void *right)

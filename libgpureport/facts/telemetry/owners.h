@@ -9,20 +9,20 @@ size_t node_count_listed(const struct node *node);
 void node_fill(struct telemetry *telemetry, struct node *node, int64_t count,
                const struct device *pattern);
 /* Some of the node's GPUs are held, and no source says which: none is known to be free. */
-void node_doubt_free_cards(struct telemetry *telemetry, struct node *node, const char *why);
+void node_doubt_free_gpus(struct telemetry *telemetry, struct node *node, const char *why);
 
-/* Each keeps what the card has, and accepts NULL. */
-void card_note(struct telemetry *telemetry, struct device *card, const char *note);
-void card_name(struct telemetry *telemetry, struct device *card, const char *model,
-               struct origin origin);
+/* Each keeps what the GPU has, and accepts NULL. */
+void gpu_note(struct telemetry *telemetry, struct device *gpu, const char *note);
+void gpu_set_model(struct telemetry *telemetry, struct device *gpu, const char *model,
+                   struct origin origin);
 
-/* Whether the card has an index or UUID, and is not just one of a count. */
-bool card_is_identified(const struct device *card);
-bool card_has_holder(const struct device *card, const struct workload *workload);
-/* Adds an owner with a share of the card, once. */
-void card_hold(struct telemetry *telemetry, struct device *card, struct workload *workload,
-               double share);
-/* Gives the card's holders equal shares, where no source says more. */
-void card_split_equally(struct device *card);
+/* Whether the GPU has an index or UUID, and is not just one of a count. */
+bool gpu_is_identified(const struct device *gpu);
+bool gpu_has_holder(const struct device *gpu, const struct workload *workload);
+/* Adds an owner with a share of the GPU, once. */
+void gpu_hold(struct telemetry *telemetry, struct device *gpu, struct workload *workload,
+              double share);
+/* Gives the GPU's holders equal shares, where no source says more. */
+void gpu_split_equally(struct device *gpu);
 
 #endif

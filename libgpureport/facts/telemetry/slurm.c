@@ -9,30 +9,30 @@ static const char by_index[] = "owner matched by Slurm's index, which can differ
 static const char unnamed_device[] = "Slurm does not say which GPU a job has";
 
 /* The GPU at an index. One that has no index counts by its position. */
-static struct device *card_at(const struct node *node, int64_t index)
+static struct device *gpu_at(const struct node *node, int64_t index)
 {
     struct device *by_position = NULL;
     int64_t position = 0;
     for (size_t i = 0; i < node->all_gpus.count; i++) {
-        struct device *card = node->all_gpus.items[i];
-        if (!card->listed)
+        struct device *gpu = node->all_gpus.items[i];
+        if (!gpu->listed)
             continue;
-        if (card->index.known && card->index.value == (double)index)
-            return card;
-        if (position++ == index && !card->index.known)
-            by_position = card;
+        if (gpu->index.known && gpu->index.value == (double)index)
+            return gpu;
+        if (position++ == index && !gpu->index.known)
+            by_position = gpu;
     }
     return by_position;
 }
 
-static bool has_other_source(const struct device *card)
+static bool has_other_source(const struct device *gpu)
 {
-    return card->probed || card->use->seen_s;
+    return gpu->probed || gpu->use->seen_s;
 }
 
 static void join_node(struct telemetry *telemetry, const struct slurm_node *record)
 {
-    /* MIG instances are counted as GPUs too, and do not tell the number of cards. */
+    /* MIG instances are counted as GPUs too, and do not tell the number of GPUs. */
     for (size_t i = 0; i < record->gpus.count; i++)
         if (mig_profile_slices(text_of(record->gpus.items[i].type)))
             return;
@@ -45,8 +45,8 @@ static void join_node(struct telemetry *telemetry, const struct slurm_node *reco
         const struct slurm_gpus *gpus = &record->gpus.items[i];
         total += gpus->count;
         struct device pattern = {.vendor = VENDOR_OTHER};
-        card_name(telemetry, &pattern, gpus->type,
-                  facts_origin(telemetry->facts, record->place, 0));
+        gpu_set_model(telemetry, &pattern, gpus->type,
+                      facts_origin(telemetry->facts, record->place, 0));
         node_fill(telemetry, node, total, &pattern);
     }
     node->counted = true;
@@ -65,55 +65,55 @@ static void join_node_use(struct telemetry *telemetry, const struct slurm_node *
         known &= gpus->used.known && !mig_profile_slices(text_of(gpus->type));
         unplaced += gpus->used.value;
         for (size_t j = 0; known && j < gpus->used_indexes.count; j++) {
-            struct device *card = card_at(node, gpus->used_indexes.items[j]);
-            if (card && !has_other_source(card))
-                card->allocated = true;
+            struct device *gpu = gpu_at(node, gpus->used_indexes.items[j]);
+            if (gpu && !has_other_source(gpu))
+                gpu->allocated = true;
         }
     }
     for (size_t i = 0; i < node->all_gpus.count; i++)
         unplaced -= node->all_gpus.items[i]->allocated;
     node->is_down = record->status == SLURM_OFFLINE;
     for (size_t i = 0; known && i < node->all_gpus.count; i++) {
-        struct device *card = node->all_gpus.items[i];
+        struct device *gpu = node->all_gpus.items[i];
         /* A GPU that only a dead node's record speaks of must not pass for free capacity. */
-        card->owners_known |= !card->stale && (!node->is_down || has_other_source(card));
-        if (unplaced > 0 && !card->allocated && !has_other_source(card)) {
-            card->allocated = true;
+        gpu->owners_known |= !gpu->stale && (!node->is_down || has_other_source(gpu));
+        if (unplaced > 0 && !gpu->allocated && !has_other_source(gpu)) {
+            gpu->allocated = true;
             unplaced--;
         }
-        card_note(telemetry, card, record->reason);
+        gpu_note(telemetry, gpu, record->reason);
     }
     if (known && unplaced > 0)
-        node_doubt_free_cards(telemetry, node, unnamed_device);
+        node_doubt_free_gpus(telemetry, node, unnamed_device);
 }
 
-static void add_tenancy(struct telemetry *telemetry, struct device *card, struct workload *workload)
+static void add_tenancy(struct telemetry *telemetry, struct device *gpu, struct workload *workload)
 {
     const struct tenancy tenancy = {workload, workload->start_s, workload->end_s, false};
-    struct gpu_use *use = workload->start_s ? gpu_use_of(telemetry->facts, card) : NULL;
+    struct gpu_use *use = workload->start_s ? gpu_use_of(telemetry->facts, gpu) : NULL;
     if (use)
         VECTOR_PUSH(telemetry->arena, &use->tenancies, tenancy);
 }
 
-static void give_card(struct telemetry *telemetry, struct device *card, struct workload *workload,
-                      bool shared)
+static void give_gpu(struct telemetry *telemetry, struct device *gpu, struct workload *workload,
+                     bool shared)
 {
-    add_tenancy(telemetry, card, workload);
-    if (card->use->holdings.count && !shared)
+    add_tenancy(telemetry, gpu, workload);
+    if (gpu->use->holdings.count && !shared)
         return;
-    card_hold(telemetry, card, workload, 1);
-    card_split_equally(card);
-    if (shared && card->mode <= MODE_EXCLUSIVE)
-        card->mode = MODE_SHARED;
-    else if (!card->mode)
-        card->mode = MODE_EXCLUSIVE;
+    gpu_hold(telemetry, gpu, workload, 1);
+    gpu_split_equally(gpu);
+    if (shared && gpu->mode <= MODE_EXCLUSIVE)
+        gpu->mode = MODE_SHARED;
+    else if (!gpu->mode)
+        gpu->mode = MODE_EXCLUSIVE;
 }
 
 static int64_t count_held(const struct node *node, const struct workload *workload)
 {
     int64_t count = 0;
     for (size_t i = 0; i < node->all_gpus.count; i++)
-        count += card_has_holder(node->all_gpus.items[i], workload);
+        count += gpu_has_holder(node->all_gpus.items[i], workload);
     return count;
 }
 
@@ -123,10 +123,10 @@ static bool indexes_agree(const struct node *node, const struct workload *worklo
 {
     int64_t inside = 0;
     for (size_t i = 0; i < grant->indexes.count; i++) {
-        const struct device *card = card_at(node, grant->indexes.items[i]);
-        if (card && card_has_holder(card, workload))
+        const struct device *gpu = gpu_at(node, grant->indexes.items[i]);
+        if (gpu && gpu_has_holder(gpu, workload))
             inside++;
-        else if (card && card->use->holdings.count && !grant->shared)
+        else if (gpu && gpu->use->holdings.count && !grant->shared)
             return false;
     }
     return inside == count_held(node, workload);
@@ -137,18 +137,18 @@ static void place_by_index(struct telemetry *telemetry, struct node *node,
 {
     for (size_t i = 0; i < grant->indexes.count; i++) {
         const int64_t index = grant->indexes.items[i];
-        struct device *card = card_at(node, index);
-        if (!card && !node->counted && (card = telemetry_new_card(telemetry, node, VENDOR_OTHER))) {
-            card->listed = true;
-            card_name(telemetry, card, grant->type, (struct origin){0});
+        struct device *gpu = gpu_at(node, index);
+        if (!gpu && !node->counted && (gpu = telemetry_new_gpu(telemetry, node, VENDOR_OTHER))) {
+            gpu->listed = true;
+            gpu_set_model(telemetry, gpu, grant->type, (struct origin){0});
         }
-        if (!card)
+        if (!gpu)
             continue;
-        if (!has_other_source(card))
-            card->index = reading_of((double)index);
-        else if (!card_has_holder(card, workload) && grant->indexes.count < node_count_listed(node))
-            card_note(telemetry, card, by_index);
-        give_card(telemetry, card, workload, grant->shared);
+        if (!has_other_source(gpu))
+            gpu->index = reading_of((double)index);
+        else if (!gpu_has_holder(gpu, workload) && grant->indexes.count < node_count_listed(node))
+            gpu_note(telemetry, gpu, by_index);
+        give_gpu(telemetry, gpu, workload, grant->shared);
     }
 }
 
@@ -162,14 +162,14 @@ static void place_by_count(struct telemetry *telemetry, struct node *node,
                   &(struct device){.vendor = VENDOR_OTHER});
     const bool takes_all = count >= (int64_t)node_count_listed(node);
     for (size_t i = 0; i < node->all_gpus.count && left > 0; i++) {
-        struct device *card = node->all_gpus.items[i];
-        if (card->listed && !card->allocated && (takes_all || !card_is_identified(card))) {
-            give_card(telemetry, card, workload, false);
+        struct device *gpu = node->all_gpus.items[i];
+        if (gpu->listed && !gpu->allocated && (takes_all || !gpu_is_identified(gpu))) {
+            give_gpu(telemetry, gpu, workload, false);
             left--;
         }
     }
     if (left > 0)
-        node_doubt_free_cards(telemetry, node, unnamed_device);
+        node_doubt_free_gpus(telemetry, node, unnamed_device);
 }
 
 static void describe(struct workload *workload, const struct accounted_job *job)
@@ -259,7 +259,7 @@ static void join_grant(struct telemetry *telemetry, const struct accounted_job *
         else if (is_whole && !grant->shared && grant->count <= LIMIT_GPUS_PER_NODE)
             place_by_count(telemetry, node, workload, grant->count);
         else if (!count_held(node, workload))
-            node_doubt_free_cards(telemetry, node, unnamed_device);
+            node_doubt_free_gpus(telemetry, node, unnamed_device);
     }
 }
 
@@ -275,7 +275,7 @@ static void join_job(struct telemetry *telemetry, const struct slurm_job *listed
         .partition = listed->partition,
         .state = listed->state,
         .nodes = listed->nodes,
-        .gpus = (int64_t)fmin(listed->gpus.value, LIMIT_CARDS),
+        .gpus = (int64_t)fmin(listed->gpus.value, LIMIT_GPUS),
         .start_s = telemetry_time(listed->start_s.value),
         .end_s = TIME_OPEN,
         .running = true,

@@ -34,12 +34,12 @@ static int compare_points(const void *left, const void *right)
     return a->time_s != b->time_s ? ORDER(a->time_s, b->time_s) : ORDER(a->value, b->value);
 }
 
-void card_sort_tracks(struct device *card)
+void gpu_sort_tracks(struct device *gpu)
 {
-    VECTOR_SORT(&card->use->tracks, compare_tracks);
-    for (size_t i = 0; i < card->use->tracks.count; i++)
+    VECTOR_SORT(&gpu->use->tracks, compare_tracks);
+    for (size_t i = 0; i < gpu->use->tracks.count; i++)
         for (size_t metric = 0; metric < HISTORY_METRICS; metric++)
-            VECTOR_SORT(&card->use->tracks.items[i]->history[metric], compare_points);
+            VECTOR_SORT(&gpu->use->tracks.items[i]->history[metric], compare_points);
 }
 
 struct sample *snapshot_add(struct arena *arena, struct snapshot *snapshot,
@@ -94,7 +94,7 @@ static struct reading part_engine(struct part part)
 
 static struct reading part_utilization(struct part part)
 {
-    /* A part has no utilization of its own: what is printed for it is 0, or its card's. */
+    /* A part has no utilization of its own: what is printed for it is 0, or its GPU's. */
     const struct reading utilization = part_value(part, METRIC_UTILIZATION);
     if (utilization.known && part.samples->track->key.kind == PART_WHOLE)
         return utilization;
@@ -146,7 +146,7 @@ static void resolve_part(struct arena *arena, struct snapshot *snapshot, struct 
                             .utilization = part_utilization(part)};
     if (key->kind != PART_PARTITION)
         add_term(&snapshot->utilization, whole.utilization, whole.share);
-    else if (key->part == 0) /* AMD reports the card's activity on its first partition only */
+    else if (key->part == 0) /* AMD reports the GPU's activity on its first partition only */
         snapshot->utilization = part_value(part, METRIC_UTILIZATION);
     if (key->kind == PART_PARTITION && !whole.utilization.known)
         whole.utilization = snapshot->utilization;
@@ -166,7 +166,7 @@ void snapshot_resolve(struct arena *arena, struct snapshot *snapshot)
 {
     const struct sample *samples = snapshot->samples.items;
     const size_t count = snapshot->samples.count;
-    /* Parts sort first, and where a card has any, its series as a whole would count it twice. */
+    /* Parts sort first, and where a GPU has any, its series as a whole would count it twice. */
     const enum part_kind kind = count ? samples->track->key.kind : PART_WHOLE;
     snapshot->holdings.count = 0;
     snapshot->mode = MODE_EXCLUSIVE;

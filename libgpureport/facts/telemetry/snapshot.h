@@ -13,7 +13,7 @@ struct sample {
 
 /* Start one as zero, and reuse it. */
 struct snapshot {
-    VECTOR(struct sample) samples; /* in the order of the card's tracks */
+    VECTOR(struct sample) samples; /* in the order of the GPU's tracks */
 
     /* snapshot_resolve() makes the rest. A part with no owner is a holding with no workload. */
     holding_vector holdings;
@@ -26,7 +26,7 @@ struct sample *snapshot_add(struct arena *arena, struct snapshot *snapshot,
                             const struct track *track);
 void snapshot_resolve(struct arena *arena, struct snapshot *snapshot);
 
-/* Puts a card's tracks in the order that a snapshot needs, and their points in order of time. */
-void card_sort_tracks(struct device *card);
+/* Puts a GPU's tracks in the order that a snapshot needs, and their points in order of time. */
+void gpu_sort_tracks(struct device *gpu);
 
 #endif

@@ -55,7 +55,7 @@ struct track *telemetry_track(struct telemetry *telemetry, const struct track_ke
         track->key = *key;
         if (key->workload && key->source == TRACK_EXPORTER)
             key->workload->exported = true;
-        struct gpu_use *use = gpu_use_of(telemetry->facts, key->card);
+        struct gpu_use *use = gpu_use_of(telemetry->facts, key->gpu);
         VECTOR_PUSH(telemetry->arena, &use->tracks, track);
     }
     return track;

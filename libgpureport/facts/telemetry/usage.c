@@ -34,7 +34,7 @@ struct sweep {
     size_t *tally_at;     /* by a workload's id; valid if that tally is the workload's */
     struct map projects;  /* the steps_seen of each project that has readings */
 
-    const struct device *card;
+    const struct device *gpu;
     size_t step;
     VECTOR(size_t) cursors; /* for each track and metric, its first point not yet used */
     VECTOR(struct entry) entries;
@@ -158,7 +158,7 @@ static size_t read_snapshot(struct sweep *sweep, const struct entry *entries, si
     snapshot->samples.count = 0;
     for (; count < left && entries[count].time_s == entries->time_s; count++) {
         const struct entry *entry = &entries[count];
-        const struct track *track = sweep->card->use->tracks.items[entry->track];
+        const struct track *track = sweep->gpu->use->tracks.items[entry->track];
         if (!sample || sample->track != track)
             sample = snapshot_add(&sweep->arena, snapshot, track);
         if (!sample)
@@ -194,7 +194,7 @@ static enum track_source gather_entries(struct sweep *sweep)
     int merit[TRACK_SOURCE_COUNT] = {0};
     sweep->entries.count = 0;
     for (size_t i = 0; i < sweep->cursors.count; i++) {
-        const struct track *track = sweep->card->use->tracks.items[i / HISTORY_METRICS];
+        const struct track *track = sweep->gpu->use->tracks.items[i / HISTORY_METRICS];
         const enum metric metric = (enum metric)(i % HISTORY_METRICS);
         const int64_t delay_s = track->key.source == TRACK_COLLECTOR && step_s > COLLECTOR_DELAY_S
                                     ? COLLECTOR_DELAY_S
@@ -227,14 +227,14 @@ static void choose_entries(struct sweep *sweep)
     const enum track_source source = gather_entries(sweep);
     size_t kept = 0;
     for (size_t i = 0; i < sweep->entries.count; i++)
-        if (sweep->card->use->tracks.items[sweep->entries.items[i].track]->key.source == source)
+        if (sweep->gpu->use->tracks.items[sweep->entries.items[i].track]->key.source == source)
             sweep->entries.items[kept++] = sweep->entries.items[i];
     sweep->entries.count = kept;
     VECTOR_SORT(&sweep->entries, compare_entries);
 
     sweep->tenancies.count = 0;
-    for (size_t i = 0; kept && i < sweep->card->use->tenancies.count; i++) {
-        const struct tenancy *tenancy = &sweep->card->use->tenancies.items[i];
+    for (size_t i = 0; kept && i < sweep->gpu->use->tenancies.count; i++) {
+        const struct tenancy *tenancy = &sweep->gpu->use->tenancies.items[i];
         /* An exporter that names a job knows better than a clock when the job had the GPU. */
         if (tenancy->from_s <= sweep->entries.items[kept - 1].time_s &&
             tenancy->until_s >= sweep->entries.items[0].time_s && !tenancy->workload->exported)
@@ -251,7 +251,7 @@ static void sweep_step(struct sweep *sweep)
         at += read_snapshot(sweep, sweep->entries.items + at, sweep->entries.count - at);
     for (size_t i = 0; snapshots && i < sweep->tallies.count; i++) {
         const struct tally *tally = &sweep->tallies.items[i];
-        struct usage usage = usage_of(tally->workload, sweep->card->node);
+        struct usage usage = usage_of(tally->workload, sweep->gpu->node);
         usage.gpus = tally->shares / (double)snapshots;
         usage.utilization = mean_of(tally->utilization);
         usage.memory_percent = mean_of(tally->memory);
@@ -262,13 +262,13 @@ static void sweep_step(struct sweep *sweep)
     }
 }
 
-static void sweep_card(struct sweep *sweep, const struct device *card)
+static void sweep_gpu(struct sweep *sweep, const struct device *gpu)
 {
-    sweep->card = card;
+    sweep->gpu = gpu;
     sweep->cursors.count = 0;
-    for (size_t i = 0; i < card->use->tracks.count * HISTORY_METRICS; i++)
+    for (size_t i = 0; i < gpu->use->tracks.count * HISTORY_METRICS; i++)
         VECTOR_PUSH(&sweep->arena, &sweep->cursors, 0);
-    for (sweep->step = 0; card->use->tracks.count && sweep->step < sweep->query->window.steps;
+    for (sweep->step = 0; gpu->use->tracks.count && sweep->step < sweep->query->window.steps;
          sweep->step++)
         sweep_step(sweep);
 }
@@ -341,7 +341,7 @@ static void sweep_cluster(struct sweep *sweep)
     for (size_t i = 0; i < telemetry->nodes.count; i++) {
         const struct node *node = telemetry->nodes.items[i];
         for (size_t j = 0; node->cluster == cluster && j < node->all_gpus.count; j++)
-            sweep_card(sweep, node->all_gpus.items[j]);
+            sweep_gpu(sweep, node->all_gpus.items[j]);
     }
     for (size_t i = 0; i < telemetry->workloads.count; i++)
         if (telemetry->workloads.items[i]->cluster == cluster &&

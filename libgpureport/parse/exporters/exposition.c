@@ -58,7 +58,7 @@ static bool has_next_owner(const struct scrape *scrape, const struct printed_ser
 {
     const struct track_key *key = &series->track->key;
 
-    if (key->card != scrape->first.card || key->part != scrape->first.part ||
+    if (key->gpu != scrape->first.gpu || key->part != scrape->first.part ||
         key->die != scrape->first.die)
         return false;
     if (scrape->first_help)

@@ -125,7 +125,7 @@ static void read_series(struct parse *parse, struct reply *reply, struct series 
             "a series of %.*s has a point that is not [time, \"value\"]; the rest of it is "
             "skipped",
             TEXT_ARGS(series->labels[LABEL_NAME]));
-    series_locate_card(parse, series, track);
+    series_locate_gpu(parse, series, track);
 }
 
 /* Returns whether it is a series at all. */

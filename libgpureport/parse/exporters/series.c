@@ -62,7 +62,7 @@ static void describe_part(struct track_key *key, const struct series *series)
     key->slices = key->of = 1;
     if (slices) {
         key->kind = PART_MIG;
-        key->of = (uint8_t)mig_card_slices(series->labels[LABEL_MODEL]);
+        key->of = (uint8_t)mig_gpu_slices(series->labels[LABEL_MODEL]);
         key->slices = slices < key->of ? (uint8_t)slices : key->of;
     }
     for (size_t i = 0; part.known && i < COUNT_OF(partitionings); i++) {
@@ -89,24 +89,24 @@ static struct text real_id(struct text id)
     return TEXT("");
 }
 
-/* Partitions are devices of their own with their card's serial number, or else follow it. */
-static struct device *card_of_partition(struct telemetry *telemetry, struct node *node,
-                                        const struct series *series, struct identity identity,
-                                        uint8_t part, struct origin origin)
+/* Partitions are devices of their own with their GPU's serial number, or else follow it. */
+static struct device *gpu_of_partition(struct telemetry *telemetry, struct node *node,
+                                       const struct series *series, struct identity identity,
+                                       uint8_t part, struct origin origin)
 {
     const struct text serial = real_id(series->labels[LABEL_SERIAL]);
     for (size_t i = 0; serial.size && i < node->all_gpus.count; i++) {
-        struct device *card = node->all_gpus.items[i];
-        if (text_equal(text_of(device_text(card, ATTR_SERIAL)), serial)) {
+        struct device *gpu = node->all_gpus.items[i];
+        if (text_equal(text_of(device_text(gpu, ATTR_SERIAL)), serial)) {
             if (part == 0)
-                device_identify(telemetry->arena, card, &identity, origin);
-            return card;
+                device_identify(telemetry->arena, gpu, &identity, origin);
+            return gpu;
         }
     }
     if (serial.size && part > 0)
-        return telemetry_new_card(telemetry, node, VENDOR_AMD);
+        return telemetry_new_gpu(telemetry, node, VENDOR_AMD);
     identity.index.value = fmax(0, identity.index.value - part);
-    return telemetry_card(telemetry, node, &identity, origin);
+    return telemetry_gpu(telemetry, node, &identity, origin);
 }
 
 static void keep_first(struct context *context, const char **kept, struct text text)
@@ -116,7 +116,7 @@ static void keep_first(struct context *context, const char **kept, struct text t
 }
 
 /* Every series of a GPU repeats these. */
-static void observe_labels(struct parse *parse, struct device *card, const struct text *labels,
+static void observe_labels(struct parse *parse, struct device *gpu, const struct text *labels,
                            struct origin origin)
 {
     const struct {
@@ -129,13 +129,13 @@ static void observe_labels(struct parse *parse, struct device *card, const struc
                  {ATTR_INTERCONNECT, labels[LABEL_INTERCONNECT]}};
 
     for (size_t i = 0; i < COUNT_OF(given); i++)
-        if (given[i].text.size && !device_text(card, given[i].attribute))
-            observe(&parse->context->arena, &card->observed,
+        if (given[i].text.size && !device_text(gpu, given[i].attribute))
+            observe(&parse->context->arena, &gpu->observed,
                     (struct observation){.text = context_intern(parse->context, given[i].text),
                                          origin,
                                          given[i].attribute});
-    if (!card->pci_slot)
-        card->pci_slot = pci_slot_of(labels[LABEL_BUS_ID]);
+    if (!gpu->pci_slot)
+        gpu->pci_slot = pci_slot_of(labels[LABEL_BUS_ID]);
 }
 
 /* nvidia_gpu_exporter leaves out the "GPU-". */
@@ -149,8 +149,8 @@ static const char *uuid_of(struct parse *parse, const struct series *series)
         parse, text_of(buffer_format(&parse->facts->telemetry->key, "GPU-%.*s", TEXT_ARGS(uuid))));
 }
 
-static struct device *card_of(struct parse *parse, const struct series *series,
-                              const struct track_key *key)
+static struct device *gpu_of(struct parse *parse, const struct series *series,
+                             const struct track_key *key)
 {
     struct telemetry *telemetry = parse->facts->telemetry;
     const struct text *labels = series->labels;
@@ -163,17 +163,17 @@ static struct device *card_of(struct parse *parse, const struct series *series,
 
     if (key->kind != PART_PARTITION)
         identity.uuid = uuid_of(parse, series);
-    struct device *card =
+    struct device *gpu =
         key->kind == PART_PARTITION
-            ? card_of_partition(telemetry, node, series, identity, key->part, origin)
-            : telemetry_card(telemetry, node, &identity, origin);
-    if (!card)
+            ? gpu_of_partition(telemetry, node, series, identity, key->part, origin)
+            : telemetry_gpu(telemetry, node, &identity, origin);
+    if (!gpu)
         return NULL;
     /* A listing of processes can only guess its node from the name of its file. */
-    if (!card->use->tracks.count)
-        telemetry_move_card(telemetry, card, node);
-    observe_labels(parse, card, labels, origin);
-    return card;
+    if (!gpu->use->tracks.count)
+        telemetry_move_gpu(telemetry, gpu, node);
+    observe_labels(parse, gpu, labels, origin);
+    return gpu;
 }
 
 static struct workload *job_of(struct parse *parse, const struct series *series,
@@ -192,7 +192,7 @@ static void describe_owner(struct parse *parse, struct track_key *key, const str
 {
     struct telemetry *telemetry = parse->facts->telemetry;
     const struct text *labels = series->labels;
-    struct node *node = key->card->node;
+    struct node *node = key->gpu->node;
     key->feed->scraped |= labels[LABEL_EXPORTED_POD].data != NULL;
     if (labels[LABEL_EXPORTED_POD].size || labels[LABEL_EXPORTED_NAMESPACE].size) {
         key->feed->scraped = true;
@@ -232,29 +232,29 @@ struct track *series_track(struct parse *parse, struct series *series)
     describe_part(&key, series);
     key.feed = map_ensure(telemetry->arena, &telemetry->feeds, text_of(parse->place.source),
                           sizeof *key.feed);
-    key.card = card_of(parse, series, &key);
-    if (!key.feed || !key.card)
+    key.gpu = gpu_of(parse, series, &key);
+    if (!key.feed || !key.gpu)
         return NULL;
     key.feed->source = parse->origin.source;
     describe_owner(parse, &key, series);
     return telemetry_track(telemetry, &key);
 }
 
-void series_locate_card(struct parse *parse, const struct series *series, const struct track *track)
+void series_locate_gpu(struct parse *parse, const struct series *series, const struct track *track)
 {
-    struct device *card = track->key.card;
+    struct device *gpu = track->key.gpu;
     const uint32_t time_s = track->newest[series->metric].time_s;
-    if (series->vendor != VENDOR_NVIDIA || time_s <= (uint64_t)card->use->located_s + LOOKBACK_S)
+    if (series->vendor != VENDOR_NVIDIA || time_s <= (uint64_t)gpu->use->located_s + LOOKBACK_S)
         return;
     struct telemetry *telemetry = parse->facts->telemetry;
     const struct reading index = small_number(series->labels[LABEL_INDEX]);
     struct node *node =
         telemetry_node(telemetry, node_name(parse, series), series->labels[LABEL_CLUSTER]);
     /* Its history goes with it, and must not change cluster. */
-    if (card->use->located_s && node && node->cluster == card->node->cluster) {
-        telemetry_move_card(telemetry, card, node);
-        device_identify(telemetry->arena, card, &(struct identity){.index = index},
+    if (gpu->use->located_s && node && node->cluster == gpu->node->cluster) {
+        telemetry_move_gpu(telemetry, gpu, node);
+        device_identify(telemetry->arena, gpu, &(struct identity){.index = index},
                         (struct origin){0, parse->origin.source, parse->origin.line});
     }
-    gpu_use_of(parse->facts, card)->located_s = time_s;
+    gpu_use_of(parse->facts, gpu)->located_s = time_s;
 }

@@ -68,8 +68,7 @@ bool series_choose_labels(struct series *series);
 /* The track of an identified series. NULL if it is about no GPU, or after a failure. */
 struct track *series_track(struct parse *parse, struct series *series);
 /* After its values: a GPU can change index or node, and is where its newest series says. */
-void series_locate_card(struct parse *parse, const struct series *series,
-                        const struct track *track);
+void series_locate_gpu(struct parse *parse, const struct series *series, const struct track *track);
 /* Adds a value as printed, which may be garbage. */
 void series_add_value(struct parse *parse, const struct series *series, struct track *track,
                       uint32_t time_s, struct text value);

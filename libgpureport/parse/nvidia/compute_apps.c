@@ -14,7 +14,7 @@ static const char *const column_names[] = {
 
 /* A process's latest stay on a GPU. */
 struct stay {
-    struct device *card;
+    struct device *gpu;
     size_t tenancy;
     uint64_t round;
 };
@@ -82,28 +82,28 @@ static void count_rounds(struct listing *listing, uint32_t time_s)
     listing->round_s = time_s;
 }
 
-static void add_stay(struct telemetry *telemetry, struct listing *listing, struct device *card,
+static void add_stay(struct telemetry *telemetry, struct listing *listing, struct device *gpu,
                      struct text name, uint32_t time_s, struct origin origin)
 {
     struct workload *process =
-        telemetry_workload(telemetry, WORKLOAD_PROCESS, card->node->cluster, name, TEXT(""));
+        telemetry_workload(telemetry, WORKLOAD_PROCESS, gpu->node->cluster, name, TEXT(""));
     if (process)
         process->origin = origin;
-    const uintptr_t key[] = {(uintptr_t)card, (uintptr_t)process};
+    const uintptr_t key[] = {(uintptr_t)gpu, (uintptr_t)process};
     struct stay *stay = map_ensure(telemetry->arena, &listing->stays,
                                    (struct text){(const char *)key, sizeof key}, sizeof *stay);
     if (!stay || !process)
         return;
-    if (!stay->card || stay->round + 1 < listing->round) {
+    if (!stay->gpu || stay->round + 1 < listing->round) {
         const struct tenancy tenancy = {process, time_s ? time_s - SLACK_S : TIME_OPEN, 0, false};
-        struct gpu_use *use = gpu_use_of(telemetry->facts, card);
+        struct gpu_use *use = gpu_use_of(telemetry->facts, gpu);
         VECTOR_PUSH(telemetry->arena, &use->tenancies, tenancy);
         if (telemetry->arena->failed)
             return;
-        *stay = (struct stay){.card = card, .tenancy = card->use->tenancies.count - 1};
+        *stay = (struct stay){.gpu = gpu, .tenancy = gpu->use->tenancies.count - 1};
     }
     stay->round = listing->round;
-    card->use->tenancies.items[stay->tenancy].until_s = time_s ? time_s + SLACK_S : TIME_OPEN;
+    gpu->use->tenancies.items[stay->tenancy].until_s = time_s ? time_s + SLACK_S : TIME_OPEN;
 }
 
 static struct text find_uuid(const struct table *table)
@@ -121,17 +121,16 @@ static void add_process(struct parse *parse, struct listing *listing, struct tex
 {
     struct telemetry *telemetry = parse->facts->telemetry;
     struct node *node = telemetry_node(telemetry, parse->node_name, TEXT(""));
-    struct device *card =
-        node
-            ? telemetry_card(telemetry, node, &(struct identity){.uuid = parse_intern(parse, uuid)},
+    struct device *gpu =
+        node ? telemetry_gpu(telemetry, node, &(struct identity){.uuid = parse_intern(parse, uuid)},
                              (struct origin){0, parse->origin.source, parse->origin.line})
-            : NULL;
-    if (!card)
+             : NULL;
+    if (!gpu)
         return;
     if (time_s)
         count_rounds(listing, time_s);
-    card->node->processes_listed = true;
-    add_stay(telemetry, listing, card, name, time_s, parse->origin);
+    gpu->node->processes_listed = true;
+    add_stay(telemetry, listing, gpu, name, time_s, parse->origin);
 }
 
 static bool fits_header(const struct table *table)
@@ -173,8 +172,8 @@ static void end_output(struct parse *parse)
     const struct listing *listing = parse_find_state(parse, &compute_apps_parser);
     for (size_t i = 0; i < listing->stays.entries.count; i++) {
         const struct stay *stay = listing->stays.entries.items[i].value;
-        if (stay && stay->card && stay->round == listing->round)
-            stay->card->use->tenancies.items[stay->tenancy].current = true;
+        if (stay && stay->gpu && stay->round == listing->round)
+            stay->gpu->use->tenancies.items[stay->tenancy].current = true;
     }
     table_end(parse, &compute_apps_parser);
 }

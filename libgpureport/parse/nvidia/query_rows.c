@@ -67,13 +67,13 @@ static void add_samples(struct parse *parse, const struct query *query, const st
     struct telemetry *telemetry = telemetry_of(parse->facts);
     struct node *node = telemetry ? telemetry_node(telemetry, parse->node_name, TEXT("")) : NULL;
 
-    identity.pci_slot = 0; /* another card may come into the slot */
+    identity.pci_slot = 0; /* another GPU may come into the slot */
     const struct track_key key = {
-        .card = node ? telemetry_card(telemetry, node, &identity, parse->origin) : NULL,
+        .gpu = node ? telemetry_gpu(telemetry, node, &identity, parse->origin) : NULL,
         .source = TRACK_LOOP,
         .slices = 1,
         .of = 1};
-    struct track *track = key.card ? telemetry_track(telemetry, &key) : NULL;
+    struct track *track = key.gpu ? telemetry_track(telemetry, &key) : NULL;
     for (size_t i = 0; track && i < COUNT_OF(sampled); i++) {
         const struct text cell = query_value(query, row, sampled[i].column);
         const struct reading value = i ? mebibytes_of(cell, false) : quantity_of(cell);

@@ -20,7 +20,7 @@ static int64_t count_gpus(struct text tres)
     int64_t typed = 0, count;
     while (text_next(&tres, ',', &item)) {
         if (!text_split(item, "=", &name, &value) || !number_parse_int(value, &count) ||
-            count < 0 || count > LIMIT_CARDS)
+            count < 0 || count > LIMIT_GPUS)
             continue;
         if (text_is(name, "gres/gpu"))
             return count;
