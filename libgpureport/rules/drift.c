@@ -1,6 +1,6 @@
 /* Settings that differ from the policy or, where that is silent, from the node's peers. */
+#include "rules/policy/version.h"
 #include "rules/rule.h"
-#include "rules/version.h"
 
 static const struct drift drifts[] = {
     {ATTR_DRIVER, "driver-drift", "driver ", "driver version"},

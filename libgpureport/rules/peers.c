@@ -2,7 +2,7 @@
 #include "rules/peers.h"
 
 #include "facts/counts.h"
-#include "rules/version.h"
+#include "rules/policy/version.h"
 
 struct tally {
     size_t votes;

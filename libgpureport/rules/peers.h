@@ -3,7 +3,7 @@
 #define RULES_PEERS_H
 
 #include "facts/facts.h"
-#include "rules/policy.h"
+#include "rules/policy/policy.h"
 
 /* The nodes that have one model. Zero and NULL stand where there is no clear majority. */
 struct peers {

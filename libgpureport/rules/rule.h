@@ -50,7 +50,7 @@ bool rows_first_mention(struct rules *rules, const void *const *identity, size_t
 void rows_conclude(struct rules *rules);
 
 /* For rules_watch_line(): the site's own attributes and measurements. */
-bool site_patterns_read(struct rules *rules, struct origin origin, struct text node,
+void site_patterns_read(struct rules *rules, struct origin origin, struct text node,
                         struct text line);
 
 /* The rules at work. The node's three members are set for `on_node` only. */

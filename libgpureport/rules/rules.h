@@ -32,8 +32,7 @@ void rules_free(struct rules *rules);
 
 /* Whether the policy has patterns, and so needs rules_watch_line() on every line of output. */
 bool rules_watch_lines(const struct rules *rules);
-/* Returns whether an attribute or a measurement was read from it. */
-bool rules_watch_line(struct rules *rules, struct origin origin, struct text node,
+void rules_watch_line(struct rules *rules, struct origin origin, struct text node,
                       struct text line);
 
 /* Whether a rule is built in or the policy's, or could be a section's. */

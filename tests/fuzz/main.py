@@ -47,7 +47,7 @@ GROUPS = {
                       "examples/**/*.yaml examples/fleet/state.json fixtures/policy/*.yaml "
                       "fixtures/engine/*.yaml fixtures/fuzz/settings/* "
                       "fixtures/utilization/**/departments.csv fixtures/utilization/**/pools.csv",
-                      "rules/policy* report/workflow* report/mappings* base/timestamp*"),
+                      "rules/policy/* report/workflow* report/mappings* base/timestamp*"),
 }
 
 

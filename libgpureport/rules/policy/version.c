@@ -1,9 +1,9 @@
 /* Reads and compares dotted versions. */
-#include "rules/version.h"
+#include "rules/policy/version.h"
 
 #include "base/number.h"
 #include "base/vector.h"
-#include "rules/range.h"
+#include "rules/policy/range.h"
 
 struct version {
     int64_t parts[6];

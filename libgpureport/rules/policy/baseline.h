@@ -1,6 +1,6 @@
 /* What the sound nodes of a known-good run have, kind by kind. */
-#ifndef RULES_BASELINE_H
-#define RULES_BASELINE_H
+#ifndef RULES_POLICY_BASELINE_H
+#define RULES_POLICY_BASELINE_H
 
 #include "base/statistics.h"
 #include "facts/facts.h"

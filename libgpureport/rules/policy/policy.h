@@ -1,6 +1,6 @@
 /* What the site says its fleet should be. docs/findings.md describes the file. */
-#ifndef RULES_POLICY_H
-#define RULES_POLICY_H
+#ifndef RULES_POLICY_POLICY_H
+#define RULES_POLICY_POLICY_H
 
 #include "base/context.h"
 #include "base/hostlist.h"

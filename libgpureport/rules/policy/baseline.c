@@ -1,8 +1,8 @@
-#include "rules/baseline.h"
+#include "rules/policy/baseline.h"
 
 #include "facts/settings.h"
-#include "rules/policy.h"
-#include "rules/version.h"
+#include "rules/policy/policy.h"
+#include "rules/policy/version.h"
 
 struct baseline_survey {
     struct arena *arena;

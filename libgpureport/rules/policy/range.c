@@ -1,7 +1,7 @@
-#include "rules/range.h"
+#include "rules/policy/range.h"
 
 #include "base/number.h"
-#include "rules/version.h"
+#include "rules/policy/version.h"
 
 struct term {
     unsigned accepts;

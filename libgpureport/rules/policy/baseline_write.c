@@ -1,7 +1,7 @@
 /* Writes a baseline as a policy file. */
 #include "base/unicode.h"
-#include "rules/baseline.h"
-#include "rules/range.h"
+#include "rules/policy/baseline.h"
+#include "rules/policy/range.h"
 #include "rules/rule.h"
 
 /* A range reaches as far from the median as an outlier must lie, and a little past every value. */

@@ -1,6 +1,6 @@
 /* Version ranges as a policy writes them: "550", "CUDA 12.4", ">=535.104, <560". */
-#ifndef RULES_VERSION_H
-#define RULES_VERSION_H
+#ifndef RULES_POLICY_VERSION_H
+#define RULES_POLICY_VERSION_H
 
 #include "base/text.h"
 

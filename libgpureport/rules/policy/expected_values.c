@@ -1,6 +1,6 @@
 /* Attributes and measurements that are not what the policy expects. */
 #include "facts/settings.h"
-#include "rules/range.h"
+#include "rules/policy/range.h"
 #include "rules/rule.h"
 
 static const struct expected_value *expected_of(struct inspection *inspection,

@@ -49,7 +49,7 @@ static bool is_news(struct rules *rules, const struct site_rule *rule, const cha
     return rows_first_mention(rules, identity, COUNT_OF(identity));
 }
 
-bool rules_watch_line(struct rules *rules, struct origin origin, struct text node, struct text line)
+void rules_watch_line(struct rules *rules, struct origin origin, struct text node, struct text line)
 {
     for (size_t i = 0; i < rules->policy.site_rules.count; i++) {
         const struct site_rule *rule = &rules->policy.site_rules.items[i];
@@ -66,5 +66,5 @@ bool rules_watch_line(struct rules *rules, struct origin origin, struct text nod
             note_surrender(rules, rule, name,
                            (struct place){facts_source(rules->facts, origin), origin.line});
     }
-    return site_patterns_read(rules, origin, node, line);
+    site_patterns_read(rules, origin, node, line);
 }

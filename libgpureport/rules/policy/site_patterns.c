@@ -99,7 +99,7 @@ static void read_match(struct matched_line *match)
         read_field(match, &site->fields.items[i]);
 }
 
-bool site_patterns_read(struct rules *rules, struct origin origin, struct text node,
+void site_patterns_read(struct rules *rules, struct origin origin, struct text node,
                         struct text line)
 {
     struct matched_line match = {rules->facts, .line = text_trim_end(line), .origin = origin};
@@ -110,6 +110,7 @@ bool site_patterns_read(struct rules *rules, struct origin origin, struct text n
         if (result == PATTERN_MISS || !(match.node = facts_node(rules->facts, node)))
             continue;
         match.node->answered = rules->facts->recognised = true;
+        suspect_clear(rules->facts, origin);
         if (result == PATTERN_MATCH)
             read_match(&match);
         else
@@ -119,5 +120,4 @@ bool site_patterns_read(struct rules *rules, struct origin origin, struct text n
                                 "the pattern gave up on a line", match.site->fields.items->name,
                                 .advice = "Make the pattern backtrack less.", FROM(NULL, origin)});
     }
-    return match.node != NULL;
 }

@@ -1,6 +1,6 @@
 /* What a policy may expect of a value: "Enabled", "96.00.*", ">=5.15", ">=450, <500 GB/s". */
-#ifndef RULES_RANGE_H
-#define RULES_RANGE_H
+#ifndef RULES_POLICY_RANGE_H
+#define RULES_POLICY_RANGE_H
 
 #include "facts/attribute.h"
 

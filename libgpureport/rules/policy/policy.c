@@ -1,5 +1,5 @@
 /* Looks up what a policy says of a node. */
-#include "rules/policy.h"
+#include "rules/policy/policy.h"
 
 #include <stdio.h>
 
