@@ -63,7 +63,7 @@ def test_every_attribute_is_gathered_and_every_area_is_read(script, tmp_path, sh
              for row in whole["sections"]["facts"]["facts"]}
     assert (whole["status"], whole["warnings"]) == ("ok", [])
     assert {key for subject, key in facts if subject == "gpu1"} >= set("""
-                name uuid bus_id serial vbios driver vram_mib power_limit_w ecc_mode persistence_mode
+        name uuid bus_id serial vbios driver vram_mib power_limit_w ecc_mode persistence_mode
         mig_mode pcie_gen_max pcie_width pcie_width_max ecc_uncorrected ecc_corrected
         remapped_rows_uncorrectable remapped_rows_correctable nvlinks_active nvlinks_total
         fabric_state fabric_status clique_id temperature_c""".split())
