@@ -45,8 +45,8 @@ void inspect_faults(struct inspection *inspection)
     for (const struct node *node = inspection->node; node; node = node->namesake) {
         for (size_t i = 0; i < node->all_gpus.count; i++) {
             const struct observations *observed = &node->all_gpus.items[i]->observed;
-            for (const struct observation *at = observed->items;
-                 at != observed->items + observed->count; at++) {
+            for (uint32_t j = 0; j < observed->count; j++) {
+                const struct observation *at = &observed->items[j];
                 const struct fault *fault = fault_of(at);
                 if (fault &&
                     (!found[at->attribute] || fault->action > found[at->attribute]->action))

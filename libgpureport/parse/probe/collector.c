@@ -77,11 +77,14 @@ static void read_area(struct parse *parse, struct node *node, struct text value)
         return;
     }
     const bool is_denied = text_is(state, "denied");
+    /* It has tried every tool, so what it could read of the area makes up for nothing. */
     struct unread unread = {
-        area, is_denied ? "the collector was denied it" : "the collector could not read all of it",
-        is_denied ? "Run the collector as root."
-                  : "Run the collector on the node, with a longer GPUREPORT_TIMEOUT.",
-        parse->origin, is_denied};
+        .area = area,
+        .reason =
+            is_denied ? "the collector was denied it" : "the collector could not read all of it",
+        .remedy = is_denied ? "Run the collector as root."
+                            : "Run the collector on the node, with a longer GPUREPORT_TIMEOUT.",
+        .origin = parse->origin};
     if (is_denied && area == AREA_KERNEL_LOG)
         unread = kernel_log_denial(parse->origin);
     node_note_unread(parse->facts, node, unread);
