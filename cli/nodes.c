@@ -88,14 +88,24 @@ static enum exit_status run_node(const struct invocation *invocation)
     return status;
 }
 
+static const struct flag_group past_flags = {
+    "Earlier runs",
+    (const struct flag[]){
+        {"history", NULL, "history",
+         "Each file is a run: show the newest, and the node's past, as a log table does", 0},
+        {0},
+    },
+};
+
 const struct command node_command = {
     .name = "node",
     .operands = "NAME [INPUT...]",
     .summary = "Show everything that is known about one node",
     .examples = "gpureport node gpu017 sweep.log\n"
                 "gpureport node gpu017 -o ticket.md sweep.log slurm.txt\n",
-    .groups = (const struct flag_group *const[]){&output_flags, &input_flags, &policy_flags,
-                                                 &log_table_flags, &prometheus_flags, NULL},
+    .groups =
+        (const struct flag_group *const[]){&past_flags, &output_flags, &input_flags, &policy_flags,
+                                           &log_table_flags, &prometheus_flags, NULL},
     .section = "node",
     .run = run_node,
 };

@@ -29,6 +29,14 @@ const char *measurement_gpu_subject(struct facts *facts, uint32_t index)
     return context_intern(facts->context, text_of(subject));
 }
 
+void measurement_write_subject(struct buffer *out, const struct measurement *measurement)
+{
+    if (measurement->device)
+        device_write_name(out, measurement->device);
+    else
+        buffer_add_string(out, measurement->subject);
+}
+
 void node_link_measurements(struct node *node)
 {
     for (size_t i = 0; i < node->measurements.count; i++) {

@@ -26,6 +26,8 @@ typedef VECTOR(struct measurement *) measurement_vector;
 void facts_add_measurement(struct facts *facts, struct node *node, struct measurement measurement);
 /* The subject for the GPU of this index. */
 const char *measurement_gpu_subject(struct facts *facts, uint32_t index);
+/* Appends its subject as people read it, if it has one. */
+void measurement_write_subject(struct buffer *out, const struct measurement *measurement);
 /* Gives the measurements their devices. */
 void node_link_measurements(struct node *node);
 

@@ -242,7 +242,7 @@ static size_t raise_outliers(struct inspection *inspection, const struct figure 
             worst = &first[count];
         buffer_add_string(&inspection->detail,
                           inspection->detail.size && measurement->subject ? ", " : NULL);
-        buffer_add_string(&inspection->detail, measurement->subject);
+        measurement_write_subject(&inspection->detail, measurement);
         VECTOR_PUSH(inspection->scratch, &inspection->evidence,
                     ((struct evidence){measurement->device, measurement->origin}));
     } while (++count < left && first->node && first[count].node == first->node &&

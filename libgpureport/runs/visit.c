@@ -20,7 +20,8 @@ int runs_start(gpureport *report)
     if (!(report->runs = ARENA_NEW(&context->arena, struct runs)))
         return context_status(context);
     report->runs->inputs_are_runs = option_bool(context, "history", is_alone) && !report->ingest;
-    if (report->runs->inputs_are_runs)
+    /* A dossier has its node's history in it. */
+    if (report->runs->inputs_are_runs && !section_is_named(report, node_section.name))
         report_list_section(report, text_of(history_section.name), true);
     return context_status(context);
 }

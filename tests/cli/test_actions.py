@@ -248,6 +248,14 @@ def test_the_dossier_is_of_one_node_in_every_format(form):
     assert "n4" in shown and "other5" not in shown
 
 
+def test_the_dossier_has_the_nodes_past_if_each_file_is_a_run(saved):
+    nights = [saved(probed("n1", errors=errors) + probed("n2"), f"{errors}.log")
+              for errors in (4, 0)]
+    node = data("node", "n1", "--history", *nights)
+    assert node["status"] == "ok"
+    assert [(row["rule"], row["open"]) for row in node["history"]["episodes"]] == [("ecc", False)]
+
+
 def test_the_gate_of_a_dossier_is_that_nodes():
     run("node", "n1", "--fail-on", "warn", stdin=SWEEP)
     run("node", "n4", "--fail-on", "fail", stdin=SWEEP, exit=1)

@@ -120,7 +120,7 @@ def test_gpu_burns_verdicts_and_its_straggler():
     assert [(*row["nodes"], row["message"]) for row in judge(log)["findings"]] == [
         ("died", "gpu-burn died (GPU 0 [GPU-dieda])"),
         ("faulty", "gpu-burn: FAULTY (GPU 1 [GPU-faultyb])"),
-        ("slow", "gpu_burn 30000 Gflop/s, 40% below the median of 7 nodes (gpu1)")]
+        ("slow", "gpu_burn 30000 Gflop/s, 40% below the median of 7 nodes (GPU 1 [GPU-slowb])")]
 
 
 def test_gpu_burns_errors_count_though_it_was_killed():

@@ -124,11 +124,14 @@ static bool check_measurement(struct inspection *inspection, const struct expect
     number_write(&inspection->summary, number_round(measurement->value, 6));
     if (measurement->unit)
         buffer_printf(&inspection->summary, " %s", measurement->unit);
-    inspection_raise(inspection,
-                     (struct alert){"outlier", GPUREPORT_WARN,
-                                    .summary = add_ranges(&inspection->summary, expected),
-                                    .detail = measurement->subject, .topic = measurement->name,
-                                    FROM(measurement->device, measurement->origin)});
+    buffer_clear(&inspection->detail);
+    measurement_write_subject(&inspection->detail, measurement);
+    inspection_raise(
+        inspection,
+        (struct alert){"outlier", GPUREPORT_WARN,
+                       .summary = add_ranges(&inspection->summary, expected),
+                       .detail = measurement->subject ? buffer_string(&inspection->detail) : NULL,
+                       .topic = measurement->name, FROM(measurement->device, measurement->origin)});
     return true;
 }
 
