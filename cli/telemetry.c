@@ -16,7 +16,8 @@ const struct flag_group inventory_flags = {
          0},
         {"mode", "MODE", "inventory.mode", "Only exclusive, shared, mig, fractional or partitioned",
          0},
-        {"search", "TEXT", "inventory.search", "Only GPUs with this in node, UUID or workload", 0},
+        {"search", "TEXT", "inventory.search", "Only GPUs with this in node, UUID, job or project",
+         0},
         {0},
     },
 };
