@@ -105,8 +105,16 @@ def test_one_failure_stands_out_among_thousands_of_nodes_that_share_their_blocks
     log = listing(f"n{number}" for number in range(4000)) + f"n77: {XID}\n"
     browser.open(page_of(tmp_path, "-s", "findings", stdin=log))
     assert (tmp_path / "report.html").stat().st_size < 4000 * 300
-    assert browser.box(".tiles")["height"] < 400
-    assert browser.box(".tile.fail")["width"] >= 2 * browser.box(".tile.ok")["width"]
+    assert browser.box(".dense")["height"] < 500
+    assert browser.box(".dense path.fail")["width"] >= 9
+    browser.hover(".dense path.ok")
+    assert browser.texts(".tip")[0].endswith(": OK")
+    browser.click(".dense path.fail")
+    assert browser.texts(f"{VIEW} h2") == ["n77"]
+    browser.press(Keys.ESCAPE)
+    browser.type(".tile", Keys.RIGHT + Keys.ENTER)
+    assert browser.texts(f"{VIEW} h2") == ["n78"]
+    browser.press(Keys.ESCAPE)
     browser.click(".standing .toggle")
     assert browser.texts(".tile") == ["77"]
 

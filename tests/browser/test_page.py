@@ -139,6 +139,9 @@ def test_a_hostile_node_and_workload_show_as_they_are_named(browser, tmp_path):
     browser.click(".pane [role=tab]", "Workloads")
     assert browser.open(browser.url).rows(".pane")[0][0] == f"n/{MARKUP}"
     assert browser.texts("[aria-level='2'] [title]:not(.dot)") == [MARKUP]
+    browser.click(".tile")
+    assert browser.open(browser.url).texts(".node-view h2") == [MARKUP]
+    assert f"n/{MARKUP}" in browser.texts(".node-view td")
     assert browser.count("img, [onerror]") == 0
 
 

@@ -33,28 +33,37 @@ bool html_names_a_state(const struct part *column)
 
 static bool is_utc_time(struct text text)
 {
-    return text.size == strlen("2026-01-30T10:00:00Z") && text.data[text.size - 1] == 'Z' &&
+    return text.size == strlen("2026-01-30T10:00:00Z") && text.data[strlen("2026-01-30")] == 'T' && text.data[text.size - 1] == 'Z' &&
            timestamp_seconds(text);
+}
+
+/* A figure in words, such as "81559 MiB" or "9 of 1200". In a list, commas are taken. */
+static bool holds_counts(const struct part *column, struct text text)
+{
+    return (part_hint_is(column, "view", "counts") || part_hint_is(column, "view", "meter")) &&
+           !text_has(text, ",");
+}
+
+static bool holds_keys(const struct part *column)
+{
+    return html_names_a_state(column) || part_hint_is(column, "view", "key") ||
+           string_equal(column->key, "action");
 }
 
 const char *html_column_text(struct page *page, const struct part *column, const struct cell *cell)
 {
     struct buffer *out = &page->cell_text;
+    const struct text text = text_of(cell->display || cell->kind != CELL_TEXT ? cell->display : cell->text);
 
     buffer_clear(out);
     if (cell->kind == CELL_NUMBER && !cell->display && !(column && html_is_identifier(column)))
         html_write_number(out, cell->number);
-    else if (cell->kind == CELL_TEXT && column &&
-             (html_names_a_state(column) || part_hint_is(column, "view", "key") ||
-              string_equal(column->key, "action")))
-        html_write_key(out, text_of(cell->display ? cell->display : cell->text));
-    else if (cell->kind == CELL_TEXT && !cell->display && column &&
-             part_hint_is(column, "view", "counts"))
-        html_write_sentence(out, text_of(cell->text));
-    else if (cell->kind == CELL_TEXT && !cell->display && is_utc_time(text_of(cell->text)))
-        buffer_printf(out, "%.10s %.8s UTC", cell->text, cell->text + strlen("2026-01-30T"));
-    else if (cell->display && column && part_hint_is(column, "view", "meter"))
-        html_write_sentence(out, text_of(cell->display));
+    else if (text.size && column && holds_keys(column))
+        html_write_key(out, text);
+    else if (text.size && column && holds_counts(column, text))
+        html_write_sentence(out, text);
+    else if (is_utc_time(text))
+        buffer_printf(out, "%.10s %.8s UTC", text.data, text.data + strlen("2026-01-30T"));
     else
         cell_write_display(out, cell);
     return buffer_string(out);

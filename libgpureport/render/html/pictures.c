@@ -4,9 +4,6 @@
 #include "base/number.h"
 #include "render/html/html.h"
 
-/* One node of thousands still shows. */
-#define LEAST_SHARE 0.02
-
 /* The fills are for a page whose stylesheet was blocked. */
 static const struct {
     const char *name, *fill;
@@ -85,6 +82,12 @@ void html_bar(struct page *page, double share, enum tone tone)
     html_put(page, "</rect></svg>");
 }
 
+/* One node of thousands still shows. */
+static double drawn_share(double share)
+{
+    return share > 0 ? fmax(share, 0.015) : 0;
+}
+
 void html_meter(struct page *page, const struct cell *percent, enum tone tone)
 {
     const double share = html_cell_amount(percent) / 100;
@@ -92,7 +95,7 @@ void html_meter(struct page *page, const struct cell *percent, enum tone tone)
     if (isnan(share))
         return;
     html_put(page, " ");
-    html_bar(page, share > 0 ? fmax(share, LEAST_SHARE) : 0, tone);
+    html_bar(page, drawn_share(share), tone);
 }
 
 static void write_part_name(struct page *page, const struct bar_part *part)
@@ -105,6 +108,7 @@ static void write_part_name(struct page *page, const struct bar_part *part)
 void html_stacked_bar(struct page *page, const struct bar_part *parts, size_t count)
 {
     double total = 0;
+    double drawn = 0;
     double start = 0;
 
     for (size_t i = 0; i < count; i++)
@@ -118,14 +122,17 @@ void html_stacked_bar(struct page *page, const struct bar_part *parts, size_t co
         write_part_name(page, &parts[i]);
     }
     html_put(page, "\">");
+    for (size_t i = 0; i < count; i++)
+        drawn += drawn_share(parts[i].amount / total);
     for (size_t i = 0; i < count; i++) {
-        if (parts[i].amount <= 0)
+        const double share = drawn_share(parts[i].amount / total) / drawn;
+        if (share <= 0)
             continue;
-        open_rectangle(page, start / total, parts[i].amount / total, parts[i].tone);
+        open_rectangle(page, start, share, parts[i].tone);
         html_put(page, "<title>");
         write_part_name(page, &parts[i]);
         html_put(page, "</title></rect>");
-        start += parts[i].amount;
+        start += share;
     }
-    html_put(page, "</svg>");
+html_put(page, "</svg>");
 }

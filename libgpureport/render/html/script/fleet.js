@@ -86,10 +86,10 @@ function linkHosts(word) {
   if (fleet.has(word)) return [nodeLink(word)];
   const acting = /^node-(.+)/.exec(word)?.[1] ?? ""; // a workflow engine's name for a node
   if (fleet.has(acting)) return [nodeLink(acting, word)];
-  const names = /[[,]/.test(word) ? expandHosts(word) : [];
+  const names = FOLDED.test(word) ? expandHosts(word) : [];
   if (!names.some((name) => fleet.has(name))) return null;
   if (word.length > LONG_HOST_LIST) {
-    const start = word.slice(0, word.lastIndexOf(",", LONG_HOST_LIST / 3) + 1);
+    const start = /^.{0,24},|^[^,]{0,48}/.exec(word)?.[0];
     const count = el("b", {}, counted(names.length, "node"));
     return [sheetLink("nodes", word, count, ` ${start}…`)];
   }
@@ -115,16 +115,13 @@ function linkNodes(text) {
   return end ? el("span", {}, ...pieces, text.slice(end)) : text;
 }
 
-/** Links the names in what the page was written with. Widgets link what they draw. */
-function linkMarkup() {
-  const unlinked = "script, svg, pre, code, a, h2, thead, dt, .fallback, .number, .badge, .rack ul";
-  for (const folded of findAll(document, "details.hosts")) {
-    const linked = linkNodes(folded.lastChild?.textContent ?? "");
-    if (typeof linked !== "string") folded.replaceWith(linked);
-  }
-  const walker = document.createTreeWalker(findAll(document, "main")[0], undefined, (node) => {
+/** @param {Element} root a long picture in it waits until it comes into view */
+function linkTexts(root) {
+  const unlinked = `script, svg, pre, code, a, h2, thead, dt, .fallback, .number, .badge, .hosts,
+    .rack ul, .many`;
+  const walker = document.createTreeWalker(root, undefined, (node) => {
     if (!(node instanceof Element)) return NodeFilter.FILTER_ACCEPT;
-    return node.matches(`${unlinked}, .hosts`) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_SKIP;
+    return node.matches(unlinked) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_SKIP;
   });
   const texts = [];
   while (walker.nextNode()) texts.push(/** @type {Text} */ (walker.currentNode));
@@ -132,7 +129,28 @@ function linkMarkup() {
     const linked = linkNodes(text.data);
     if (typeof linked !== "string") text.replaceWith(linked);
   }
-  for (const tile of findAll(document, ".rack li")) {
+}
+
+/** @param {Element} rack */
+function linkRack(rack) {
+  for (const tile of findAll(rack, "li")) {
     if (fleet.has(tile.title)) tile.append(sheetLink("node", tile.title, ...tile.childNodes));
   }
+}
+
+/** Links the names in what the page was written with. Widgets link what they draw. */
+function linkMarkup() {
+  for (const folded of findAll(document, "details.hosts:not(.fallback *)")) {
+    const linked = linkNodes(folded.lastChild?.textContent ?? "");
+    if (typeof linked !== "string") folded.replaceWith(linked);
+  }
+  findAll(document, "main").forEach(linkTexts);
+  findAll(document, ".racks:not(.many) > .rack").forEach(linkRack);
+  const later = new IntersectionObserver((entries) => {
+    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+      later.unobserve(target);
+      (target.matches(".rack") ? linkRack : linkTexts)(target);
+    }
+  });
+  for (const part of findAll(document, ".many > .rack, .plot.many")) later.observe(part);
 }

@@ -1,6 +1,7 @@
 // Host lists as Slurm writes them: gpu[001-480],r[1-2]n[1-2]-ib.
 
 const MOST_HOSTS = 100000;
+const FOLDED = /[[,]/;
 const HOST_ITEM = /(?:[^,[\]]|\[[\d,-]+\])+/g;
 
 /** @param {string} list its items, which commas outside brackets separate */

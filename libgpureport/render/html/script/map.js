@@ -1,67 +1,91 @@
 // The fleet map: a tile for each node, by rack or cluster, smaller as the fleet grows.
 
 const MOST_TILES = 20000;
-/** @type {[number, string][]} up to so many tiles, and the class that sizes them */
-const TILE_SIZES = [
-  [160, "large"],
-  [700, "medium"],
-  [3000, "small"],
-  [Infinity, "tiny"],
-];
+const MOST_LABELLED_TILES = 160;
+const MOST_LINKED_TILES = 700;
+const MOST_RACK_NODES = 72;
+const RACK_TILES_ACROSS = 6; // as in map.css
+
+/** @typedef {{name: string, nodes: FleetNode[], isRack: boolean}} Patch a group on the map */
 
 /**
- * @param {FleetNode} node
- * @param {string} size
+ * @param {FleetNode[]} nodes
+ * @returns {Patch[]}
  */
-function mapTile(node, size) {
-  const tile = sheetLink("node", node.name);
-  tile.className = `host tile ${STATUSES[node.mark]}`;
-  tile.dataset.node = node.name;
-  tile.tabIndex = -1;
-  tile.ariaLabel = `${node.name}: ${STATUS_WORDS[node.mark]}`;
-  if (size === "large") tile.append(/\d{1,3}(?=\D*$)/.exec(node.name)?.[0] ?? node.name[0] ?? "");
-  return tile;
+function findPatches(nodes) {
+  const groups = groupBy(nodes, (node) => node.group);
+  const rest = groups.size > 1 ? "Other nodes" : "";
+  const names = [...groups.keys()].sort((a, b) => Number(!a) - Number(!b) || compareNatural(a, b));
+  return names.map((name) => {
+    const members = groups.get(name) ?? [];
+    const isRack = name !== "" && members.length <= MOST_RACK_NODES;
+    return { name: name || rest, nodes: members, isRack };
+  });
 }
 
 /**
- * @param {string} name
- * @param {FleetNode[]} nodes
- * @param {string} size
+ * @param {HTMLAnchorElement} link
+ * @param {FleetNode} node
  */
-function mapGroup(name, nodes, size) {
-  const tiles = el("div");
-  for (const node of nodes) tiles.append(mapTile(node, size));
-  // Hundreds of racks leave no room for their names, which the tooltip has.
-  const isRack = nodes.length <= 72;
-  const named = name && (!isRack || size === "large" || size === "medium");
-  const label = named ? el("p", { title: name }, name) : null;
-  return el("div", { class: isRack && name ? "patch" : "patch whole" }, label, tiles);
+function dressTile(link, node) {
+  link.href = `#node=${encodeURIComponent(node.name)}`;
+  link.className = `host tile ${STATUSES[node.mark]}`;
+  link.dataset.node = node.name;
+  link.ariaLabel = `${node.name}: ${STATUS_WORDS[node.mark]}`;
+  return link;
 }
 
 /**
  * The map is one stop for Tab, and the arrow keys move within it.
- * @param {HTMLElement} map
+ * @param {FleetNode[]} nodes
+ * @param {number} at
  * @param {KeyboardEvent} event
+ * @returns {number} where to, or -1
  */
-function moveInMap(map, event) {
-  const tiles = findAll(map, ".tile");
-  const at = tiles.findIndex((tile) => tile === event.target);
-  const isOdd = (/** @type {HTMLElement} */ tile) => !tile.classList.contains("ok");
-  /** @type {Record<string, HTMLElement | undefined>} */
+function tileForKey(nodes, at, event) {
+  const odd = nodes.flatMap((node, index) => (node.mark > STATUS_OK ? [index] : []));
+  /** @type {Record<string, number | undefined>} */
   const targets = {
-    ArrowRight: tiles[at + 1],
-    ArrowLeft: tiles[at - 1],
-    ArrowDown: tiles.slice(at + 1).find(isOdd),
-    ArrowUp: tiles.slice(0, at).reverse().find(isOdd),
-    Home: tiles[0],
-    End: tiles.at(-1),
+    ArrowRight: at + 1,
+    ArrowLeft: at - 1,
+    ArrowDown: odd.find((index) => index > at),
+    ArrowUp: odd.reverse().find((index) => index < at),
+    Home: 0,
+    End: nodes.length - 1,
   };
-  const target = targets[event.key];
-  if (!target || event.altKey) return;
+  const target = targets[event.key] ?? -1;
+  if (!nodes[target] || event.altKey) return -1;
   event.preventDefault();
-  for (const tile of findAll(map, "[tabindex='0']")) tile.tabIndex = -1;
-  target.tabIndex = 0;
-  target.focus();
+  return target;
+}
+
+/**
+ * @param {Patch[]} patches
+ * @param {boolean} labelled each tile has the last number of its node's name
+ */
+function createTileMap(patches, labelled) {
+  /** @param {FleetNode} node */
+  function drawTile(node) {
+    const label = labelled && (/\d{1,3}(?=\D*$)/.exec(node.name)?.[0] ?? node.name.slice(0, 1));
+    return dressTile(el("a", { tabindex: -1 }, label), node);
+  }
+
+  const element = el("div", { class: labelled ? "tiles large" : "tiles medium" });
+  for (const { name, nodes, isRack } of patches) {
+    const label = name ? el("p", { title: name }, name) : null;
+    const body = el("div", {}, ...nodes.map(drawTile));
+    element.append(el("div", { class: isRack ? "patch" : "patch whole" }, label, body));
+  }
+  const tiles = findAll(element, ".tile");
+  tiles[0]?.removeAttribute("tabindex");
+  element.addEventListener("keydown", (event) => {
+    const at = tiles.findIndex((tile) => tile === event.target);
+    const next = tiles[tileForKey(patches.flatMap(({ nodes }) => nodes), at, event)];
+    if (!next) return;
+    for (const tile of tiles) tile.tabIndex = tile === next ? 0 : -1;
+    next.focus();
+  });
+  return element;
 }
 
 /**
@@ -75,7 +99,7 @@ function createMap(widget, state) {
   const toggle = createToggle(state, "only", "odd", "Hide healthy nodes", draw);
   const count = el("span", { class: "count" });
   const map = el("div", { role: "group", "aria-label": "Fleet map" });
-  const offersToggle = odd.length > 0 && judged.length > TILE_SIZES[0][0];
+  const offersToggle = odd.length > 0 && judged.length > MOST_LABELLED_TILES;
   /** @type {FleetNode[]} */
   let drawn;
 
@@ -85,17 +109,13 @@ function createMap(widget, state) {
     drawn = wanted;
     const worstFirst = () => [...wanted].sort((a, b) => b.mark - a.mark).slice(0, MOST_TILES);
     const nodes = wanted.length > MOST_TILES ? worstFirst() : wanted;
-    const groups = groupBy(nodes, (node) => node.group);
-    const [, size = ""] = TILE_SIZES.find(([most]) => nodes.length + groups.size <= most) ?? [];
-    const rest = groups.size > 1 ? "Other nodes" : "";
-    const names = [...groups.keys()].filter(Boolean).sort(compareNatural).concat("");
-    const patches = names.map((name) => {
-      const members = groups.get(name);
-      return members ? mapGroup(name || rest, members, size) : "";
-    });
-    map.className = `tiles ${size}`;
-    map.replaceChildren(...patches);
-    findAll(map, ".patch:first-child .tile:first-child").forEach((tile) => (tile.tabIndex = 0));
+    const patches = findPatches(nodes);
+    const room = nodes.length + RACK_TILES_ACROSS * patches.length;
+    map.replaceChildren(
+      room > MOST_LINKED_TILES
+        ? createDenseMap(patches, nodes.length)
+        : createTileMap(patches, room <= MOST_LABELLED_TILES),
+    );
     count.textContent = countedOf(nodes.length, judged.length, "node");
     if (judged.length > MOST_TILES) count.append(": too many to draw the healthy ones");
   }
@@ -104,7 +124,6 @@ function createMap(widget, state) {
     const name = action.querySelector(".badge")?.textContent;
     action.append(copyButton(`Copy the host list for ${name}`, action.dataset.hosts ?? ""));
   }
-  map.addEventListener("keydown", (event) => moveInMap(map, event));
   toggle.element.hidden = !offersToggle || judged.length > MOST_TILES;
   const head = el("header", {}, el("h3", {}, "Fleet map"), count, toggle.element);
   return { element: el("div", {}, head, map), draw };

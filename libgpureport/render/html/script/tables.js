@@ -162,7 +162,7 @@ function createTable(table, state, offersFailures) {
   const count = el("span", { class: "count" });
 
   function draw() {
-    const matches = rowMatcher(table, parseQuery(state.get("q")));
+    const matches = rowMatcher(table, parseQuery(state.get("q"), true));
     const onlyFailures = offersFailures && toggle.apply();
     const fits = fit.apply(rows);
     search.draw();

@@ -26,6 +26,14 @@ function hideTip() {
   tip.hidden = tipCursor.hidden = true;
 }
 
+/** @param {EventTarget | null} target if it is no tile, the tip goes */
+function showTileTip(target) {
+  const tile = target instanceof HTMLElement && target.matches(".tile") && target;
+  const node = tile && fleet.get(tile.dataset.node ?? "");
+  if (node) showTip(tile, [nodeSummary(node), node.group].filter(Boolean).join("\n"));
+  else hideTip();
+}
+
 /** @param {string} time "2026-01-30T10:00:00Z", or any other name for a point */
 function timeLabel(time) {
   return time.replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d):\d\dZ$/, "$1 $2 UTC");
@@ -62,26 +70,18 @@ function startTips() {
     return true;
   }
 
-  /** @param {Event} event */
-  function showTile({ target }) {
-    const tile = target instanceof HTMLElement && target.matches(".tile") && target;
-    const node = tile && fleet.get(tile.dataset.node ?? "");
-    if (node) showTip(tile, [nodeSummary(node), node.group].filter(Boolean).join("\n"));
-    else hideTip();
-  }
-
   /** @param {PointerEvent} event */
   function onPointer(event) {
     const under = (/** @type {number} */ count, /** @type {DOMRect} */ box) =>
       Math.floor((count * (event.clientX - box.left)) / box.width);
-    if (!showPoint(event, under)) showTile(event);
+    if (!showPoint(event, under)) showTileTip(event.target);
   }
 
   addEventListener("pointermove", onPointer);
   addEventListener("pointerdown", onPointer);
   addEventListener("focusin", (event) => {
     const byKey = event.target instanceof Element && event.target.matches(":focus-visible");
-    if (byKey && !showPoint(event, (count) => count - 1)) showTile(event);
+    if (byKey && !showPoint(event, (count) => count - 1)) showTileTip(event.target);
   });
   addEventListener("focusout", hideTip);
   addEventListener("wheel", hideTip, { passive: true });
