@@ -67,7 +67,8 @@ static gpureport_block *add_settings_table(gpureport_block *out)
 
     gpureport_hint(setting, "role", "label");
     gpureport_hint(setting, "view", "key");
-    add_columns(table, HEADINGS({"subject", "Port", "label"}, {"model", "Model", "label"}, {"value", "Value", "label"}));
+    add_columns(table, HEADINGS({"subject", "Port", "label"}, {"model", "Model", "label"},
+                                {"value", "Value", "label"}));
     gpureport_block *share = gpureport_add_column(table, "share", "Share of like nodes");
     gpureport_hint(share, "view", "meter");
     gpureport_hint(share, "only", "page");
@@ -75,17 +76,25 @@ static gpureport_block *add_settings_table(gpureport_block *out)
     return add_columns(table, HEADINGS({"nodes", "Nodes", "node"}));
 }
 
-/* The rows of the setting that starts at the cursor. */
-static size_t count_peers(struct cursor cursor)
+static int compare_names(const void *left, const void *right)
+{
+    return compare_text(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* The nodes with the setting that starts at the cursor. One whose GPUs differ has several rows. */
+static size_t count_peers(struct cursor cursor, const char **names)
 {
     const struct value first = read_value(&cursor);
-    size_t count = 1;
+    size_t rows = 0, count = 1;
 
-    for (; cursor_next(&cursor); count++) {
-        const struct value next = read_value(&cursor);
-        if (!is_same_setting(&first, &next))
+    for (struct value next = first; is_same_setting(&first, &next); next = read_value(&cursor)) {
+        names[rows++] = cursor_text(&cursor, "node");
+        if (!cursor_next(&cursor))
             break;
     }
+    qsort(names, rows, sizeof *names, compare_names);
+    for (size_t i = 1; i < rows; i++)
+        count += compare_names(&names[i - 1], &names[i]) != 0;
     return count;
 }
 
@@ -98,14 +107,14 @@ int fleet_add_settings(gpureport *report, gpureport_block *out, bool names_model
     struct joined share = {.report = report};
     size_t peers = 0;
 
-if (!nodes)
+    if (!nodes)
         return cursor.count < 0 ? (int)cursor.count : -ENOMEM;
     gpureport_hint(table, "view", "lines");
     for (bool has_row = cursor_next(&cursor); has_row;) {
         const struct value value = read_value(&cursor);
         struct value next = value;
         size_t count = 0;
-        peers = line.values ? peers : count_peers(cursor);
+        peers = line.values ? peers : count_peers(cursor, nodes);
         while (has_row && is_same_setting(&value, &next) && !compare_text(next.text, value.text)) {
             nodes[count++] = cursor_text(&cursor, "node");
             has_row = cursor_next(&cursor);
@@ -118,7 +127,9 @@ if (!nodes)
         gpureport_put_text(row, "value", value.text);
         gpureport_put_hosts(row, "nodes", nodes, count);
         gpureport_put_number(row, "share", 100 * (double)count / (double)peers);
-        gpureport_put_display(row, "share", JOIN(&share, word_of_count((double)count).text, " of ", word_of_count((double)peers).text));
+        gpureport_put_display(row, "share",
+                              JOIN(&share, word_of_count((double)count).text, " of ",
+                                   word_of_count((double)peers).text));
         extend_line(&line, &value, names_models ? value.model : NULL, nodes, count);
         if (!is_same_setting(&value, &next))
             end_line(&line, row);

@@ -58,7 +58,8 @@ void runs_recall(gpureport *report)
         return;
 
     /* The database may be gone by now, which costs the page only its history. */
-    struct context aside = {.arena.parent = &report->context.arena, .options = report->context.options};
+    struct context aside = {.arena.parent = &report->context.arena,
+                            .options = report->context.options};
     struct store *store = store_open(&aside, runs->own.database, STORE_READ);
     run_list earlier = {0};
     if (store)

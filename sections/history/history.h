@@ -56,7 +56,8 @@ struct node_histories {
 };
 
 struct node_histories node_histories_open(const struct history *history, struct arena *arena);
-gpureport_block *node_histories_add(const struct node_histories *all, const char *name, gpureport_block *out);
+gpureport_block *node_histories_add(const struct node_histories *all, const char *name,
+                                    gpureport_block *out);
 
 /* For the node section: the group "history", if the report has one of more than its own run. */
 void history_add_group(gpureport *report, gpureport_block *out, const char *node);

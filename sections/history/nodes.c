@@ -56,10 +56,10 @@ static gpureport_block *make_nodes(struct history_view *view, gpureport_block *o
     gpureport_block *strip = gpureport_add_column(table, "strip", "Runs, oldest first");
     gpureport_hint(strip, "view", "strip");
     gpureport_hint(strip, "times", view->times);
-    add_columns(table, HEADINGS({.key = "runs"},
-                 {"failed_runs", "Failed", NULL}, {"availability", "Available", NULL},
-                 {"episodes", "Episodes", NULL}, {.key = "flapping"}, {"rules", "Rules", NULL}));
-for (size_t i = 0; i < count; i++) {
+    add_columns(table, HEADINGS({.key = "runs"}, {"failed_runs", "Failed", NULL},
+                                {"availability", "Available", NULL}, {"episodes", "Episodes", NULL},
+                                {.key = "flapping"}, {"rules", "Rules", NULL}));
+    for (size_t i = 0; i < count; i++) {
         const struct node_history *node = nodes[i];
         gpureport_block *row = gpureport_add_row(table);
         gpureport_put_text(row, "node", node->name);

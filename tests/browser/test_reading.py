@@ -78,9 +78,10 @@ def test_no_raw_key_shows_and_numbers_are_grouped(browser, example):
 
 
 def test_a_setting_that_varies_shows_each_values_share(browser, tmp_path):
-    log = "".join(queried(f"n{node}", "vbios_version", "96.00.99" if node else "96.00.74")
+    log = "".join(queried(f"n{node}", "vbios_version", "96.00.99",
+                          "96.00.99" if node else "96.00.74")
                   for node in range(10))
     browser.open(page_of(tmp_path, stdin=log))
     assert [(row[0], row[-2]) for row in browser.rows("#fleet :has(> tbody .meter)")] == [
-        ("VBIOS", "9 of 10"), ("VBIOS", "1 of 10")]
-    assert browser.find(".meter rect").get_dom_attribute("width") == "90.00%"
+        ("VBIOS", "10 of 10"), ("VBIOS", "1 of 10")]
+    assert browser.find("tr + tr .meter rect").get_dom_attribute("width") == "10.00%"

@@ -15,7 +15,7 @@ void html_fields(struct page *page, const struct part *group, const struct part 
         html_cell(page, field, &field->value);
         if (part_hint_is(field, "view", "meter"))
             html_meter(page, &field->value, TONE_GOOD);
-html_put(page, "</dd>");
+        html_put(page, "</dd>");
         if (part_hint(field, "note"))
             html_put(page, "<dd class=\"count\">%s</dd>", part_hint(field, "note"));
         html_put(page, "</div>\n");

@@ -33,8 +33,8 @@ bool html_names_a_state(const struct part *column)
 
 static bool is_utc_time(struct text text)
 {
-    return text.size == strlen("2026-01-30T10:00:00Z") && text.data[strlen("2026-01-30")] == 'T' && text.data[text.size - 1] == 'Z' &&
-           timestamp_seconds(text);
+    return text.size == strlen("2026-01-30T10:00:00Z") && text.data[strlen("2026-01-30")] == 'T' &&
+           text.data[text.size - 1] == 'Z' && timestamp_seconds(text);
 }
 
 /* A figure in words, such as "81559 MiB" or "9 of 1200". In a list, commas are taken. */
@@ -53,7 +53,8 @@ static bool holds_keys(const struct part *column)
 const char *html_column_text(struct page *page, const struct part *column, const struct cell *cell)
 {
     struct buffer *out = &page->cell_text;
-    const struct text text = text_of(cell->display || cell->kind != CELL_TEXT ? cell->display : cell->text);
+    const struct text text =
+        text_of(cell->display || cell->kind != CELL_TEXT ? cell->display : cell->text);
 
     buffer_clear(out);
     if (cell->kind == CELL_NUMBER && !cell->display && !(column && html_is_identifier(column)))

@@ -9,7 +9,7 @@ static const struct {
     enum column_style style;
 } views[] = {
     {"sparkline", COLUMN_SERIES}, {"histogram", COLUMN_SERIES}, {"strip", COLUMN_STRIP},
-    {"meter", COLUMN_METER}, {"place", COLUMN_PLACE}, {"quote", COLUMN_QUOTE},
+    {"meter", COLUMN_METER},      {"place", COLUMN_PLACE},      {"quote", COLUMN_QUOTE},
 };
 
 /* Such as the port, in a table where no row is about one. */
@@ -44,7 +44,7 @@ static enum column_style choose_style(const struct part *column, size_t index,
         if (part_hint_is(column, "view", views[i].name))
             return views[i].style;
     }
-if (part_hint_is(column, "align", "right"))
+    if (part_hint_is(column, "align", "right"))
         return COLUMN_NUMBER;
     for (size_t i = 0; i < rows->count && !has_prose; i++) {
         const struct cell *cell = row_cell(rows->items[i], index);
@@ -73,7 +73,7 @@ struct layout html_layout(struct page *page, const struct part *table, const row
         has_badge |= column.style == COLUMN_BADGE;
         layout.has_prose |= column.style == COLUMN_PROSE || column.style == COLUMN_QUOTE;
         layout.has_series |= column.style == COLUMN_SERIES || column.style == COLUMN_STRIP;
- layout.has_strips |= column.style == COLUMN_STRIP;
+        layout.has_strips |= column.style == COLUMN_STRIP;
         VECTOR_PUSH(page->arena, &layout.columns, column);
     }
     for (size_t i = 0; i < rows->count && !has_badge; i++)
@@ -85,8 +85,8 @@ const char *html_column_class(enum column_style style)
 {
     static const char *const classes[] = {
         [COLUMN_TEXT] = "text",   [COLUMN_NUMBER] = "number", [COLUMN_PROSE] = "prose",
-        [COLUMN_BADGE] = "state", [COLUMN_SERIES] = "trend",  [COLUMN_STRIP] = "strip", [COLUMN_METER] = "meter", [COLUMN_PLACE] = "place",
-        [COLUMN_QUOTE] = "quote",
+        [COLUMN_BADGE] = "state", [COLUMN_SERIES] = "trend",  [COLUMN_STRIP] = "strip",
+        [COLUMN_METER] = "meter", [COLUMN_PLACE] = "place",   [COLUMN_QUOTE] = "quote",
     };
     return classes[style];
 }

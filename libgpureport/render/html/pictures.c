@@ -134,5 +134,5 @@ void html_stacked_bar(struct page *page, const struct bar_part *parts, size_t co
         html_put(page, "</title></rect>");
         start += share;
     }
-html_put(page, "</svg>");
+    html_put(page, "</svg>");
 }

@@ -105,12 +105,15 @@ static void write_histogram(struct page *page, const struct part *column, const 
                             const struct cell *counts)
 {
     const double step = (WIDTH - 2.0 * MARGIN) / counts->count, largest = largest_of(counts);
-    const enum tone tone = part_hint(row->table, "tones") ? html_state_tone(row->table, html_cell_text(page, row_cell(row, 0))) : TONE_BUSY;
+    const enum tone tone = part_hint(row->table, "tones")
+                               ? html_state_tone(row->table, html_cell_text(page, row_cell(row, 0)))
+                               : TONE_BUSY;
 
     open_picture(page, part_hint(column, "times") ? "histogram long" : "histogram", column);
     write_bin_names(page, column, row, counts);
-    html_put(page, "\"><path class=\"%s\" fill=\"%s\" d=\"", html_tone_class(tone), html_tone_fill(tone));
-for (size_t i = 0; i < counts->count; i++) {
+    html_put(page, "\"><path class=\"%s\" fill=\"%s\" d=\"", html_tone_class(tone),
+             html_tone_fill(tone));
+    for (size_t i = 0; i < counts->count; i++) {
         const double height = html_clamp_share(counts->series[i] / largest) * (HEIGHT - MARGIN);
         if (counts->series[i] > 0)
             html_put(page, "M%.2f %dv-%.2fh%.2fV%dz", MARGIN + step * ((double)i + 0.06), HEIGHT,
@@ -134,7 +137,8 @@ void html_series(struct page *page, const struct column *column, const struct ro
 static const struct {
     char sign;
     enum gpureport_status status;
-} strip_signs[] = {{'.', GPUREPORT_OK}, {'?', GPUREPORT_UNKNOWN}, {'w', GPUREPORT_WARN}, {'x', GPUREPORT_FAIL}};
+} strip_signs[] = {
+    {'.', GPUREPORT_OK}, {'?', GPUREPORT_UNKNOWN}, {'w', GPUREPORT_WARN}, {'x', GPUREPORT_FAIL}};
 
 /* A few runs are cells with a gap between them; many are joined into stretches. */
 static void write_stretches(struct page *page, struct text signs, char sign)
@@ -146,7 +150,8 @@ static void write_stretches(struct page *page, struct text signs, char sign)
         while (!is_spaced && end < signs.size && signs.data[end] == signs.data[first])
             end++;
         if (signs.data[first] == sign)
-            html_put(page, "M%zu 0h%.2fv1H%zuz", first, is_spaced ? 0.86 : (double)(end - first), first);
+            html_put(page, "M%zu 0h%.2fv1H%zuz", first, is_spaced ? 0.86 : (double)(end - first),
+                     first);
     }
 }
 
@@ -165,7 +170,8 @@ void html_strip(struct page *page, const struct part *column, const struct cell 
         const enum tone tone = html_status_tone(strip_signs[i].status);
         if (!strchr(signs->text, strip_signs[i].sign))
             continue;
-        html_put(page, "<path class=\"%s\" fill=\"%s\" d=\"", html_tone_class(tone), html_tone_fill(tone));
+        html_put(page, "<path class=\"%s\" fill=\"%s\" d=\"", html_tone_class(tone),
+                 html_tone_fill(tone));
         write_stretches(page, text, strip_signs[i].sign);
         html_put(page, "\"/>");
     }
@@ -176,7 +182,9 @@ void html_strip_legend(struct page *page)
 {
     html_put(page, "<p class=\"legend cut\">");
     for (size_t i = 0; i < COUNT_OF(strip_signs); i++)
-        html_put(page, "<span class=\"%s\">%s</span> ", html_tone_class(html_status_tone(strip_signs[i].status)), html_status_word(strip_signs[i].status));
+        html_put(page, "<span class=\"%s\">%s</span> ",
+                 html_tone_class(html_status_tone(strip_signs[i].status)),
+                 html_status_word(strip_signs[i].status));
     html_put(page, "A gap is a run that did not cover the node.</p>\n");
 }
 
@@ -192,7 +200,8 @@ void html_series_axis(struct page *page, const struct part *column)
     const bool is_dated = last.size > DATE_BYTES && last.data[DATE_BYTES] == 'T';
     const bool one_day = text_equal(text_head(times, DATE_BYTES), text_head(last, DATE_BYTES));
 
-    html_put(page, "<span class=\"axis%s\" data-times=\"%s\">", part_hint_is(column, "view", "sparkline") ? "" : " long", times.data);
+    html_put(page, "<span class=\"axis%s\" data-times=\"%s\">",
+             part_hint_is(column, "view", "sparkline") ? "" : " long", times.data);
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
         if (is_dated && ends[i].size == last.size) /* "10-08", or within a day "12:00" */
             ends[i] = text_head(text_from(ends[i], one_day ? DATE_BYTES + 1 : 5), 5);
