@@ -225,7 +225,8 @@ def test_a_fault_that_names_no_gpu_counts_for_its_node(browser, tmp_path):
 
 
 def test_the_cards_follow_the_filters_and_say_where_they_overlap(browser, example):
-    browser.open(example + "#inventory.cluster=lyra&inventory.state=idle&inventory.at=lyra/lyra-h03")
+    browser.open(example + "#inventory.cluster=lyra&inventory.state=idle"
+                           "&inventory.at=lyra/lyra-h03")
     cards = browser.terms("#inventory .cards:not(.small)")
     assert (cards["Allocated but idle"], cards["Total GPUs"]) == ("6 of 14", "6 of 264")
     assert browser.texts("[data-key=idle] .count") == ["Part of Allocated"]

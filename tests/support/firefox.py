@@ -22,7 +22,8 @@ class Firefox(Page):
             for name, value in PREFERENCES.items()))
         self.port_file = folder / "MarionetteActivePort"
         self.process = subprocess.Popen(
-            [FIREFOX, "--headless", "--marionette", "--offline", "--no-remote", "--profile", folder],
+            [FIREFOX, "--headless", "--marionette", "--offline", "--no-remote",
+             "--profile", folder],
             env=os.environ | {"HOME": str(folder)},
             stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
