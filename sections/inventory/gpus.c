@@ -160,6 +160,7 @@ static void add_unlisted_nodes(const struct inventory *inventory, gpureport_bloc
         gpureport_block *row = gpureport_add_row(table);
         gpureport_put_text(row, "cluster", inventory->unlisted.items[i]->cluster);
         gpureport_put_text(row, "node", inventory->unlisted.items[i]->name);
+        gpureport_mark(row, (int)inventory->unlisted.items[i]->status);
     }
 }
 

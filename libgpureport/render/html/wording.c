@@ -70,6 +70,8 @@ static bool is_counted(struct text before, struct text after)
 
     if (!text_skip(&after, " "))
         return false;
+    if (text_starts(after, "of ") && after.size > 3 && is_digit(after.data[3]))
+        return true;
     const struct text word = text_head(after, count_leading(after, is_letter));
     return find_word(plurals, word) || (starts_clause && word.size);
 }

@@ -74,7 +74,7 @@ function createDenseMap(patches, count) {
   // The few that need something are drawn larger, unless they are many.
   const sides = new Map(
     byMark.map(([mark, some]) => {
-      const stands = mark > STATUS_OK && some.length < count / 20;
+      const stands = mark > STATUS_OK && some.length < count / 50;
       return [mark, stands ? Math.max(ODD_TILE_SIDE, pitch) : pitch - 1];
     }),
   );

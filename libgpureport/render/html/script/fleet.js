@@ -107,7 +107,7 @@ function linkNodes(text) {
   const pieces = [];
   let end = 0;
   for (const { 0: word, index } of text.matchAll(HOST_WORD)) {
-    const links = /^(?:[\d.,]+|\D\D?)$/.test(word) ? null : linkHosts(word);
+    const links = /^(?:[\d,]+(?:\.\d+)?|\D\D?)$/.test(word) ? null : linkHosts(word);
     if (!links) continue;
     pieces.push(text.slice(end, index), el("span", { class: "hosts" }, ...links));
     end = index + word.length;
