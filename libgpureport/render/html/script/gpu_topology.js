@@ -33,8 +33,8 @@ function nodeCard(node, onOpen) {
     { class: "node" },
     el("header", {}, name, el("span", { class: "count" }, node.cluster)),
     el("p", { title: about }, about),
-    reason ? el("p", { class: `reason ${STATUSES[mark]}`, title: reason }, reason) : null,
     el("div", {}, ...node.gpus.map((gpu) => gpuBlock(gpu, onOpen))),
+    reason ? el("p", { class: `reason ${STATUSES[mark]}`, title: reason }, reason) : null,
   );
 }
 
