@@ -137,3 +137,13 @@ def test_from_a_database_the_view_has_the_nodes_history(browser, tmp_path):
     browser.open(page_of(tmp_path, "history", database)).hover(".heat svg", right=170)
     assert browser.texts(".tip") == ["2026-09-03 02:00 UTC: OK"]
     assert browser.find(".heat path.bad").get_attribute("d").startswith("M1 0")
+
+
+def test_the_history_that_a_page_adds_changes_no_other_output(tmp_path):
+    database, data = tmp_path / "runs.db", tmp_path / "after.json"
+    for log in (listing(["n1"]) + f"n1: {XID}\nn1: 0, garbled\n", listing(["n1"])):
+        run("ingest", "--db", database, stdin=log)
+    done = run(database, "--fail-on", "warn", "-o", tmp_path / "r.html", "-o", data)
+    assert "Xid 79" in (tmp_path / "r.html").read_text()
+    alone = run(database, "-f", "json")
+    assert (data.read_text(), done.stderr) == (alone.stdout, alone.stderr)

@@ -12,6 +12,11 @@ MARKUP = "</script><img src=x onerror=alert(1)>\"'&amp;<!--<script>"
 HEALTHY = "n1: GPU INFO:\nn1: NVIDIA A40, 46068 MiB, 550.54.15, 8.6\n"
 
 
+def causes(facts):
+    """The example's one failed step only follows from its node being unreachable."""
+    return [row for row in facts["findings"]["findings"] if row["rule"] != "step-failed"]
+
+
 def test_the_verdict_findings_and_fleet_come_first(browser, example, facts):
     ids = browser.open(example).evaluate("[...document.querySelectorAll('section')].map(s => s.id)")
     assert ids[:3] == ["verdict", "findings", "fleet"]
@@ -20,7 +25,7 @@ def test_the_verdict_findings_and_fleet_come_first(browser, example, facts):
             "inventory"} <= set(ids)
     assert browser.texts(".headline strong") == ["Failed"]
     shown = browser.texts("#findings")[0]
-    assert all(finding["advice"] in shown for finding in facts["findings"]["findings"])
+    assert all(finding["advice"] in shown for finding in causes(facts))
 
 
 @pytest.mark.parametrize("log, word", [
@@ -177,7 +182,7 @@ def test_jenkins_shows_the_verdict_findings_and_tables(chromium, tmp_path, examp
         chromium.open(f"{url}/report.html")
         assert chromium.count(".live") == 0, "the policy let the script run"
         assert chromium.texts(".headline strong") == ["Failed"]
-        assert len(chromium.rows("#findings")) == len(facts["findings"]["findings"])
+        assert len(chromium.rows("#findings")) == len(causes(facts))
         assert len(chromium.rows("#check-results")) == len(facts["check-results"]["checks"])
         assert len(chromium.rows("[data-widget=explorer]")) == len(facts["inventory"]["gpus"])
         assert chromium.count("[style], [hidden]") == 0
