@@ -18,6 +18,8 @@ static const struct flag_group diff_flags = {
     (const struct flag[]){
         {"old", "ID", NULL, "The older session: an id, latest or previous (the default)", 0},
         {"new", "ID", NULL, "The newer session (default: latest)", 0},
+        {"quiet-for", "LENGTH", "changes.quiet-for",
+         "What a node had within this time, such as 7d, is not new", 0},
         {0},
     },
 };

@@ -27,6 +27,7 @@ struct h2_export {
     char file[PATH_MAX];   /* the database's real path */
     char folder[PATH_MAX]; /* private, and removed afterwards */
     char cause[512];       /* of the last attempt's failure */
+    bool takes_all;        /* sessions, for a history */
     bool has_several;      /* sessions */
 };
 
@@ -80,11 +81,13 @@ static enum exit_status explain_export(const struct h2_export *job, const char *
                     job->path, lack, url);
 }
 
-/* Only the session that the report is of is exported. They are ordered as in a log table. */
-static void write_session_test(FILE *script, const char *session)
+/* Only what the report is of is exported. Sessions are ordered as in a log table. */
+static void write_session_test(FILE *script, const struct h2_export *job, const char *session)
 {
     const bool is_id = session && *session && !session[strspn(session, "0123456789")];
-    if (is_id)
+    if (job->takes_all)
+        fputs("IS NOT NULL", script);
+    else if (is_id)
         fprintf(script, "= %s", session);
     else
         fprintf(script,
@@ -119,7 +122,7 @@ static bool write_script(const struct h2_export *job, const gpureport *report)
     fputs(string_is(gpureport_get(report, "allow-running"), "yes") ? "status <> 'RUNNING' AND id "
                                                                    : "id ",
           script);
-    write_session_test(script, session);
+    write_session_test(script, job, session);
     fputs(" ORDER BY id$$, 'charset=UTF-8 writeColumnHeader=false');\n", script);
 
     /* A row of node_results says what the group's logger does, and is exported as its row. */
@@ -130,7 +133,7 @@ static bool write_script(const struct h2_export *job, const gpureport *report)
           "node_results "
           "WHERE status = 'FAILED' AND session_id ",
           script);
-    write_session_test(script, session);
+    write_session_test(script, job, session);
     fputs(" ORDER BY id$$, 'charset=UTF-8 writeColumnHeader=false');\n", script);
 
     /* The CSV's reader sees the option too, so the previous session needs one to come before. */
@@ -145,7 +148,7 @@ static bool write_script(const struct h2_export *job, const gpureport *report)
     fputs("SELECT id, session_id, timestamp, node_id, label, action_name, level, message, "
           "exit_code, duration_ms FROM logs WHERE session_id ",
           script);
-    write_session_test(script, session);
+    write_session_test(script, job, session);
     fputs(" ORDER BY id$$, 'charset=UTF-8');\n", script);
     const bool failed = ferror(script);
     return fclose(script) == 0 && !failed;
@@ -293,7 +296,10 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 enum exit_status h2_read(const struct invocation *invocation, gpureport *report, const char *path)
 {
     static const char *const unusable[] = {"run", "workflow-name", "at"};
-    struct h2_export job = {.path = path, .jar = cli_flag(invocation, "h2-jar")};
+    struct h2_export job = {.path = path,
+                            .jar = cli_flag(invocation, "h2-jar"),
+                            .takes_all =
+                                history_is_wanted(invocation) && !gpureport_get(report, "session")};
     for (size_t i = 0; i < sizeof unusable / sizeof *unusable; i++)
         if (gpureport_get(report, unusable[i]))
             return cli_fail(EXIT_USAGE, "--%s cannot pick a session of an H2 file; use --session",

@@ -36,6 +36,7 @@ const struct flag_group prometheus_flags = {
 /* In seconds; 0 for what was not given. */
 struct query_window {
     long long start, end, span, resolution;
+    long long windows; /* of that span, back from the end */
 };
 
 struct client {
@@ -165,7 +166,8 @@ static enum exit_status read_instant(struct client *client, struct metric_span l
 static enum exit_status read_history(struct client *client)
 {
     const struct query_window *window = &client->window;
-    const long long points = (window->span + window->resolution - 1) / window->resolution;
+    const long long points =
+        (window->windows * window->span + window->resolution - 1) / window->resolution;
     enum exit_status status = EXIT_DONE;
     for (long long left = points; left > 0 && status == EXIT_DONE; left -= POINTS_PER_REQUEST) {
         const long long after = left > POINTS_PER_REQUEST ? left - POINTS_PER_REQUEST : 0;
@@ -255,6 +257,7 @@ enum exit_status prometheus_read(const struct invocation *invocation, gpureport 
                             .window = {.start = query_seconds(report, "start", 0),
                                        .end = query_seconds(report, "end", 0),
                                        .span = query_seconds(report, "window", 0),
+                                       .windows = query_seconds(report, "windows", 1),
                                        .resolution = query_seconds(report, "step", 0)}};
     const long long timeout_s = query_seconds(report, "timeout", DEFAULT_TIMEOUT_S);
     char token[LONGEST_TOKEN];

@@ -25,7 +25,9 @@ const struct flag_group inventory_flags = {
 const struct flag_group utilization_flags = {
     "Utilization",
     (const struct flag[]){
-        {"scope", "SCOPE", "utilization.scope", "By project (default), department or pool", 0},
+        {"scope", "SCOPE", "utilization.scope", "By project (default), department, pool or user",
+         0},
+        {"compare", "previous", "utilization.compare", "Also the window before, by holder", 0},
         {"window", "LENGTH", "utilization.window", "Such as 1h, 24h, 7d (default) or 30d", 0},
         {"start", "TIME", "utilization.start", "The window's start, in place of --window", 0},
         {"end", "TIME", "utilization.end", "The window's end (default: the newest sample)", 0},

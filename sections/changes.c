@@ -116,8 +116,12 @@ static void add_comparison(struct arena *scratch, gpureport_block *out, const st
                            const struct facts *newer)
 {
     const change_vector changes = changes_of_nodes(scratch, older, newer);
-    const finding_vector found = changes_new_findings(scratch, &older->findings, &newer->findings);
-    const finding_vector doubts = changes_new_findings(scratch, &older->doubts, &newer->doubts);
+    const finding_vector found =
+        changes_new_findings(scratch, &older->findings, &newer->recent, &newer->findings);
+    const finding_vector doubts =
+        changes_new_findings(scratch, &older->doubts, &newer->recent, &newer->doubts);
+    const finding_vector recurring =
+        changes_recurring_findings(scratch, &older->findings, &newer->recent, &newer->findings);
     const finding_vector resolved = changes_resolved_findings(scratch, older, newer);
     const char *headline = arena_printf(scratch, "%zu change%s, %zu new finding%s, %zu resolved.",
                                         changes.count, changes.count == 1 ? "" : "s", found.count,
@@ -132,6 +136,8 @@ static void add_comparison(struct arena *scratch, gpureport_block *out, const st
     finding_table_add(scratch, out, "new_findings", "New findings", &found, FINDINGS_OPEN);
     finding_table_add(scratch, out, "new_unknown", "No longer shown by the input", &doubts,
                       FINDINGS_OPEN);
+    finding_table_add(scratch, out, "recurring_findings", "Back again, and not counted as new",
+                      &recurring, FINDINGS_RECURRING);
     finding_table_add(scratch, out, "resolved_findings", "Resolved findings", &resolved,
                       FINDINGS_RESOLVED);
 }
@@ -160,6 +166,7 @@ const struct gpureport_section changes_section = {
     .name = "changes",
     .title = "Changes",
     .summary = "Nodes, GPUs, versions and findings that differ from an older run",
+    .options = (const char *const[]){"quiet-for", NULL},
     .order = 900,
     .emit = emit,
 };

@@ -147,7 +147,8 @@ static void add_row(gpureport_block *table, struct buffer *line, const finding_v
         return;
     }
     gpureport_put_text(row, "advice", finding->advice);
-    gpureport_mark(row, (int)(kind == FINDINGS_OPEN ? finding->severity : GPUREPORT_OK));
+    if (kind != FINDINGS_RECURRING)
+        gpureport_mark(row, (int)(kind == FINDINGS_OPEN ? finding->severity : GPUREPORT_OK));
     if (kind == FINDINGS_OPEN && ends_its_advice(findings, index))
         gpureport_add_line(row, buffer_format(line, INDENT "Next: %s", finding->advice));
 }

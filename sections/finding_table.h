@@ -10,6 +10,7 @@ enum finding_table_kind {
     FINDINGS_OPEN,    /* with the next step */
     FINDINGS_DATA,    /* the same, for data formats only */
     FINDINGS_IGNORED, /* with the policy's reason and date */
+    FINDINGS_RECURRING,
     FINDINGS_RESOLVED
 };
 

@@ -29,9 +29,13 @@ const struct device *changes_counterpart(const struct node *other, const struct 
 /* "fleet.db, session 12, collected 2026-01-30 10:00:00 UTC" */
 void changes_write_run(struct buffer *out, const struct facts *facts);
 
-/* The part of `newer` that `older` did not have, or had less badly. */
+/* The part of `newer` that neither `older` nor `recent` had, or had as badly. */
 finding_vector changes_new_findings(struct arena *arena, const finding_vector *older,
-                                    const finding_vector *newer);
+                                    const finding_vector *recent, const finding_vector *newer);
+/* The part that only `recent` keeps from being new. */
+finding_vector changes_recurring_findings(struct arena *arena, const finding_vector *older,
+                                          const finding_vector *recent,
+                                          const finding_vector *newer);
 /* Whether the newer run looked where the older one found the symptom, and could have seen it. */
 bool changes_checked_again(const struct facts *older, const struct facts *newer,
                            const struct finding *finding, const struct symptom *symptom);

@@ -77,12 +77,29 @@ static bool is_new(struct record *record, const struct finding *finding,
     return !was || was->severity < finding->severity || was->extent < symptom->extent;
 }
 
+static bool is_known(struct record *record, const struct finding *finding,
+                     const struct symptom *symptom)
+{
+    return !is_new(record, finding, symptom);
+}
+
+finding_vector changes_recurring_findings(struct arena *arena, const finding_vector *older,
+                                          const finding_vector *recent, const finding_vector *newer)
+{
+    const finding_vector back = changes_new_findings(arena, older, &(finding_vector){0}, newer);
+    struct record record = {.arena = {.parent = arena}};
+
+    record_findings(&record, recent);
+    return select_symptoms(arena, &back, &record, is_known);
+}
+
 finding_vector changes_new_findings(struct arena *arena, const finding_vector *older,
-                                    const finding_vector *newer)
+                                    const finding_vector *recent, const finding_vector *newer)
 {
     struct record record = {.arena = {.parent = arena}};
 
     record_findings(&record, older);
+    record_findings(&record, recent);
     return select_symptoms(arena, newer, &record, is_new);
 }
 

@@ -42,7 +42,7 @@ struct run {
     struct reading session_id;
     const char *session_status, *session_workflow, *started_at;
     uint32_t start_s;      /* where it stands among other runs; 0 if that is unknown */
-    bool lost_rows; /* of a log table */
+    bool lost_rows;        /* of a log table */
     bool start_is_logged;  /* and not merely when it was stored */
     uint32_t collected_s;  /* the earliest of its nodes' times, once the rules have concluded */
     struct remark failure; /* of the workflow as a whole */
@@ -95,6 +95,7 @@ struct facts {
     finding_vector doubts;  /* what the input cannot show; their severity is unknown */
     finding_vector ignored; /* by the policy */
     VECTOR(struct assessment) assessments; /* in natural order, after rules_assess() */
+    finding_vector recent; /* of earlier runs, where a comparison is not to count them as new */
     enum gpureport_status verdict;
     bool complete;   /* nothing unread could hide a fault */
     bool recognised; /* the input held at least one thing that we understand */

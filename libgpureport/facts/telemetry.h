@@ -52,7 +52,7 @@ struct workload {
     enum workload_kind kind;
     const char *cluster;
     const char *name; /* "namespace/pod", a job's id or a process's name */
-    const char *namespace, *project, *pool, *state;
+    const char *namespace, *project, *user, *pool, *state;
     struct origin origin; /* of a line that names it */
 
     /* What its scheduler says. */
@@ -116,7 +116,7 @@ struct ledger_row {
 
 /* The rows of one holder. */
 struct ledger {
-    const char *cluster, *project, *department, *pool, *workload;
+    const char *cluster, *project, *department, *user, *pool, *workload;
     VECTOR(struct ledger_row) rows;
 };
 

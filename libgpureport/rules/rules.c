@@ -247,9 +247,11 @@ static void judge_news(struct rules *rules, const struct facts *older)
     struct facts *facts = rules->facts;
     struct arena *arena = &rules->context->arena;
 
-    const finding_vector findings = changes_new_findings(arena, &older->findings, &facts->findings);
+    const finding_vector findings =
+        changes_new_findings(arena, &older->findings, &facts->recent, &facts->findings);
     /* Here every doubt counts: the older run showed what this one does not. */
-    const finding_vector doubts = changes_new_findings(arena, &older->doubts, &facts->doubts);
+    const finding_vector doubts =
+        changes_new_findings(arena, &older->doubts, &facts->recent, &facts->doubts);
     draw_verdict(facts, &findings, &doubts);
     inherit_warnings(rules->context, older);
     if (facts->run.collected_s && facts->run.collected_s < older->run.collected_s)

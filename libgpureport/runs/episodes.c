@@ -18,8 +18,9 @@ struct proof {
 };
 
 /* These compare a node with its peers, and can with so many nodes. */
-static const char *const comparing_rules[] = {"gpu-missing", "driver-drift",   "toolkit-drift",
-                                              "config-drift", "unusual-output", "port-down", "outlier"};
+static const char *const comparing_rules[] = {"gpu-missing",  "driver-drift",   "toolkit-drift",
+                                              "config-drift", "unusual-output", "port-down",
+                                              "outlier"};
 enum { ENOUGH_PEERS = 5 };
 
 /* An event that some run has shown. */
@@ -32,7 +33,7 @@ static size_t nodes_needed(const struct facts *run, const char *rule)
     const size_t count = run->nodes_by_name.entries.count;
     for (size_t i = 0; i < COUNT_OF(comparing_rules); i++)
         if (string_equal(rule, comparing_rules[i]))
- return count < ENOUGH_PEERS ? count : ENOUGH_PEERS;
+            return count < ENOUGH_PEERS ? count : ENOUGH_PEERS;
     return 0;
 }
 
@@ -211,18 +212,6 @@ static struct topic *find_topic(const struct episode *episode, const struct symp
     return NULL;
 }
 
-static void add_topic(struct history *history, struct episode *episode,
-                      const struct finding *finding, const struct symptom *symptom)
-{
-    struct topic *topic = find_topic(episode, symptom);
-    if (!topic && (topic = VECTOR_ADD(&history->context->arena, &episode->topics)))
-        *topic = (struct topic){text_hash(text_of(symptom->topic)), .first = episode->last};
-    if (!topic)
-        return;
-    topic->severity = status_worst(topic->severity, finding->severity);
-    topic->extent = fmax(topic->extent, symptom->extent);
-}
-
 void history_date_findings(const struct history *history, finding_vector *findings)
 {
     for (size_t i = 0; i < findings->count; i++) {
@@ -239,20 +228,6 @@ void history_date_findings(const struct history *history, finding_vector *findin
             symptom->since_s = history->runs.items[first].time_s;
         }
     }
-}
-
-bool history_has_had(const struct history *history, const struct finding *finding,
-                     const struct symptom *symptom)
-{
-    const struct node_history *node = history_find_node(history, symptom->node);
-    for (size_t i = 0; node && i < node->episodes.count; i++) {
-        const struct episode *episode = node->episodes.items[i];
-        const struct topic *topic =
-            string_equal(episode->rule, finding->rule) ? find_topic(episode, symptom) : NULL;
-        if (topic && topic->severity >= finding->severity && topic->extent >= symptom->extent)
-            return true;
-    }
-    return false;
 }
 
 struct episode *history_open_episode(struct history *history, struct node_history *node,
@@ -319,6 +294,8 @@ void history_add_symptom(struct history *history, const struct facts *run,
         episode->severity = status_worst(episode->severity, finding->severity);
         history_reword(history, &episode->message, symptom->message);
     }
-    add_topic(history, episode, finding, symptom);
+    if (!find_topic(episode, symptom))
+        VECTOR_PUSH(&history->context->arena, &episode->topics,
+                    ((struct topic){text_hash(text_of(symptom->topic)), episode->last}));
     need_proofs(&file, symptom);
 }

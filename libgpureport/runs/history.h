@@ -40,12 +40,10 @@ struct attendance {
     bool was_present;
 };
 
-/* One of the things that a rule found during an episode, and the worst that it got. */
+/* One of the things that a rule found during an episode. */
 struct topic {
     uint64_t hash; /* of the symptom's */
     uint32_t first;
-    enum gpureport_status severity;
-    double extent;
 };
 
 /* Consecutive runs in which a node had findings of a rule. Runs that could not show them are
@@ -148,9 +146,6 @@ void history_carry_over(const struct history *history, struct rules *rules);
 const struct node_history *history_find_node(const struct history *history, const char *name);
 /* Tells the findings of the newest run when each began. */
 void history_date_findings(const struct history *history, finding_vector *findings);
-/* Whether any run had the symptom, and no milder. */
-bool history_has_had(const struct history *history, const struct finding *finding,
-                     const struct symptom *symptom);
 /* Fills in its status in the runs from `first` on, and 0 for those that were not about it. */
 void history_statuses(const struct history *history, const struct node_history *node, size_t first,
                       enum gpureport_status *statuses);

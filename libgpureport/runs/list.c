@@ -23,7 +23,7 @@ struct survey {
     run_list found;
     bool reads_once;   /* a pipe, all of which is spooled */
     bool has_sessions; /* an export, whose sessions are spooled */
-    bool in_folder; /* so that its name is its node's */
+    bool in_folder;    /* so that its name is its node's */
     bool has_ended, has_time;
     size_t entry_count, next_look;
     struct buffer scratch;
@@ -182,8 +182,8 @@ static void survey_input(struct survey *survey, gpureport_read_fn read, void *us
     if (session)
         option_set(&handle->context, "session", session);
     if (survey->in_folder)
- option_set(&handle->context, "node", NULL);
- survey->reads_once = read || session || source_reads_once(survey->run.source);
+        option_set(&handle->context, "node", NULL);
+    survey->reads_once = read || session || source_reads_once(survey->run.source);
     survey->next_look = FIRST_LOOK_ENTRIES;
     survey->scratch.arena = &handle->context.arena;
     survey->parsers = handle->sink;

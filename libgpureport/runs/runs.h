@@ -8,6 +8,8 @@
 #include "report/report.h"
 #include "store/store.h"
 
+#define QUIET_OPTION "changes.quiet-for"
+
 /* Where a run is to be found: in a log table, in a spool, or else in the file or folder `source`.
  */
 struct listed_run {
@@ -85,6 +87,8 @@ int runs_note_session(gpureport *report, struct store *store, const char *databa
 /* Adds the samples of the earlier runs to the report's, for a section that is over time. */
 int runs_gather_samples(gpureport *report, const run_list *earlier, const struct store_session *own,
                         uint32_t first_source);
+/* After the last input: notes what the runs within QUIET_OPTION found. */
+int runs_note_recent(gpureport *report);
 /* After the last input: shows the sections the other runs. */
 int runs_visit_others(gpureport *report);
 /* After the verdict: shows them the report's own. */

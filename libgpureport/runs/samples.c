@@ -17,7 +17,7 @@ static int64_t reach_s(const struct gathering *gathering)
 {
     struct window window = gathering->window;
     window_close(&window, gathering->newest_s);
-    return window.start_s;
+    return (window.is_compared ? window_previous(window) : window).start_s;
 }
 
 static uint32_t start_of(const struct store_session *session)

@@ -1,7 +1,6 @@
 /* Shows the runs to the sections that look at more than one, and to the history. */
 #include "base/options.h"
 #include "frame/engine/spool.h"
-#include "report/log_table/select.h"
 #include "rules/rules.h"
 #include "runs/history.h"
 #include "runs/runs.h"
@@ -56,7 +55,8 @@ int runs_note_session(gpureport *report, struct store *store, const char *databa
 {
     struct context *context = &report->context;
     struct runs *runs = report->runs;
-    const bool visits = has_visitor(report) && !runs->inputs_are_runs;
+    const bool visits =
+        (has_visitor(report) || option_text(context, QUIET_OPTION)) && !runs->inputs_are_runs;
     const bool wants_samples = report_is_over_time(report);
     run_list earlier = {0};
     if (!report->parent && !report->ingest)
@@ -133,7 +133,7 @@ int runs_visit_others(gpureport *report)
     struct visit visit = {.report = report};
     const struct walker walker = {is_in_range, judge, &visit, .with_plugins = true,
                                   .needs_every_run = true};
-    if (!runs->list.count)
+    if (runs_note_recent(report) || !runs->list.count || !has_visitor(report))
         return context_status(context);
     runs_sort(&runs->list);
     if (runs_walk(report, &runs->list, &walker) || !runs->inputs_are_runs)
@@ -142,6 +142,7 @@ int runs_visit_others(gpureport *report)
         return refuse_none(&visit);
     history_conclude(runs->history);
     history_carry_over(runs->history, report->rules);
+    report->facts.range = (struct time_range){0}; /* it chose the runs, and not their events */
     return runs_adopt(report, visit.newest);
 }
 

@@ -21,21 +21,12 @@ struct walk {
 /* The rest say which run the report is of, or name files that only its sections need. */
 static bool is_passed_on(struct text key)
 {
-    static const char *const kept[] = {"sections",
-                                       "workflow",
-                                       "history",
-                                       "nodelist",
-                                       "since",
-                                       "until",
-                                       "session",
-                                       "run",
-                                       "utilization.pools",
-                                       "at",
-                                       "utilization.departments"};
-    for (size_t i = 0; i < COUNT_OF(kept); i++)
-        if (text_is(key, kept[i]))
+    static const char *const choices[] = {"sections", "workflow", "history", "nodelist", "since",
+                                          "until",    "session",  "run",     "at"};
+    for (size_t i = 0; i < COUNT_OF(choices); i++)
+        if (text_is(key, choices[i]))
             return false;
-    return true;
+    return !text_is(key, "utilization.pools") && !text_is(key, "utilization.departments");
 }
 
 static int pass_progress(void *user, const char *unit, uint64_t done, uint64_t total)
@@ -151,9 +142,10 @@ static void add_gap(const struct walk *walk, gpureport *run, const struct listed
 {
     struct arena *scratch = &run->context.arena;
     if (walk->walker->needs_every_run)
-        facts_add_gap(&walk->report->facts,
-                      text_of(arena_printf(scratch, "the history has a gap: %s of %s cannot be read whole",
-                                           name_of(scratch, listed), listed->source)));
+        facts_add_gap(
+            &walk->report->facts,
+            text_of(arena_printf(scratch, "the history has a gap: %s of %s cannot be read whole",
+                                 name_of(scratch, listed), listed->source)));
 }
 
 static void leave_out(struct walk *walk, gpureport *run, const struct listed_run *listed)
@@ -174,8 +166,8 @@ static void pass_on_warnings(struct walk *walk, gpureport *run, const struct lis
     for (size_t i = 0; i < run->facts.run.gaps.count; i++)
         context_warn(own, (struct place){0}, "%s", run->facts.run.gaps.items[i]);
     if (run->facts.run.lost_rows)
- add_gap(walk, run, listed);
- if (own->warnings.count && !walk->warning_count) {
+        add_gap(walk, run, listed);
+    if (own->warnings.count && !walk->warning_count) {
         const struct warning *first = own->warnings.items;
         const char *source = first->place.source ? first->place.source : listed->source;
         context_warn(context,

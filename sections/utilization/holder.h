@@ -39,7 +39,8 @@ struct holder {
     struct reading held, avg, p95, idle_gpus, idle_gpu_hours;
     int64_t idle_since_s; /* 0 if it is not */
     bool idle_since_has_gaps, bursty, memory_loaded, fractional;
-    bool partial; /* under half of the steps have a sample */
+    bool is_checked; /* it has a row */
+    bool partial;    /* under half of the steps have a sample */
 };
 
 typedef VECTOR(struct holder *) holder_vector;

@@ -5,7 +5,8 @@
 
 #define WORST_HOLDERS_LISTED 2
 
-const char *const scope_names[] = {"project", "department", "pool", NULL};
+const char *const scope_names[] = {"project", "department", "pool", "user", NULL};
+const char *const scope_nouns[] = {"Project", "Department", "Pool", "User"};
 
 static struct holder *holder_named(struct overview *overview, struct map *holders, struct text name)
 {
@@ -73,7 +74,9 @@ static void take(void *user, const struct usage *usage)
         take_ownerless(overview, usage);
         return;
     }
-    const char *const names[] = {usage->project, usage->department, usage->pool};
+    const char *const names[] = {usage->project, usage->department, usage->pool,
+                                 usage->user ? usage->user : "(none)"};
+    overview->names_users |= usage->user != NULL;
     struct holder *holder =
         holder_named(overview, &overview->holders_by_name, text_of(names[request->scope]));
     if (!holder)
@@ -185,6 +188,7 @@ static void rank_holders(struct overview *overview)
     for (size_t i = 0; i < overview->checked.count; i++) {
         struct holder *holder = overview->checked.items[i];
         const bool wastes = holder_wastes(holder);
+        holder->is_checked = true;
         add_to_total(&overview->total, holder);
         if (wastes && !overview->biggest_waste)
             overview->biggest_waste = holder;

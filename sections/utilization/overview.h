@@ -5,9 +5,9 @@
 #include "sections/builtin.h"
 #include "sections/utilization/holder.h"
 
-enum scope { SCOPE_PROJECT, SCOPE_DEPARTMENT, SCOPE_POOL };
+enum scope { SCOPE_PROJECT, SCOPE_DEPARTMENT, SCOPE_POOL, SCOPE_USER };
 
-extern const char *const scope_names[];
+extern const char *const scope_names[], *const scope_nouns[];
 
 /* The section's options. */
 struct request {
@@ -44,7 +44,8 @@ struct overview {
     double busy_without_owner, reserved_now; /* GPUs */
     uint64_t dropped;
     uint32_t steps_seen; /* a bit for each step with any reading, whatever the filters */
-    bool any_passed;     /* the filters */
+    bool names_users;
+    bool any_passed; /* the filters */
 
     struct map holders_by_name, workloads_by_name;
     struct buffer key;
@@ -57,6 +58,13 @@ void overview_emit_headline(const struct overview *overview, gpureport_block *ou
 void overview_emit_holders(const struct overview *overview, gpureport_block *out);
 void overview_emit_notes(const struct overview *overview, gpureport_block *out);
 void overview_emit_data(const struct overview *overview, gpureport_block *out);
+
+void overview_emit_comparison(const struct overview *now, const struct overview *before,
+                              gpureport_block *out);
+
+/* People see it rounded, between two words. */
+void put_figure(struct buffer *text, gpureport_block *row, const char *key, struct reading figure,
+                int decimals, const char *before, const char *after);
 
 /* A holder's idle workloads, the most idle first, and how many of them are listed. */
 #define IDLE_WORKLOADS_LISTED 10

@@ -5,8 +5,8 @@
 static const char *const class_names[] = {"IDLE", "UNDER_UTILIZED", "WELL_UTILIZED", "LOW_DATA",
                                           "UNKNOWN"};
 
-static void put_figure(struct buffer *text, gpureport_block *row, const char *key,
-                       struct reading figure, int decimals, const char *before, const char *after)
+void put_figure(struct buffer *text, gpureport_block *row, const char *key, struct reading figure,
+                int decimals, const char *before, const char *after)
 {
     gpureport_put_number(row, key, reading_or_nan(figure));
     if (!figure.known)
@@ -126,9 +126,8 @@ static void add_holder(const struct overview *overview, gpureport_block *table,
 
 void overview_emit_holders(const struct overview *overview, gpureport_block *out)
 {
-    static const char *const nouns[] = {"Project", "Department", "Pool"};
     gpureport_block *table =
-        add_holder_table(overview, out, "holders", nouns[overview->request.scope]);
+        add_holder_table(overview, out, "holders", scope_nouns[overview->request.scope]);
     gpureport_hint(table, "primary", "yes");
     gpureport_hint(table, "tones", "IDLE=bad,UNDER_UTILIZED=warn,WELL_UTILIZED=good");
     gpureport_hint(table, "chart", "stacked");

@@ -103,6 +103,16 @@ static int refuse_filters(struct context *context, const struct request *request
                         request->pool ? "pool" : "department");
 }
 
+static void compare(const struct overview *overview, const struct telemetry *telemetry,
+                    gpureport_block *out)
+{
+    struct overview before = {overview->arena, overview->request, .cluster = overview->cluster};
+    before.request.window = window_previous(overview->request.window);
+    overview_build(&before, telemetry);
+    if (!overview->arena->failed)
+        overview_emit_comparison(overview, &before, out);
+}
+
 static int emit_cluster(gpureport *report, struct overview *overview,
                         const coverage_vector *clusters, const struct coverage *chosen,
                         gpureport_block *out)
@@ -123,7 +133,12 @@ static int emit_cluster(gpureport *report, struct overview *overview,
         return refuse_window(context, overview, chosen, telemetry->unread_since_s);
     if (!overview->any_passed)
         return refuse_filters(context, &overview->request);
+    if (overview->request.scope == SCOPE_USER && overview->all.count && !overview->names_users)
+        return context_fail(context, -ENODATA,
+                            "the input names no users; add sacct's output, or use --scope project");
     emit_overview(overview, clusters, out);
+    if (overview->request.window.is_compared)
+        compare(overview, telemetry, out);
     return 0;
 }
 
@@ -175,10 +190,10 @@ const struct gpureport_section utilization_section = {
     .name = "utilization",
     .title = "GPU Utilization",
     .summary = "Who holds GPUs without using them, over a window of time",
-    .options =
-        (const char *const[]){"scope", "window", "start", "end", "cluster", "pool", "department",
-                              "holder", "workloads", "limit", "rank", "idle-now", "idle-below",
-                              "well-from", "departments", "pools", "decimal-mark", NULL},
+    .options = (const char *const[]){"scope", "compare", "window", "start", "end", "cluster",
+                                     "pool", "department", "holder", "workloads", "limit", "rank",
+                                     "idle-now", "idle-below", "well-from", "departments", "pools",
+                                     "decimal-mark", NULL},
     .order = 800,
     .flags = GPUREPORT_SECTION_OVER_TIME,
     .start = start,

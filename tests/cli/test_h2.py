@@ -91,6 +91,7 @@ def test_a_session_is_picked(h2):
 def test_sessions_go_by_their_start_and_an_ingest_says_that_it_takes_one(h2, tmp_path):
     add_session(h2, "'2020-01-01 00:00:00'", "backfill")
     assert "backfill" in run(h2, "--h2-jar", JAR, "--session", "previous").stdout
+    assert [row["session"] for row in section("history", h2, "--h2-jar", JAR)["runs"]] == [2, 1]
     assert "only its newest" in ingest(tmp_path / "runs.db", h2, "--h2-jar", JAR).stderr
     assert "Summary: 13 NVIDIA" in run(tmp_path / "runs.db").stdout
 

@@ -251,3 +251,20 @@ def test_ctrl_c_ends_a_walk_with_no_report(tmp_path):
         with (tmp_path / "pipe").open("w"):
             job.send_signal(signal.SIGINT)
         assert job.communicate(timeout=30) == ("", "gpureport: interrupted\n")
+
+
+def test_quiet_for_spares_the_alert_what_the_node_had_lately(tmp_path):
+    db = tmp_path / "runs.db"
+    for day, tags in [(1, "FAIL FAIL OK"), (6, "FAIL OK WARN"), (9, "OK OK OK"),
+                      (10, "FAIL FAIL FAIL")]:
+        ingest(db, stdin=dated(day, "".join(map(check, "abc", tags.split()))))
+
+    def new_and_recurring(*args):
+        changes = report("diff", db, *args)["sections"]["changes"]
+        return [[node for row in changes[key] for node in row["nodes"]]
+                for key in ("new_findings", "recurring_findings")]
+    assert new_and_recurring() == [["a", "b", "c"], []]
+    assert new_and_recurring("--quiet-for", "7d") == [["b", "c"], ["a"]]
+    run("diff", db, "--quiet-for", "2w", "--nodelist", "a,b", "--fail-on", "warn")
+    assert "7d" in failure("diff", db, "--quiet-for", "soon", exit=2)
+    assert "log table" in failure("diff", "--quiet-for", "7d", LAB, LAB, exit=2)

@@ -121,3 +121,29 @@ def test_stored_csvs_are_one_history_in_which_the_later_row_counts(tmp_path):
     whole = report("-s", "utilization", "--window", "24h", tmp_path / "runs.db")
     assert [(h["n"], h["avg"]) for h in whole["sections"]["utilization"]["holders"]] == [(5, 20)]
     assert whole["warnings"] == []
+
+
+def test_the_window_before_is_read_and_set_beside_it(tmp_path, output):
+    table = tmp_path / "runs.db"
+    for hours in [46, 44, 42, 40, 4, 3, 2, 1, 0]:
+        ingest(table, output, END - hours * HOUR, 80 if hours > 24 else 20)
+    found = section("utilization", "--window", "24h", "--compare", "previous", table)["comparison"]
+    assert [(row["avg"], row["previous_avg"], row["avg_change"], row["n"], row["previous_n"])
+            for row in found["holders"]] == [(20, 80, -60, 5, 4)]
+    assert (found["steps_with_samples"], found["previous_steps_with_samples"]) == (5, 4)
+    text = run("utilization", "--window", "30d", "--compare", "previous", table).stdout
+    assert "has samples in 0 of 30 steps" in text
+
+
+def test_users_are_a_scope_where_the_input_names_them(tmp_path, output):
+    ingest(tmp_path / "runs.db", output, END, job="job=7 pod= partition=gpu account=physics")
+    assert [[row["name"] for row in
+             section("utilization", "--scope", scope, tmp_path / "runs.db")["holders"]]
+            for scope in ("project", "user")] == [["physics"], [getpass.getuser()]]
+    rows = "".join(f"{iso(END - hours * HOUR)},physics,{user},{gpus},50\n"
+                   for hours in range(5) for user, gpus in [("ada", 3), ("bo", 1)])
+    found = section("utilization", "--scope", "user", "--window", "24h",
+                    stdin="timestamp,project,user,gpus,utilization\n" + rows)
+    assert [(row["name"], row["held"]) for row in found["holders"]] == [("ada", 3), ("bo", 1)]
+    assert "names no users" in run("utilization", "--scope", "user",
+                                   ROOT / "examples/fleet/holders.csv", exit=3).stderr

@@ -81,6 +81,7 @@ static struct workload *copy_workload(struct telemetry *telemetry, const struct 
                                                    text_of(from->name), text_of(user));
     if (workload && !workload->project) {
         workload->project = copy_string(telemetry, from->project);
+        workload->user = copy_string(telemetry, from->user);
         workload->namespace = copy_string(telemetry, from->namespace);
         workload->pool = copy_string(telemetry, from->pool);
         workload->is_reservation = from->is_reservation;
@@ -128,6 +129,7 @@ static void absorb_ledger(struct telemetry *telemetry, const struct ledger *from
         telemetry, &(struct ledger){.cluster = copy_string(telemetry, from->cluster),
                                     .project = copy_string(telemetry, from->project),
                                     .department = copy_string(telemetry, from->department),
+                                    .user = copy_string(telemetry, from->user),
                                     .pool = copy_string(telemetry, from->pool),
                                     .workload = copy_string(telemetry, from->workload)});
     for (size_t i = 0; ledger && i < from->rows.count; i++) {

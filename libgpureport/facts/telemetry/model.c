@@ -136,7 +136,8 @@ struct workload *telemetry_workload(struct telemetry *telemetry, enum workload_k
                                       .kind = kind,
                                       .cluster = cluster,
                                       .name = kept_name,
-                                      .project = kept_user};
+                                      .project = kept_user,
+                                      .user = kept_user};
     }
     return workload;
 }
@@ -164,8 +165,8 @@ struct workload *telemetry_pod(struct telemetry *telemetry, const char *cluster,
 
 struct ledger *telemetry_ledger(struct telemetry *telemetry, const struct ledger *names)
 {
-    const char *const key[] = {names->cluster, names->project, names->department, names->pool,
-                               names->workload};
+    const char *const key[] = {names->cluster, names->project, names->department,
+                               names->user,    names->pool,    names->workload};
     struct ledger *ledger =
         map_ensure(telemetry->arena, &telemetry->ledgers,
                    (struct text){(const char *)key, sizeof key}, sizeof *ledger);

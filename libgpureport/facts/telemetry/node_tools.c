@@ -124,6 +124,8 @@ static struct workload *workload_of_job(struct telemetry *telemetry, const struc
         return NULL;
     if (process->account || !workload->project)
         workload->project = process->account ? process->account : process->user;
+    if (process->user && !workload->user)
+        workload->user = process->user;
     if (process->partition)
         workload->pool = process->partition;
     return workload;

@@ -69,6 +69,7 @@ struct usage schedule_usage(struct schedule *schedule, size_t ledger_index,
     const bool is_now = step + 1 == window->steps && last->time_s >= schedule->now_from_s;
     return (struct usage){.project = ledger->project,
                           .department = ledger->department,
+                          .user = ledger->user,
                           .pool = ledger->pool,
                           .workload = ledger->workload,
                           .gpus = gpus.sum / fmax(gpus.weight, (double)schedule->rounds[step]),

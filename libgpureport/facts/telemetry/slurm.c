@@ -176,6 +176,7 @@ static void describe(struct workload *workload, const struct accounted_job *job)
 {
     if (job->account || !workload->project)
         workload->project = job->account ? job->account : job->user;
+    workload->user = job->user ? job->user : workload->user;
     workload->pool = job->partition ? job->partition : workload->pool;
     workload->state = job->state;
     workload->start_s = job->start_s;
@@ -207,6 +208,7 @@ static struct workload *run_of(struct telemetry *telemetry, struct workload *job
                              .cluster = job->cluster,
                              .name = job->name,
                              .project = job->project,
+                             .user = job->user,
                              .exported = job->exported};
     return run;
 }

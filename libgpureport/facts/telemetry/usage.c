@@ -68,6 +68,7 @@ static struct usage usage_of(const struct workload *workload, const struct node 
     if (workload && !usage.is_reserved) {
         usage.project = workload->project ? workload->project : workload->name;
         usage.workload = workload->name;
+        usage.user = workload->user;
     }
     return usage;
 }

@@ -17,6 +17,7 @@ typedef VECTOR(struct coverage) coverage_vector;
 struct usage {
     const char *project; /* NULL for GPUs with no owner, or none with a name */
     const char *department, *pool, *workload;
+    const char *user; /* NULL unless the input names one */
     bool is_reserved; /* for fractions whose pods are not known */
     size_t step;
     double gpus; /* averaged over the step */

@@ -39,6 +39,8 @@ struct window window_read(struct context *context)
                             .end_s = read_time(context, "utilization.end"),
                             .span_s = 7 * DAY_S};
     window.start_is_given = window.start_s != 0;
+    window.is_compared = option_choice(context, "utilization.compare",
+                                       (const char *const[]){"previous", NULL}, -1) == 0;
     if (length && (!duration_parse(text_of(length), &window.span_s) ||
                    window.span_s < WINDOW_MAX_STEPS || window.span_s > WINDOW_LONGEST_S))
         context_fail(context, -EINVAL,
@@ -61,6 +63,13 @@ bool window_close(struct window *window, int64_t newest_s)
         window->span_s = window->end_s - window->start_s;
     window->start_s = window->end_s - window->span_s;
     return window->end_s && window->span_s > 0;
+}
+
+struct window window_previous(struct window window)
+{
+    window.end_s = window.start_s;
+    window.start_s -= window.span_s;
+    return window;
 }
 
 int64_t window_step_start(const struct window *window, size_t step)

@@ -6,7 +6,18 @@
 
 #define MAX_GPUS 1e7
 
-enum heading { GPUS, UTILIZATION, MEMORY, TIME, PROJECT, DEPARTMENT, POOL, CLUSTER, WORKLOAD };
+enum heading {
+    GPUS,
+    UTILIZATION,
+    MEMORY,
+    TIME,
+    PROJECT,
+    DEPARTMENT,
+    POOL,
+    CLUSTER,
+    WORKLOAD,
+    USER
+};
 enum { NUMBER_COLUMNS = MEMORY + 1 };
 
 static const char *const column_names[] = {[TIME] = "timestamp|time",
@@ -18,6 +29,7 @@ static const char *const column_names[] = {[TIME] = "timestamp|time",
                                            [POOL] = "pool|node_pool",
                                            [CLUSTER] = "cluster",
                                            [WORKLOAD] = "workload",
+                                           [USER] = "user|username",
                                            NULL};
 
 /* A row as it was written. One with 01/10/2026 or 1.024 waits for the others to show its meaning.
@@ -117,6 +129,7 @@ static struct ledger *ledger_of(struct parse *parse, const struct table *table)
     const struct ledger names = {.cluster = table_string(parse->context, table, CLUSTER),
                                  .project = table_string(parse->context, table, PROJECT),
                                  .department = table_string(parse->context, table, DEPARTMENT),
+                                 .user = table_string(parse->context, table, USER),
                                  .pool = table_string(parse->context, table, POOL),
                                  .workload = table_string(parse->context, table, WORKLOAD)};
     return telemetry_ledger(parse->facts->telemetry, &names);

@@ -183,6 +183,7 @@ static struct workload *job_of(struct parse *parse, const struct series *series,
                                               series->labels[LABEL_JOB], TEXT(""));
     if (job) {
         keep_first(parse->context, &job->project, series->labels[LABEL_JOB_USER]);
+        keep_first(parse->context, &job->user, series->labels[LABEL_JOB_USER]);
         keep_first(parse->context, &job->pool, series->labels[LABEL_JOB_PARTITION]);
     }
     return job;

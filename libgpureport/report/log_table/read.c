@@ -125,7 +125,7 @@ static void judge_completeness(const struct session_read *read, const struct sto
         lacks_node |= node.size && !facts_find_node(&read->report->facts, node);
     }
     read->report->facts.run.lost_rows |= reader->missing_rows || lacks_node;
- if (reader->missing_rows)
+    if (reader->missing_rows)
         send_gap(read, arena_printf(&context->arena,
                                     "is incomplete: %" PRIu64 " of its rows are missing; restore "
                                     "them, or prune the session and ingest it again",

@@ -115,6 +115,7 @@ static void read_query(struct fact_view *view, struct fact_item item)
     fact_number(view, "end", window.end_s ? (double)window.end_s : (double)NAN);
     fact_number(view, "window", window.start_s ? (double)NAN : (double)window.span_s);
     fact_number(view, "step", option_seconds(context, "prometheus-step", WINDOW_LONGEST_S, NAN));
+    fact_number(view, "windows", window.is_compared ? 2 : 1);
     fact_number(view, "over_time", is_over_time(view->report));
     fact_number(view, "timeout", option_seconds(context, "prometheus-timeout", 86400, NAN));
 }
@@ -131,7 +132,7 @@ const struct fact_table library_tables[] = {
     {"attributes", STEP_CONFIGURING, COLUMNS("name", "subject", "type", "unit", "area", "summary"),
      list_attributes, .read = read_attribute},
     {"prometheus-query", STEP_CONFIGURING,
-     COLUMNS("start", "end", "window", "step", "timeout", "over_time"), list_one,
+     COLUMNS("start", "end", "window", "step", "timeout", "over_time", "windows"), list_one,
      .read = read_query},
     {0},
 };
