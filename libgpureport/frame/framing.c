@@ -175,7 +175,7 @@ static int pass_yielded(struct framing *framing, const struct source_line *line,
     if (!frame && input->yielded == BETWEEN_OUTPUTS) {
         memcpy(window, ahead, count * sizeof *window);
         const struct prefix prefix = prefix_find(input, window, count, false);
-        if (prefix_strip(&prefix, ahead[0], &mark).size < ahead[0].size &&
+        if (prefix_strip(&prefix, line->text, &mark).size < line->text.size &&
             (frame = frame_starting_at(input, window, count, BETWEEN_OUTPUTS)))
             use_prefix(framing, prefix);
     }

@@ -265,6 +265,7 @@ void rules_conclude(struct rules *rules, const struct facts *older)
     struct arena scratch = {.parent = &rules->context->arena};
 
     rules->older = older;
+    policy_follow_renames(&rules->policy, facts);
     note_quiet_answers(facts);
     apply_rules(rules, &scratch);
     arena_free(&scratch);

@@ -3,13 +3,14 @@ import itertools
 
 import pytest
 from support.fleet import labelled
-from support.nodes import ROW, collected, health, nodes, nodes_in, save, slurm, stored_and_direct, text
+from support.nodes import (ROW, collected, health, nodes, nodes_in, save, slurm, stored_and_direct,
+                           text)
 from support.program import report, section
 
 XID = "NVRM: Xid (PCI:0000:17:00): 79, pid=1"
 
 
-@pytest.mark.parametrize("names", itertools.permutations(["gpu01", "gpu01.example.org", "10.0.0.1"]))
+@pytest.mark.parametrize("names", itertools.permutations(["gpu01", "gpu01.example", "10.0.0.1"]))
 def test_the_same_uuids_under_three_names_are_one_node(tmp_path, names):
     log = "".join(labelled(name, *collected("gpu01", 1), "%disk: [FAIL] full") for name in names)
     log += labelled(names[0], XID)
@@ -20,8 +21,9 @@ def test_the_same_uuids_under_three_names_are_one_node(tmp_path, names):
 def test_each_of_its_names_finds_the_node(tmp_path):
     log = labelled("gpu01", *health(1)) + labelled("10.0.0.1", *health(1), "oops")
     policy, = save(tmp_path, {"policy.yaml": "rules: [{name: own, pattern: oops, "
-                                             "severity: warn, message: m}]"})
-    assert nodes("--expect-nodes", "10.0.0.1", "--policy", policy, stdin=log) == {"gpu01": "2 own"}
+                                             "severity: warn, message: m}]\n"
+                                             "nodes: [{hosts: 10.0.0.1, gpus: 4}]"})
+    assert nodes("--policy", policy, stdin=log) == {"gpu01": "2 gpu-missing own"}
 
 
 @pytest.mark.parametrize("label, host, slurms", [
@@ -40,7 +42,8 @@ def test_an_exporters_full_name_is_slurms_node():
 
 
 def test_a_name_with_and_without_its_domain_needs_no_uuid(tmp_path):
-    assert nodes_in(tmp_path, labelled("n1.example.org", ROW) + labelled("n1", XID)) == {"n1": "1 xid"}
+    log = labelled("n1.example.org", ROW) + labelled("n1", XID)
+    assert nodes_in(tmp_path, log) == {"n1": "1 xid"}
 
 
 def test_one_name_in_two_domains_is_two_nodes():
@@ -100,7 +103,8 @@ def test_a_nodes_files_may_lie_in_two_folders(tmp_path, folders, hosts):
 
 
 def test_two_racks_may_each_have_a_node01(tmp_path):
-    files = save(tmp_path, {"rack1/node01": text(health(1, ecc=1)), "rack2/node01": text(health(2))})
+    files = save(tmp_path, {"rack1/node01": text(health(1, ecc=1)),
+                            "rack2/node01": text(health(2))})
     assert stored_and_direct(tmp_path, *files) == {"node01": "2 ecc", "node01#2": "2"}
 
 

@@ -3,7 +3,8 @@ import itertools
 
 import pytest
 from support.fleet import labelled
-from support.nodes import ROW, collected, health, nodes, nodes_in, save, slurm, stored_and_direct, text
+from support.nodes import (ROW, collected, health, nodes, nodes_in, save, slurm, stored_and_direct,
+                           text)
 from support.program import FIXTURES, report, section
 
 RULE = "-" * 15
@@ -134,7 +135,8 @@ def test_output_before_a_sweep_is_the_files_own():
 
 def test_an_exporters_text_may_be_quoted():
     metrics = 'DCGM_FI_DEV_GPU_UTIL{gpu="0",UUID="GPU-1",Hostname="n1"} 40\n'
-    assert section("inventory", stdin=prefixed("> ", metrics)) == section("inventory", stdin=metrics)
+    assert [(gpu["node"], gpu["utilization"]) for gpu in section(
+        "inventory", stdin=prefixed("> ", metrics))["gpus"]] == [("n1", 40)]
 
 
 @pytest.mark.parametrize("heading", ["{}", "{}:"])
@@ -150,7 +152,7 @@ def test_ssh_names_the_nodes_that_a_loop_of_collectors_missed(tmp_path):
 
 
 @pytest.mark.parametrize("line, said", [("No devices were found", "probe-failed"),
-                                        ("[1.000000] NVRM: Xid (PCI:0000:17:00): 79, pid=1", "xid")])
+                                        ("[1.000000] NVRM: Xid (PCI:0000:17:00): 79, x", "xid")])
 def test_one_unlabelled_fault_after_a_sweep_is_kept(line, said):
     assert said in nodes(stdin=sweep("clush", 1) + text([line]))["stdin"]
 

@@ -36,6 +36,20 @@ static const struct host_policy *find_host(const struct policy *policy, const ch
     return host ? host : map_get(&policy->by_short_name, text_of(node));
 }
 
+void policy_follow_renames(struct policy *policy, const struct facts *facts)
+{
+    for (size_t i = 0, count = policy->hosts.entries.count; i < count; i++) {
+        const struct map_entry host = policy->hosts.entries.items[i];
+        const struct node *node = facts_find_node(facts, host.key);
+        struct map_entry *alias =
+            node && !find_host(policy, node->name)
+                ? map_add(&facts->context->arena, &policy->by_short_name, text_of(node->name))
+                : NULL;
+        if (alias)
+            alias->value = host.value;
+    }
+}
+
 void expectation_extend(struct expectation *expectation, const struct expectation *more)
 {
     expectation->required = (area_set)((expectation->required & ~more->optional) | more->required);

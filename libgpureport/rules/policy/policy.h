@@ -98,6 +98,8 @@ struct plugin_rules;
 /* A mistake in the file fails the context with -EINVAL and its line. */
 int policy_read(struct facts *facts, const char *path, const struct plugin_rules *plugins,
                 struct policy *policy);
+/* Makes what it says of a host hold for the node that has since taken another name. */
+void policy_follow_renames(struct policy *policy, const struct facts *facts);
 void policy_free(struct policy *policy);
 
 /* The host's entry, added if it is new. */
