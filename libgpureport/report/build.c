@@ -2,8 +2,8 @@
 #include "facts/telemetry/usage.h"
 #include "render/render.h"
 #include "report/report.h"
+#include "report/runs/runs.h"
 #include "rules/rules.h"
-#include "runs/runs.h"
 
 int gpureport_compare(gpureport *report, const gpureport *older)
 {

@@ -4,8 +4,8 @@
 #include "parse/dispatch.h"
 #include "render/render.h"
 #include "report/report.h"
+#include "report/runs/runs.h"
 #include "rules/rules.h"
-#include "runs/runs.h"
 
 static const char *const general_options[] = {
     "sections",           "workflow",   "title",       "node",

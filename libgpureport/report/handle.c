@@ -5,8 +5,8 @@
 #include "parse/dispatch.h"
 #include "report/parser_thread.h"
 #include "report/report.h"
+#include "report/runs/runs.h"
 #include "rules/rules.h"
-#include "runs/runs.h"
 #include "sections/builtin.h"
 
 const char *gpureport_version(void)

@@ -4,7 +4,7 @@
 #include "facts/slurm.h"
 #include "facts/telemetry.h"
 #include "report/report.h"
-#include "runs/runs.h"
+#include "report/runs/runs.h"
 #include "sections/history/history.h"
 #include "sections/node/dossier.h"
 

@@ -8,7 +8,7 @@
 #include "report/log_table/ingest.h"
 #include "report/parser_thread.h"
 #include "report/report.h"
-#include "runs/runs.h"
+#include "report/runs/runs.h"
 
 struct counted_framing {
     struct framing *framing;

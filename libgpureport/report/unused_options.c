@@ -3,7 +3,7 @@
 #include "facts/coverage.h"
 #include "facts/telemetry.h"
 #include "report/report.h"
-#include "runs/runs.h"
+#include "report/runs/runs.h"
 #include "sections/builtin.h"
 
 static bool has_format(const gpureport *report, const char *part)

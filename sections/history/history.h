@@ -2,7 +2,7 @@
 #ifndef SECTIONS_HISTORY_HISTORY_H
 #define SECTIONS_HISTORY_HISTORY_H
 
-#include "runs/history.h"
+#include "history/history.h"
 #include "sections/cells.h"
 
 struct history_view {

@@ -23,11 +23,12 @@ MAY_INCLUDE = {
     "parse": {"base", "facts"},
     "frame": {"base", "source", "parse"},
     "rules": {"base", "source", "facts"},
+    "history": {"base", "facts", "rules"},
     "document": {"base"},
     "render": {"base", "document"},
-    "sections": {"base", "facts"},
-    "report": {"base", "source", "store", "frame", "parse", "facts", "rules", "document", "render",
-               "sections"},
+    "sections": {"base", "facts", "history"},
+    "report": {"base", "source", "store", "frame", "parse", "facts", "rules", "history", "document",
+               "render", "sections"},
 }
 
 

@@ -4,7 +4,7 @@
 #include "facts/coverage.h"
 #include "facts/telemetry/usage.h"
 #include "report/log_table/select.h"
-#include "runs/runs.h"
+#include "report/runs/runs.h"
 #include "store/spool.h"
 
 static const char *clock_text(struct context *context, int64_t clock_us)

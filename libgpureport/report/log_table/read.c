@@ -8,7 +8,7 @@
 #include "report/log_table/ingest.h"
 #include "report/log_table/select.h"
 #include "report/parser_thread.h"
-#include "runs/runs.h"
+#include "report/runs/runs.h"
 
 struct session_read {
     gpureport *report;

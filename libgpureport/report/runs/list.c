@@ -6,7 +6,7 @@
 #include "frame/engine/rows.h"
 #include "frame/engine/spool.h"
 #include "report/log_table/select.h"
-#include "runs/runs.h"
+#include "report/runs/runs.h"
 #include "source/source.h"
 
 enum {

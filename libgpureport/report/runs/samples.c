@@ -1,6 +1,6 @@
 /* The earlier runs of a log table as samples, so that cron and ingest alone give a history. */
 #include "facts/telemetry/usage.h"
-#include "runs/runs.h"
+#include "report/runs/runs.h"
 
 /* A session's start is on its writer's clock, in any time zone. */
 #define CLOCK_SLACK_S (24 * 3600)

@@ -1,7 +1,7 @@
 /* The latest runs of a log table, for the nodes' views in a page. */
 #include "base/options.h"
-#include "runs/history.h"
-#include "runs/runs.h"
+#include "history/history.h"
+#include "report/runs/runs.h"
 
 /* So that a page takes seconds, however much is stored. */
 enum { MOST_RUNS = 30, MOST_LINES = 10000000 };

@@ -1,5 +1,5 @@
 /* Where each GPU has been, and what was found on it there. */
-#include "runs/history.h"
+#include "history/history.h"
 
 /* Boards without one say "0" or the like. */
 static const char *serial_of(const struct device *gpu)

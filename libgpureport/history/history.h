@@ -2,8 +2,8 @@
  * What a fleet's runs say together. It takes them one at a time, oldest first, and keeps only what
  * changes, so its size follows nodes, GPUs and episodes. Runs are named by their index.
  */
-#ifndef RUNS_HISTORY_H
-#define RUNS_HISTORY_H
+#ifndef HISTORY_HISTORY_H
+#define HISTORY_HISTORY_H
 
 #include "facts/facts.h"
 

@@ -7,7 +7,7 @@
 #include "frame/engine/rows.h"
 #include "frame/engine/spool.h"
 #include "parse/dispatch.h"
-#include "runs/runs.h"
+#include "report/runs/runs.h"
 
 struct walk {
     gpureport *report;

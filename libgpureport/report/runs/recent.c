@@ -1,7 +1,7 @@
 /* "changes.quiet-for": what the nodes have had lately, which a comparison does not count as new. */
 #include "base/options.h"
 #include "base/status.h"
-#include "runs/runs.h"
+#include "report/runs/runs.h"
 
 struct recent_runs {
     struct facts *facts;

@@ -1,5 +1,5 @@
 /* Error counters that keep rising, and measurements that decline. */
-#include "runs/history.h"
+#include "history/history.h"
 
 enum { RISES_THAT_MATTER = 2, FEWEST_VALUES = 4 };
 #define LEAST_DECLINE 0.05

@@ -2,8 +2,8 @@
 #include "base/status.h"
 #include "facts/coverage.h"
 #include "facts/faults.h"
+#include "history/history.h"
 #include "rules/rules.h"
-#include "runs/history.h"
 
 enum proof_kind { PROOF_ANSWER, PROOF_AREA, PROOF_ATTRIBUTE, PROOF_CHECK, PROOF_MEASUREMENT };
 

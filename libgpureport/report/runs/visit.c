@@ -1,9 +1,9 @@
 /* Shows the runs to the sections that look at more than one, and to the history. */
 #include "base/options.h"
 #include "frame/engine/spool.h"
+#include "history/history.h"
+#include "report/runs/runs.h"
 #include "rules/rules.h"
-#include "runs/history.h"
-#include "runs/runs.h"
 #include "sections/builtin.h"
 
 struct visit {

@@ -2,8 +2,8 @@
  * Walking runs: a log table's sessions, or inputs that are a run each. Every run is read into a
  * handle of its own, which has the report's options, and is freed before the next.
  */
-#ifndef RUNS_RUNS_H
-#define RUNS_RUNS_H
+#ifndef REPORT_RUNS_RUNS_H
+#define REPORT_RUNS_RUNS_H
 
 #include "report/report.h"
 #include "store/store.h"

@@ -1,5 +1,5 @@
 /* The history's runs, and each node's status in them. */
-#include "runs/history.h"
+#include "history/history.h"
 
 #include "base/order.h"
 #include "base/status.h"
