@@ -5,7 +5,7 @@ add_library(gpureport_objects OBJECT ${sources})
 target_include_directories(gpureport_objects PUBLIC include . "${PROJECT_SOURCE_DIR}")
 target_link_libraries(gpureport_objects PUBLIC PkgConfig::GPUREPORT_DEPENDENCIES Threads::Threads
                       m ${CMAKE_DL_LIBS})
-set_source_files_properties(report/handle.c PROPERTIES
+set_source_files_properties(report/call.c PROPERTIES
                             COMPILE_DEFINITIONS GPUREPORT_VERSION="${PROJECT_VERSION}")
 include(render/html/assets.cmake)
 gpureport_embed(gpureport_objects collector_script "${CMAKE_CURRENT_SOURCE_DIR}/collect.sh")

@@ -23,14 +23,6 @@ void node_note_unread(struct facts *facts, struct node *node, struct unread unre
     VECTOR_PUSH(&facts->context->arena, &node->unread, unread);
 }
 
-const struct unread *node_unread(const struct node *node, enum area area)
-{
-    for (size_t i = 0; i < node->unread.count; i++)
-        if (node->unread.items[i].area == area)
-            return &node->unread.items[i];
-    return NULL;
-}
-
 enum area_state node_area_state(const struct node *node, enum area area)
 {
     if (node_unread(node, area))

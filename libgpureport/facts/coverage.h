@@ -14,8 +14,6 @@ enum area_state {
 };
 
 enum area_state node_area_state(const struct node *node, enum area area);
-/* Why the area is unread, or NULL. */
-const struct unread *node_unread(const struct node *node, enum area area);
 
 /* A set of areas, by their bits. */
 typedef uint16_t area_set;

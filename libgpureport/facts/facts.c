@@ -1,14 +1,6 @@
 #include "facts/facts.h"
 
 #include "base/limits.h"
-#include "base/order.h"
-#include "facts/counts.h"
-#include "facts/coverage.h"
-#include "facts/faults.h"
-#include "facts/identity.h"
-#include "facts/probe.h"
-#include "facts/retries.h"
-#include "facts/telemetry.h"
 
 uint32_t facts_source_number(struct facts *facts, const char *source)
 {
@@ -64,17 +56,6 @@ const struct transition *actor_last_failure(const struct actor *actor)
     return last && !last->ok ? last : NULL;
 }
 
-/* A failure that has a failed step of its own needs no second telling. */
-static void drop_repeated_failures(struct facts *facts)
-{
-    for (size_t i = 0; i < facts->actors.count; i++) {
-        const struct actor *actor = facts->actors.items[i];
-        struct node *node = actor->node ? facts_find_node(facts, text_of(actor->node->name)) : NULL;
-        if (actor_last_failure(actor))
-            (node ? &node->failure : &facts->run.failure)->text = NULL;
-    }
-}
-
 void facts_add_check(struct facts *facts, const struct check *check)
 {
     struct arena *arena = &facts->context->arena;
@@ -127,57 +108,6 @@ void facts_add_gap(struct facts *facts, struct text reason)
             return;
     if (gap && gaps->count < LIMIT_WARNINGS)
         VECTOR_PUSH(&facts->context->arena, gaps, gap);
-}
-
-static int compare_nodes(const void *left, const void *right)
-{
-    const struct node *const *a = left, *const *b = right;
-    return string_compare_natural((*a)->name, (*b)->name);
-}
-
-static int compare_actors(const void *left, const void *right)
-{
-    const struct actor *a = *(struct actor *const *)left, *b = *(struct actor *const *)right;
-    const int order = ORDER(a->node ? a->node->rank + 1 : 0, b->node ? b->node->rank + 1 : 0);
-    return order ? order : string_compare_natural(a->name, b->name);
-}
-
-static int compare_checks(const void *left, const void *right)
-{
-    const struct check *a = left, *b = right;
-    const int order = ORDER(a->node->rank, b->node->rank);
-    return order ? order : ORDER(a->sequence, b->sequence);
-}
-
-void facts_merge(struct facts *facts)
-{
-    drop_repeated_failures(facts);
-    VECTOR_SORT(&facts->nodes, compare_nodes);
-    identity_merge(facts);
-    test_results_merge(facts);
-    VECTOR_SORT(&facts->nodes, compare_nodes);
-    for (size_t i = 0; i < facts->nodes.count; i++) {
-        probing_conclude(facts, facts->nodes.items[i]);
-        node_judge_count(facts, facts->nodes.items[i]);
-    }
-    if (!context_status(facts->context))
-        slurm_merge(facts);
-    if (!context_status(facts->context))
-        telemetry_merge(facts);
-
-    VECTOR_SORT(&facts->nodes, compare_nodes);
-    for (size_t i = 0; i < facts->nodes.count; i++) {
-        facts->nodes.items[i]->rank = i;
-        node_merge_named_gpus(facts, facts->nodes.items[i]);
-        node_link_measurements(facts->nodes.items[i]);
-        node_link_events(facts->nodes.items[i]);
-    }
-    for (size_t i = 0; facts->telemetry && i < facts->telemetry->nodes.count; i++)
-        node_mark_faults(facts, facts->telemetry->nodes.items[i]);
-    VECTOR_SORT(&facts->actors, compare_actors);
-    VECTOR_SORT(&facts->checks, compare_checks);
-    retries_drop_outdated(facts);
-    coverage_merge(facts);
 }
 
 const char *check_status_name(enum check_status status)

@@ -155,6 +155,14 @@ struct device *node_next_device(const struct node *node, size_t *cursor)
     return NULL;
 }
 
+const struct unread *node_unread(const struct node *node, enum area area)
+{
+    for (size_t i = 0; i < node->unread.count; i++)
+        if (node->unread.items[i].area == area)
+            return &node->unread.items[i];
+    return NULL;
+}
+
 bool node_tried_again(const struct node *node, struct origin first, struct origin second)
 {
     if (!origin_is_later(second, first))

@@ -119,6 +119,8 @@ struct device *node_next_device(const struct node *node, size_t *cursor);
 void node_note_checked(struct node *node, enum area area, struct origin origin);
 /* The area's output was denied, cut or garbled. Its strings must last. */
 void node_note_unread(struct facts *facts, struct node *node, struct unread unread);
+/* Why the area is unread, or NULL. */
+const struct unread *node_unread(const struct node *node, enum area area);
 
 /* Whether `second` is from a later attempt than `first`: another input, or another GPU INFO. */
 bool node_tried_again(const struct node *node, struct origin first, struct origin second);

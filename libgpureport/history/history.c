@@ -18,21 +18,6 @@ struct history *history_new(struct context *context, const struct nodelist *node
     return history;
 }
 
-struct node_history *history_node(struct history *history, const char *name)
-{
-    struct map *nodes = &history->nodes;
-    struct node_history *node =
-        map_ensure(&history->context->arena, nodes, text_of(name), sizeof *node);
-    if (node && !node->name)
-        node->name = nodes->entries.items[nodes->entries.count - 1].key.data;
-    return node;
-}
-
-const struct node_history *history_find_node(const struct history *history, const char *name)
-{
-    return map_get(&history->nodes, text_of(name));
-}
-
 static void count_shared(const struct node_history *node)
 {
     for (size_t i = 0; node && i < node->attendances.count; i++)
@@ -344,12 +329,4 @@ void history_carry_over(const struct history *history, struct rules *rules)
         for (size_t k = 0; k < node->episodes.count; k++)
             carry_over(history, node->episodes.items[k], rules);
     }
-}
-
-void history_reword(struct history *history, char **words, const char *latest)
-{
-    const size_t size = strlen(latest) + 1;
-    char *room = arena_resize(&history->context->arena, *words, size);
-    if (room)
-        *words = memcpy(room, latest, size);
 }

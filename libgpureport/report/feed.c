@@ -1,5 +1,6 @@
 /* Everyone who reads a node's lines gets them from here, in one pass over the log. */
 #include "parse/dispatch.h"
+#include "report/parser_thread.h"
 #include "report/report.h"
 #include "rules/rules.h"
 
@@ -51,6 +52,23 @@ int report_take_entry(void *user, const struct entry *entry)
     if (report->fed_sections.count)
         feed_sections(report, entry);
     return context_status(&report->context);
+}
+
+bool report_start_parser_thread(gpureport *report, struct parser_thread *parsers,
+                                const char *source)
+{
+    /* Sections are fed on the caller's thread, an ingest takes rows, and reads may be nested. */
+    if (report->fed_sections.count || report->sink.row || report->parser_thread)
+        return false;
+    parser_thread_start(parsers, &report->context, &report->sink, source);
+    report->parser_thread = parsers;
+    return true;
+}
+
+void report_end_parser_thread(gpureport *report)
+{
+    parser_thread_end(report->parser_thread);
+    report->parser_thread = NULL;
 }
 
 int gpureport_warn(gpureport *report, const char *message)

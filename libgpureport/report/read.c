@@ -48,23 +48,6 @@ static struct counted_framing frame_lines(struct context *context, const struct 
     return lines;
 }
 
-bool report_start_parser_thread(gpureport *report, struct parser_thread *parsers,
-                                const char *source)
-{
-    /* Sections are fed on the caller's thread, an ingest takes rows, and reads may be nested. */
-    if (report->fed_sections.count || report->sink.row || report->parser_thread)
-        return false;
-    parser_thread_start(parsers, &report->context, &report->sink, source);
-    report->parser_thread = parsers;
-    return true;
-}
-
-void report_end_parser_thread(gpureport *report)
-{
-    parser_thread_end(report->parser_thread);
-    report->parser_thread = NULL;
-}
-
 /* Reads the stream, or without a callback the file that it names. Returns whether it held text. */
 static bool read_lines(gpureport *report, const struct source_stream *stream, struct text node,
                        bool in_folder)

@@ -55,19 +55,6 @@ static bool is_few(size_t count, size_t most, size_t all)
     return count && most >= 2 * count && !peers_is_large_group(count, all);
 }
 
-void inspection_raise_setting(struct inspection *inspection, const struct node *node,
-                              struct alert alert)
-{
-    const size_t count = inspection->evidence.count;
-    const struct device *first = count ? inspection->evidence.items[0].device : NULL;
-    const bool is_whole_node = !first || (!first->port && count == node->gpus.count);
-
-    if (is_whole_node)
-        buffer_clear(&inspection->detail);
-    alert.node = node->name;
-    inspection_raise_cited(inspection, alert);
-}
-
 static void raise_odd(struct vote *vote, const struct node *node, const struct observation *value,
                       const char *others, const struct observation *usual)
 {

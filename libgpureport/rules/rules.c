@@ -84,60 +84,6 @@ void rules_excuse_absence(struct rules *rules, const char *node)
     }
 }
 
-void inspection_raise(struct inspection *inspection, struct alert alert)
-{
-    if (!alert.rule)
-        alert.rule = inspection->rule;
-    if (!alert.advice)
-        alert.advice = rule_at(rule_rank(alert.rule))->description.advice;
-    if (inspection->node)
-        alert.node = inspection->node->name;
-    rows_add(inspection->rules, &alert);
-}
-
-void inspection_cite(struct inspection *inspection, const struct device *device,
-                     struct origin origin, const char *reading)
-{
-    struct buffer *detail = &inspection->detail;
-    if (inspection->evidence.count)
-        buffer_add_string(detail, "; ");
-    else
-        buffer_clear(detail);
-    device_write_name(detail, device);
-    if (*reading)
-        buffer_printf(detail, ": %s", reading);
-    VECTOR_PUSH(inspection->scratch, &inspection->evidence, ((struct evidence){device, origin}));
-}
-
-void inspection_raise_cited(struct inspection *inspection, struct alert alert)
-{
-    alert.evidence = inspection->evidence.items;
-    alert.extent = (double)(alert.evidence_count = inspection->evidence.count);
-    alert.detail = inspection->detail.size ? buffer_string(&inspection->detail) : NULL;
-    inspection->evidence.count = 0;
-    if (alert.evidence_count)
-        inspection_raise(inspection, alert);
-}
-
-void inspection_doubt(struct inspection *inspection, const char *what)
-{
-    if (inspection->node->problem.severity) /* it has its finding */
-        return;
-    inspection_raise(
-        inspection,
-        (struct alert){
-            .severity = GPUREPORT_UNKNOWN,
-            .summary = buffer_format(&inspection->summary, "the log does not show the %s", what),
-            .advice = "Probe with 'gpureport collect', or expect less in the policy."});
-}
-
-bool inspection_may_have_gpus(const struct inspection *inspection)
-{
-    const struct node *node = inspection->node;
-
-    return (node->gpus.count || !node->probed) && !expectation_is_no_gpus(&inspection->expected);
-}
-
 static void apply_rules(struct rules *rules, struct arena *scratch)
 {
     const struct facts *facts = rules->facts;

@@ -1,4 +1,5 @@
 """What is pinned: exported symbols, the ABI, the headers, and the direction of includes."""
+import graphlib
 import re
 from xml.etree import ElementTree
 
@@ -125,6 +126,22 @@ def test_folders_include_each_other_only_downstream(folder):
 def test_every_folder_has_its_place_in_that_order():
     folders = {path.name for path in (ROOT / "libgpureport").iterdir() if path.is_dir()}
     assert folders == set(MAY_INCLUDE) - {"sections"} | {"include"}
+
+
+def test_no_files_call_each_other_in_a_circle():
+    # report/runs/ reads each other run with a handle of its own, so it alone calls back.
+    objects = [str(path) for folder in ("libgpureport", "cli")
+               for path in (BUILD / folder).rglob("*.c.o") if "/runs/" not in str(path)]
+    homes = {name: path for path, name in re.findall(
+        r"^(.+):\w+ T (\w+)$", command("nm", "-A", *objects).stdout, re.M)}
+    _, *listings = re.split(r"^(.+): +file format .*", command("objdump", "-r", *objects).stdout,
+                            flags=re.M)
+    callees = {path: {homes.get(name, path) for name in re.findall(
+        r"64_(?:PLT32|GOTPCRELX|CALL26|JUMP26) +(\w+)", listing)} - {path}
+        for path, listing in zip(listings[::2], listings[1::2])}
+    if not any(callees.values()):
+        pytest.skip("this machine's calls are not known")
+    graphlib.TopologicalSorter(callees).prepare()  # raises CycleError, which names the files
 
 
 def test_the_cli_sees_only_the_public_headers():

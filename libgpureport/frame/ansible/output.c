@@ -7,6 +7,20 @@ static const char *const bookkeeping[] = {
     "invocation", "item", "skipped", "warnings", "deprecations",
 };
 
+static const char *const timeout_words[] = {
+    "failed to execute in the expected time frame",
+    "did not complete within the requested time",
+    "Timed out after ",
+};
+
+bool ansible_is_timeout(struct text message)
+{
+    for (size_t i = 0; i < COUNT_OF(timeout_words); i++)
+        if (text_has(message, timeout_words[i]))
+            return true;
+    return false;
+}
+
 struct printer {
     struct frame_input *input;
     struct ansible_host *host;

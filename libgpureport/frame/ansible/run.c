@@ -4,20 +4,6 @@
 #include "base/hostlist.h"
 #include "base/timestamp.h"
 
-static const char *const timeout_words[] = {
-    "failed to execute in the expected time frame",
-    "did not complete within the requested time",
-    "Timed out after ",
-};
-
-bool ansible_is_timeout(struct text message)
-{
-    for (size_t i = 0; i < COUNT_OF(timeout_words); i++)
-        if (text_has(message, timeout_words[i]))
-            return true;
-    return false;
-}
-
 struct ansible_host *ansible_host(struct frame_input *input, struct ansible_run *run,
                                   struct text name)
 {

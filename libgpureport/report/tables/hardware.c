@@ -1,17 +1,14 @@
 /* The tables of nodes and their devices, from every source. */
 #include "facts/telemetry.h"
+#include "facts/walk.h"
 #include "report/tables/table.h"
 
-/* The fleet's nodes, then those that only a scheduler knows. */
 static void each_node(struct fact_view *view,
                       void (*visit)(struct fact_view *view, const struct node *node))
 {
-    const struct facts *facts = view->facts;
-    for (size_t i = 0; i < facts->nodes.count; i++)
-        visit(view, facts->nodes.items[i]);
-    for (size_t i = 0; facts->telemetry && i < facts->telemetry->nodes.count; i++)
-        if (!facts->telemetry->nodes.items[i]->in_fleet)
-            visit(view, facts->telemetry->nodes.items[i]);
+    const struct node *node;
+    for (size_t cursor = 0; (node = facts_next_node(view->facts, &cursor));)
+        visit(view, node);
 }
 
 static void list_nodes(struct fact_view *view)
@@ -131,30 +128,16 @@ static void read_kind(struct fact_view *view, struct fact_item item)
     fact_number(view, "first_only", gpu->maybe_more);
 }
 
-/* The owner is the node or a device, as each one's attribute says. */
-static void add_observations(struct fact_view *view, const struct observations *observed,
-                             const void *owner)
+/* The owner is the node or a device, as the attribute says. */
+static void add_fact(void *view, const struct node *node, const struct device *device,
+                     const struct observation *observation)
 {
-    for (uint32_t i = 0; i < observed->count; i++)
-        fact_add(view, &observed->items[i], owner);
-}
-
-static void add_device_facts(struct fact_view *view, const struct device *device)
-{
-    add_observations(view, &device->observed, device);
-}
-
-static void add_facts(struct fact_view *view, const struct node *node)
-{
-    add_observations(view, &node->observed, node);
-    each_gpu(view, node, add_device_facts);
-    for (size_t i = 0; i < node->ports.count; i++)
-        add_device_facts(view, node->ports.items[i]);
+    fact_add(view, observation, device ? (const void *)device : node);
 }
 
 static void list_facts(struct fact_view *view)
 {
-    each_node(view, add_facts);
+    facts_each_observation(view->facts, add_fact, view);
 }
 
 static void read_fact(struct fact_view *view, struct fact_item item)

@@ -9,24 +9,6 @@ struct term {
     struct text unit;
 };
 
-unsigned range_take_sign(struct text *term)
-{
-    static const struct comparison {
-        const char *sign;
-        unsigned accepts;
-    } comparisons[] = {
-        {">=", SAME | ABOVE}, {"<=", BELOW | SAME}, {"!=", BELOW | ABOVE}, {"==", SAME},
-        {">", ABOVE},         {"<", BELOW},         {"=", SAME},           {"", SAME},
-    };
-    const struct comparison *comparison = comparisons;
-
-    *term = text_trim(*term);
-    while (!text_skip(term, comparison->sign))
-        comparison++;
-    *term = text_trim(*term);
-    return comparison->accepts;
-}
-
 static bool read_flag(struct text word, double *value)
 {
     const bool is_set = text_is_nocase(word, "yes") || text_is_nocase(word, "true");

@@ -4,11 +4,6 @@
 
 #include "facts/attribute.h"
 
-enum { BELOW = 1, SAME = 2, ABOVE = 4 };
-
-/* Takes ">=" or the like off a term, and trims it. Returns which of the three it accepts. */
-unsigned range_take_sign(struct text *term);
-
 /* Whether it is a range for values of this type. */
 bool range_is_valid(struct text range, enum value_type type);
 /* The unit that a range of numbers ends in; empty if it names none. */

@@ -3,12 +3,29 @@
 
 #include "base/number.h"
 #include "base/vector.h"
-#include "rules/policy/range.h"
 
 struct version {
     int64_t parts[6];
     size_t count;
 };
+
+unsigned range_take_sign(struct text *term)
+{
+    static const struct comparison {
+        const char *sign;
+        unsigned accepts;
+    } comparisons[] = {
+        {">=", SAME | ABOVE}, {"<=", BELOW | SAME}, {"!=", BELOW | ABOVE}, {"==", SAME},
+        {">", ABOVE},         {"<", BELOW},         {"=", SAME},           {"", SAME},
+    };
+    const struct comparison *comparison = comparisons;
+
+    *term = text_trim(*term);
+    while (!text_skip(term, comparison->sign))
+        comparison++;
+    *term = text_trim(*term);
+    return comparison->accepts;
+}
 
 /* Takes a leading "CUDA" or "ROCm"; empty if there is neither. */
 static struct text take_family(struct text *text)

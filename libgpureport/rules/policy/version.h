@@ -4,6 +4,11 @@
 
 #include "base/text.h"
 
+enum { BELOW = 1, SAME = 2, ABOVE = 4 };
+
+/* Takes ">=" or the like off a term, and trims it. Returns which of the three it accepts. */
+unsigned range_take_sign(struct text *term);
+
 bool version_range_is_valid(struct text range);
 /* Only the numbers that both give are compared, so "550" holds 550.54.15 and ">550" does not. */
 bool version_range_holds(struct text range, struct text version);
