@@ -49,6 +49,22 @@ uint32_t node_time(const struct node *node)
     return node->collected_s ? node->collected_s : logged_s;
 }
 
+bool node_shows_declared(const struct facts *facts, const struct node *node)
+{
+    const struct device *device = NULL;
+    size_t cursor = 0;
+
+    if (!facts->declared_attributes.count)
+        return false;
+    do {
+        const struct observations *observed = device ? &device->observed : &node->observed;
+        for (uint32_t i = 0; i < observed->count; i++)
+            if (observed->items[i].attribute >= ATTR_COUNT)
+                return true;
+    } while ((device = node_next_device(node, &cursor)));
+    return false;
+}
+
 uint32_t facts_earliest_time(const struct facts *facts)
 {
     uint32_t earliest_s = 0;

@@ -31,6 +31,8 @@ bool facts_tell_of_health(const struct facts *facts);
 
 /* When its newest output was collected, by the collector's clock or else the log's; or 0. */
 uint32_t node_time(const struct node *node);
+/* Whether it or a device has a value of a plugin's or the policy's own attribute. */
+bool node_shows_declared(const struct facts *facts, const struct node *node);
 uint32_t facts_earliest_time(const struct facts *facts);
 
 /* For facts_merge(): derives what was checked from the observations, events and checks. */

@@ -125,8 +125,12 @@ static void need_proofs(struct case_file *file, const struct symptom *symptom)
         need_line(file, symptom->evidence[i].origin);
     if (file->proof.in_workflow || string_equal(rule, "unreachable"))
         file->proof.kind = PROOF_ANSWER;
-    if (!file->is_specific)
-        need(file->history, file->episode, file->proof);
+    if (file->is_specific)
+        return;
+    need(file->history, file->episode, file->proof);
+    /* Where a plugin's or the site's values are gone too, its tool has not run. */
+    if (file->proof.in_workflow && file->node && node_shows_declared(file->run, file->node))
+        need(file->history, file->episode, (struct proof){PROOF_AREA, .area = AREA_CHECKS});
 }
 
 static bool shows_attribute(const struct facts *run, const struct node *node, const char *key)

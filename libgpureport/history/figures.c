@@ -34,17 +34,23 @@ static void count(struct history *history, struct counter *counter, double value
     counter->value = value;
 }
 
+static const char *subject_of(struct history *history, const struct device *device)
+{
+    if (!device)
+        return NULL;
+    buffer_clear(&history->key);
+    device_write_subject(&history->key, device);
+    return history_keep(history, buffer_string(&history->key));
+}
+
 static void add_counter(struct history *history, struct node_history *node,
                         const struct device *device, struct counter fresh)
 {
     struct counter *counter = ARENA_NEW(&history->context->arena, struct counter);
     if (!counter)
         return;
-    buffer_clear(&history->key);
-    if (device)
-        device_write_subject(&history->key, device);
     *counter = fresh;
-    counter->subject = device ? history_keep(history, buffer_string(&history->key)) : NULL;
+    counter->subject = subject_of(history, device);
     counter->attribute = history_keep(history, fresh.attribute);
     VECTOR_PUSH(&history->context->arena, &node->counters, counter);
 }
@@ -53,31 +59,6 @@ static uint64_t identity_of(const struct device *device, size_t position)
 {
     const char *name = !device ? NULL : device->port ? device->port : device->uuid;
     return name ? text_hash(text_of(name)) : position;
-}
-
-static void add_counters(struct history *history, const struct facts *run, const struct node *node,
-                         struct node_history *past)
-{
-    const struct device *device = NULL;
-    size_t cursor = 0, next = 0;
-    do {
-        const struct observations *observed = device ? &device->observed : &node->observed;
-        const uint64_t owner = identity_of(device, cursor);
-        for (uint32_t i = 0; i < observed->count; i++) {
-            const struct observation *at = &observed->items[i];
-            const struct attribute *attribute = facts_attribute(run, at->attribute);
-            if (!(attribute->traits & COUNTER))
-                continue;
-            const uint64_t identity = owner << 16 | at->attribute;
-            struct counter *counter = find_counter(past, identity, &next);
-            if (counter)
-                count(history, counter, at->number);
-            else
-                add_counter(history, past, device,
-                            (struct counter){past, .attribute = attribute->key,
-                                             .identity = identity, .value = at->number});
-        }
-    } while ((device = node_next_device(node, &cursor)));
 }
 
 /* How much worse `to` is. Where either direction may be bad, only a fall is a decline. */
@@ -121,10 +102,40 @@ static void add_measurement(struct history *history, const struct node_history *
     trend->count++;
 }
 
+static void add_attributes(struct history *history, const struct facts *run,
+                           const struct node *node, struct node_history *past)
+{
+    const struct device *device = NULL;
+    size_t cursor = 0, next = 0;
+    do {
+        const struct observations *observed = device ? &device->observed : &node->observed;
+        const uint64_t owner = identity_of(device, cursor);
+        for (uint32_t i = 0; i < observed->count; i++) {
+            const struct observation *at = &observed->items[i];
+            const struct attribute *attribute = facts_attribute(run, at->attribute);
+            if ((attribute->traits & (COMPARED | COUNTER)) == COMPARED)
+                add_measurement(history, past,
+                                &(struct measurement){attribute->key, attribute->unit,
+                                                      subject_of(history, device),
+                                                      .value = at->number, .bad = attribute->bad});
+            if (!(attribute->traits & COUNTER))
+                continue;
+            const uint64_t identity = owner << 16 | at->attribute;
+            struct counter *counter = find_counter(past, identity, &next);
+            if (counter)
+                count(history, counter, at->number);
+            else
+                add_counter(history, past, device,
+                            (struct counter){past, .attribute = attribute->key,
+                                             .identity = identity, .value = at->number});
+        }
+    } while ((device = node_next_device(node, &cursor)));
+}
+
 void history_add_figures(struct history *history, const struct facts *run, const struct node *node,
                          struct node_history *past)
 {
-    add_counters(history, run, node, past);
+    add_attributes(history, run, node, past);
     for (size_t i = 0; i < node->measurements.count; i++)
         add_measurement(history, past, node->measurements.items[i]);
 }

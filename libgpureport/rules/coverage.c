@@ -89,7 +89,9 @@ static bool form_groups(struct inspection *inspection, struct survey *survey)
         survey->groups[i] =
             map_ensure(scratch, &models, buffer_text(&inspection->summary), sizeof(struct group));
         if (survey->groups[i])
-            join_group(survey->groups[i], areas_shown_when_well(node, has_good_check[i]));
+            join_group(
+                survey->groups[i],
+                areas_shown_when_well(node, has_good_check[i] || node_shows_declared(facts, node)));
     }
     return true;
 }

@@ -66,8 +66,9 @@ def add_session(h2, started_at, check):
                     "UPDATE sessions SET status = 'FAILED';"
                     "INSERT INTO sessions (id, status, started_at) "
                     f"VALUES (2, 'COMPLETED', {started_at});"
-                    "INSERT INTO logs (id, session_id, node_id, label, level, message) "
-                    f"VALUES (999, 2, 'node-a', 'stdout', 'INFO', '[node-a] %[OK] {check}')"],
+                    "INSERT INTO logs (id, session_id, timestamp, node_id, label, level, message) "
+                    f"VALUES (999, 2, {started_at}, 'node-a', 'stdout', 'INFO', "
+                    f"'[node-a] %[OK] {check}')"],
                    check=True, stdout=subprocess.DEVNULL)
 
 

@@ -64,6 +64,22 @@ def test_a_plugins_attribute_is_in_facts_node_diff_and_the_policy(with_plugin, t
     assert "config-drift" in with_plugin("history", RACK, tmp_path / "later.log").stdout
 
 
+def test_a_node_that_lacks_a_plugins_lines_is_unknown_and_not_mended(with_plugin, tmp_path):
+    later = tmp_path / "later.log"
+    later.write_text(re.sub(r"(?m)^gpu02: [A-Z].*\n", "", RACK.read_text()))
+    assert with_plugin("nodes", "--status", "unknown", later).stdout == "gpu02\n"
+    episodes = sections_of(with_plugin("history", "-f", "json", RACK, later))["history"]["episodes"]
+    assert [row["open"] for row in episodes if row["rule"] == "bmc-sensor"] == [True]
+
+
+def test_a_plugins_number_that_keeps_getting_worse_is_in_the_history(with_plugin, tmp_path):
+    logs = [tmp_path / f"{day}.log" for day in range(4)]
+    for day, log in enumerate(logs):
+        log.write_text(RACK.read_text().replace("| 34 degrees", f"| {25 + 3 * day} degrees"))
+    declines = sections_of(with_plugin("history", "-f", "json", *logs))["history"]["declines"]
+    assert [(row["node"], row["name"]) for row in declines] == [("gpu05", "inlet_c")]
+
+
 def test_a_plugins_rule_is_listed_and_tuned_for_a_host_list(with_plugin, tmp_path):
     assert "One of the BMC's sensors" in with_plugin("list", "rules").stdout
     policy = tmp_path / "policy.yaml"

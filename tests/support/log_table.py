@@ -74,8 +74,10 @@ def session_ids(db, *args, **options):
 
 
 def facts(*args, **options):
-    """What a report says, with the input and line of each finding."""
+    """What a report says, with the input and line of each finding, but not the inputs' shape."""
     whole = report(*args, **options)
+    for row in whole["sections"].get("coverage", {}).get("inputs", []):
+        del row["format"], row["lines"]
     return whole["status"], whole["sections"]
 
 

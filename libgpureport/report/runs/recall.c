@@ -10,7 +10,7 @@ static size_t affordable_runs(const struct facts *facts)
 {
     uint64_t lines = 1;
     for (uint32_t source = 1; source <= facts->sources.entries.count; source++)
-        lines += facts_input(facts, source)->lines;
+        lines += facts_input(facts, source)->lines_read;
     return lines < MOST_LINES / MOST_RUNS ? MOST_RUNS : (size_t)(MOST_LINES / lines);
 }
 
