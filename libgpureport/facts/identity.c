@@ -147,7 +147,9 @@ static void merge_homonym(struct merger *merger, struct node *node)
     const struct text base = without_mark(node->name);
     struct node *first = find_machine(merger, base);
 
-    if (!first || overlap_of(first, node) != OVERLAP_NONE ||
+    if (!first) /* the mark is part of the user's name for it */
+        return;
+    if (overlap_of(first, node) != OVERLAP_NONE ||
         !may_be_homonyms(node->name, first->collected_s, node->collected_s))
         give_name(merger, node, base);
     else if (node->hostname && first->hostname && !string_equal(node->hostname, first->hostname))

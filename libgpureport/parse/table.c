@@ -8,6 +8,7 @@ bool table_split(struct parse *parse, struct text line, char separator, struct c
 {
     struct csv *csv = &parse->csv;
     struct buffer plain = {.arena = &parse->context->arena};
+    const bool may_hold_commas = separator != ',' || text_find_byte(line, '"') != TEXT_NOT_FOUND;
 
     if (text_has(line, NO_BREAK_SPACE)) {
         for (struct text before; text_split(line, NO_BREAK_SPACE, &before, &line);)
@@ -23,7 +24,7 @@ bool table_split(struct parse *parse, struct text line, char separator, struct c
 
     for (size_t i = 0; row->items && i < csv->fields.count; i++) {
         const struct text cell = csv->fields.items[i] = text_trim(csv->fields.items[i]);
-        const size_t comma = separator != ',' && cell.size && is_digit(cell.data[0])
+        const size_t comma = may_hold_commas && cell.size && is_digit(cell.data[0])
                                  ? text_find_byte(cell, ',')
                                  : TEXT_NOT_FOUND;
         if (comma != TEXT_NOT_FOUND)

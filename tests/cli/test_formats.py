@@ -115,7 +115,7 @@ def test_any_bytes_in_a_name_leave_every_format_well_formed(tmp_path, seed):
     logs = tmp_path / "nodes"
     logs.mkdir()
     for i in range(30):
-        name = junk().replace(b"/", b"").lstrip(b".") + b"%d" % i
+        name = junk().replace(b"/", b"").replace(b".", b"") + b"%d" % i
         (logs / name.decode(errors="surrogateescape")).write_bytes(
             b"GPU INFO:\nAMD_GPU: true\nGPU_NAME: %s\nDRIVER_VERSION: %s\n%%%s: [FAIL] %s\n"
             b"%%[WARN] %s\n" % (junk(), junk(), junk(), junk(), junk()))

@@ -112,3 +112,8 @@ def test_a_file_with_a_labelled_nodes_uuids_is_that_nodes(tmp_path):
     files = save(tmp_path, {"fleet.log": labelled("gpu01", *health(1)),
                             "smi.csv": text(health(1, ecc=1))})
     assert stored_and_direct(tmp_path, *files) == {"gpu01": "2 ecc"}
+
+
+def test_a_number_sign_in_the_users_names_joins_no_nodes(tmp_path):
+    files = save(tmp_path, {"box#2": text([ROW]), "box#3": text([ROW, XID])})
+    assert stored_and_direct(tmp_path, *files) == {"box#2": "1", "box#3": "1 xid"}

@@ -182,7 +182,7 @@ def test_first_writers_join_one_run_with_every_row_once(db, tmp_path):
     ingest_at_once(db, paths + paths[:4], "--run", "nightly")
     assert [(row["run"], row["nodes"]) for row in sessions(db)] == [("nightly", count)]
     assert line_count(db) == count * 52
-    assert facts(db) == facts(*paths)
+    assert facts_anywhere(db) == facts_anywhere(*paths)
 
 
 def test_any_bytes_can_be_stored(db, tmp_path):

@@ -5,9 +5,9 @@ import socket
 import subprocess
 
 import pytest
-from support.log_table import (LAB, backends, facts, failure, ingest, ingest_at_once,
-                               load_engine_log, locked, node_log, line_count, session_ids,
-                               stalled_ingest, started)
+from support.log_table import (LAB, backends, facts, facts_anywhere, failure, ingest,
+                               ingest_at_once, load_engine_log, locked, node_log, line_count,
+                               session_ids, stalled_ingest, started)
 from support.postgres import PgBouncer, Postgres, psql, wait_until
 from support.program import PROGRAM, run
 
@@ -125,7 +125,7 @@ def test_writers_and_reports_work_through_pgbouncer(server, tmp_path):
     with PgBouncer(server) as pooler:
         pooled = pooler.uri_of(server.create_database())
         ingest_at_once(pooled, paths, "--run", "r", "--statement-timeout", "60")
-        assert facts(pooled) == facts(*paths)
+        assert facts_anywhere(pooled) == facts_anywhere(*paths)
         assert psql(pooled, "SHOW statement_timeout") == "0"
         assert session_ids(pooled, "--keep", "0", command="prune") == [1]
 

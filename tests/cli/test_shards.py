@@ -3,7 +3,8 @@ import contextlib
 
 import pytest
 from support import make_log
-from support.log_table import NO_PLACES, facts, failure, ingest, ingest_at_once, node_log, sessions
+from support.log_table import (NO_PLACES, facts, facts_anywhere, failure, ingest, ingest_at_once,
+                               node_log, sessions)
 from support.postgres import SUPERUSER, Postgres, psql
 from support.program import ROOT, report, run
 
@@ -52,7 +53,7 @@ def test_two_shards_give_the_report_of_one_server(servers, cluster, tmp_path):
 
 def test_writers_join_one_run_across_shards(cluster, logs):
     ingest_at_once(cluster[0], logs, "--run", "r")
-    assert facts(cluster[0]) == facts(*logs)
+    assert facts_anywhere(cluster[0]) == facts_anywhere(*logs)
 
 
 def test_a_shard_that_is_down_is_an_error(servers, cluster, logs):

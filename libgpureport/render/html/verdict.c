@@ -180,7 +180,7 @@ void html_verdict(struct page *page, const struct document *document, size_t abo
     write_headline(page, document);
     write_tally(page, document);
     html_put(page, "</div>\n");
-    if (document->coverage && !has_map)
+    if (document->coverage)
         html_put(page, "<p class=\"coverage\">%s</p>\n", document->coverage);
     for (size_t i = 0; i < document->notices.count; i++)
         html_put(page, "<p class=\"note warn\">%s</p>\n", document->notices.items[i]);
