@@ -20,7 +20,7 @@
 #define READ_ONLY ";IFEXISTS=TRUE;ACCESS_MODE_DATA=r"
 #define PATH_BYTES (PATH_MAX + 64)
 #define GAP_LABEL                                                                                  \
-    "gpureport:event" /* of a row that holds an event, as docs/log-table.md describes */
+    "gpureport:event" /* of a row that holds an event, as gpureport-formats(5) describes */
 
 struct h2_export {
     const char *path, *jar;

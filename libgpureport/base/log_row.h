@@ -11,7 +11,7 @@ struct log_row {
     struct text line_steps; /* as in base/steps.h, to the places of a message's further lines */
 };
 
-/* The label of a row that says where an ingest read the rows after it. docs/log-table.md has it. */
+/* The label of a row that says where an ingest read the rows after it: gpureport-formats(5). */
 #define PLACES_LABEL "gpureport:places"
 
 /* Returns 0 or, to stop, the context's error. */

@@ -1,6 +1,6 @@
 /*
  * The log table, in PostgreSQL or SQLite: list, read, append, prune. It parses no message.
- * Functions return 0 or the context's error. docs/log-table.md describes the tables.
+ * Functions return 0 or the context's error. gpureport-formats(5) describes the tables.
  */
 #ifndef STORE_STORE_H
 #define STORE_STORE_H

@@ -55,7 +55,8 @@ none of them, and adds four tables. With *--sessions-table* _NAME_ they are
 gpureport\_NAME\_schema and so on, so that two log tables can share a schema.
 
 *gpureport\_schema*(version)
-	Holds 1. A database with a higher version is refused, untouched.
+	Holds 2. An ingest raises 1 to 2, and leaves the stored rows alone. A database
+	with a higher version is refused, untouched.
 
 *gpureport\_runs*(run\_key, name, session\_id)
 	Each ingested session's name, or the digest of its content.
@@ -71,7 +72,15 @@ gpureport\_NAME\_schema and so on, so that two log tables can share a schema.
 Rows of a CSV export or store text log are stored as they are, except that NUL
 bytes are dropped and bytes that are not UTF-8 become U+FFFD. Other inputs become
 the engine's own stdout, stderr and transition rows wherever those say
-everything. Anything else goes in a row labelled *gpureport:event*, whose node\_id
+everything. Since version 2, one row holds up to 64 KiB of a node's lines, and
+those of an input that names no node are labelled *gpureport:implied*.
+
+Since version 2, a row labelled *gpureport:places* says where the rows after it
+were read. Its second line is the input's name. Its first has a word for each
+row: the step from the line before to the row's first line, and after commas the
+steps to its further lines. 1\*4 is four steps of 1.
+
+Anything else goes in a row labelled *gpureport:event*, whose node\_id
 is node-NAME, or cli without a usable name. Its message is a kind and then
 members, separated by tabs:
 

@@ -153,6 +153,17 @@ def test_format_1_stays_readable():
         "GPU-9531985d-5d9d-c9f8-1818-e811892f9021", 61000, 67, 590.25)
 
 
+def test_format_2_stays_readable():
+    whole = report("node", "gpu01", FIXTURES / "gpu/collector-v2.log")
+    node = whole["sections"]["node"]
+    assert (whole["status"], whole["complete"], whole["warnings"]) == ("ok", True, [])
+    assert [(gpu["serial"], gpu["nvlinks_active"]) for gpu in node["gpus"]] == [
+        ("1650824001130", 18), ("1650824001131", 18)]
+    assert [(port["subject"], port["rate_gbps"]) for port in node["ports"]] == [("mlx5_0/1", 400)]
+    assert [(event["code"], event["time"]) for event in node["events"]] == [
+        (13, "2026-12-30T22:39:53Z")]
+
+
 def test_collect_runs_the_script_here_and_the_node_option_wins(tmp_path):
     output = run("collect", env=make_node(tmp_path, NVIDIA="healthy")).stdout
     assert kinds(section("gpu-summary", stdin=output)) == [H100]

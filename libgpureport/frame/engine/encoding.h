@@ -1,4 +1,4 @@
-/* The row for an entry that the engine has no row for. docs/engine-logs.md fixes the format. */
+/* The row for an entry that the engine has no row for. gpureport-formats(5) fixes the format. */
 #ifndef FRAME_ENGINE_ENCODING_H
 #define FRAME_ENGINE_ENCODING_H
 
