@@ -20,6 +20,11 @@ struct arena_block {
     struct arena_block *previous, *next;
 };
 
+struct arena_spare {
+    struct arena_spare *next;
+    size_t size;
+};
+
 void arena_fail(struct arena *arena)
 {
     for (; arena; arena = arena->parent)
@@ -63,10 +68,26 @@ void arena_release(struct arena *arena, void *memory)
         free(unlink_block(arena, memory));
 }
 
+void arena_recycle(struct arena *arena, void *memory, size_t size)
+{
+    struct arena_spare *spare = memory;
+    if (!SHARES_CHUNKS || size > LARGEST_SHARED_BYTES) {
+        arena_release(arena, memory);
+    } else if (size >= sizeof *spare) {
+        *spare = (struct arena_spare){arena->spares, size};
+        arena->spares = spare;
+    }
+}
+
 static char *take(struct arena *arena, size_t size, size_t alignment)
 {
     if (!SHARES_CHUNKS || size > LARGEST_SHARED_BYTES)
         return arena_resize(arena, NULL, size);
+    struct arena_spare *spare = arena->spares;
+    if (spare && size <= spare->size && size * 2 >= spare->size) {
+        arena->spares = spare->next;
+        return (char *)spare;
+    }
     if (arena->left < size + alignment) {
         arena->next = arena_resize(arena, NULL, CHUNK_BYTES);
         arena->left = arena->next ? CHUNK_BYTES : 0;

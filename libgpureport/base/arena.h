@@ -14,6 +14,7 @@ struct arena {
     struct arena_block *blocks;
     char *next;
     size_t left;
+    struct arena_spare *spares;
     bool failed;
 };
 
@@ -24,6 +25,8 @@ void *arena_array(struct arena *arena, size_t count, size_t size);
 char *arena_copy(struct arena *arena, const char *bytes, size_t size);
 /* NULL gives NULL. */
 char *arena_string(struct arena *arena, const char *string);
+/* Takes back what arena_alloc() gave, for the next allocation of about that size. */
+void arena_recycle(struct arena *arena, void *memory, size_t size);
 
 /* Like realloc and free, for memory that grows or dies early. The arena frees what is left. */
 void *arena_resize(struct arena *arena, void *memory, size_t size);

@@ -7,15 +7,10 @@
 
 static bool add_field(struct csv *csv, size_t start, size_t size)
 {
-    if (csv->fields.count == csv->fields.capacity || csv->fields.count == csv->starts.capacity) {
-        struct arena *arena = csv->bytes.arena;
-        const size_t count = csv->fields.count;
-        if (!vector_make_room(arena, &csv->fields.items, &csv->fields.capacity, count,
-                              sizeof *csv->fields.items) ||
-            !vector_make_room(arena, &csv->starts.items, &csv->starts.capacity, count,
-                              sizeof *csv->starts.items))
-            return false;
-    }
+    csv->starts.count = csv->fields.count;
+    if (!VECTOR_HAS_ROOM(csv->bytes.arena, &csv->fields) ||
+        !VECTOR_HAS_ROOM(csv->bytes.arena, &csv->starts))
+        return false;
     csv->starts.items[csv->fields.count] = start;
     csv->fields.items[csv->fields.count++].size = size;
     return true;

@@ -27,10 +27,9 @@ bool number_take_int(struct text *text, int64_t *value)
         return false;
     int64_t magnitude = 0;
     for (size_t i = start; i < end; i++) {
-        const int digit = text->data[i] - '0';
-        if (magnitude > (INT64_MAX - digit) / 10)
+        if (__builtin_mul_overflow(magnitude, 10, &magnitude) ||
+            __builtin_add_overflow(magnitude, text->data[i] - '0', &magnitude))
             return false;
-        magnitude = magnitude * 10 + digit;
     }
     *value = text->data[0] == '-' ? -magnitude : magnitude;
     *text = text_from(*text, end);

@@ -11,7 +11,8 @@ size_t text_find_last(struct text text, char byte)
 bool text_starts_nocase(struct text text, const char *prefix)
 {
     for (size_t i = 0; prefix[i]; i++)
-        if (i == text.size || to_lower(text.data[i]) != to_lower(prefix[i]))
+        if (i == text.size ||
+            (text.data[i] != prefix[i] && to_lower(text.data[i]) != to_lower(prefix[i])))
             return false;
     return true;
 }

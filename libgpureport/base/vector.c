@@ -4,22 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool vector_make_room(struct arena *arena, void *items_address, size_t *capacity, size_t count,
-                      size_t item_size)
+bool vector_grow(struct arena *arena, void *items_address, size_t *capacity, size_t item_size)
 {
     /* memcpy reads and writes the typed pointer without breaking the aliasing rules. */
     char *items;
     memcpy(&items, items_address, sizeof items);
-    if (count == *capacity) {
-        const size_t larger = count ? count * 2 : item_size > sizeof items ? 2 : 8;
-        items = arena_resize(arena, items,
-                             larger > SIZE_MAX / item_size ? SIZE_MAX : larger * item_size);
-        if (!items)
-            return false;
-        memcpy(items_address, &items, sizeof items);
-        *capacity = larger;
-    }
-    memset(items + count * item_size, 0, item_size);
+    const size_t larger = *capacity ? *capacity * 2 : item_size > sizeof items ? 2 : 8;
+    items =
+        arena_resize(arena, items, larger > SIZE_MAX / item_size ? SIZE_MAX : larger * item_size);
+    if (!items)
+        return false;
+    memcpy(items_address, &items, sizeof items);
+    *capacity = larger;
     return true;
 }
 

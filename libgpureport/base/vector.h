@@ -2,6 +2,8 @@
 #ifndef BASE_VECTOR_H
 #define BASE_VECTOR_H
 
+#include <string.h>
+
 #include "base/arena.h"
 
 #define VECTOR(type)                                                                               \
@@ -10,19 +12,21 @@
         size_t count, capacity;                                                                    \
     }
 
+#define VECTOR_HAS_ROOM(arena, vector)                                                             \
+    ((vector)->count < (vector)->capacity ||                                                       \
+     vector_grow((arena), &(vector)->items, &(vector)->capacity, sizeof *(vector)->items))
+
 /* A pointer to a new, zeroed last item, or NULL. Evaluates `vector` more than once. */
 #define VECTOR_ADD(arena, vector)                                                                  \
-    (vector_make_room((arena), &(vector)->items, &(vector)->capacity, (vector)->count,             \
-                      sizeof *(vector)->items)                                                     \
-         ? &(vector)->items[(vector)->count++]                                                     \
+    (VECTOR_HAS_ROOM(arena, vector)                                                                \
+         ? (memset(&(vector)->items[(vector)->count], 0, sizeof *(vector)->items),                 \
+            &(vector)->items[(vector)->count++])                                                   \
          : NULL)
 
 /* Appends `value`; a failure is left to the arena to report. */
 #define VECTOR_PUSH(arena, vector, value)                                                          \
-    (vector_make_room((arena), &(vector)->items, &(vector)->capacity, (vector)->count,             \
-                      sizeof *(vector)->items)                                                     \
-         ? (void)((vector)->items[(vector)->count++] = (value))                                    \
-         : (void)0)
+    (VECTOR_HAS_ROOM(arena, vector) ? (void)((vector)->items[(vector)->count++] = (value))         \
+                                    : (void)0)
 
 /* Not stable: `compare` must break ties, or the output would depend on the C library. */
 #define VECTOR_SORT(vector, compare)                                                               \
@@ -46,8 +50,7 @@
 
 typedef VECTOR(const char *) string_vector;
 
-bool vector_make_room(struct arena *arena, void *items_address, size_t *capacity, size_t count,
-                      size_t item_size);
+bool vector_grow(struct arena *arena, void *items_address, size_t *capacity, size_t item_size);
 void vector_sort(void *items, size_t count, size_t item_size,
                  int (*compare)(const void *, const void *));
 

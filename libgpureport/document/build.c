@@ -111,7 +111,8 @@ struct slot {
     struct context *context; /* NULL if there is no such cell */
     struct cell *field;      /* of a group; or else, of a row: */
     struct part *table;
-    uint32_t *index, above;
+    uint32_t *index;
+    size_t column;
     bool is_in_last_row;
 };
 
@@ -134,14 +135,24 @@ static struct slot find_slot(gpureport_block *block, const char *key)
                      "a row has no column '%s'; declare it with gpureport_add_column()", key);
         return (struct slot){0};
     }
-    return (struct slot){
-        *row_cell(row, (size_t)column),
-        part->context,
-        NULL,
-        part,
-        &row->cells[column],
-        part->rows.count > 1 ? part->rows.items[part->rows.count - 2]->cells[column] : 0,
-        part->rows.count && row == part->rows.items[part->rows.count - 1]};
+    return (struct slot){*row_cell(row, (size_t)column),
+                         part->context,
+                         NULL,
+                         part,
+                         &row->cells[column],
+                         (size_t)column,
+                         part->rows.count && row == part->rows.items[part->rows.count - 1]};
+}
+
+/* Rows repeat those just above them so often that sharing their cells saves most of the memory. */
+enum { ROWS_THAT_SHARE = 6 };
+
+/* The index of its column's cell so many rows above the last; or 0, that of the unknown cell. */
+static uint32_t cell_above(const struct slot *slot, size_t distance)
+{
+    const size_t count = slot->table->rows.count;
+    return distance < count ? slot->table->rows.items[count - 1 - distance]->cells[slot->column]
+                            : 0;
 }
 
 static bool cells_equal(const struct cell *a, const struct cell *b)
@@ -162,9 +173,14 @@ static void put(const struct slot *slot)
         return;
     table->cells.count -= table->last_cell_owner == slot->index;
     table->last_cell_owner = NULL;
-    *slot->index = slot->above;
-    if (cells_equal(&slot->value, &table->cells.items[*slot->index]))
-        return;
+    *slot->index = 0;
+    for (size_t distance = 1; distance <= ROWS_THAT_SHARE; distance++) {
+        const uint32_t above = cell_above(slot, distance);
+        if (cells_equal(&slot->value, &table->cells.items[above])) {
+            *slot->index = above;
+            return;
+        }
+    }
     struct cell *cell = VECTOR_ADD(&slot->context->arena, &table->cells);
     if (cell) {
         *cell = slot->value;
@@ -174,14 +190,15 @@ static void put(const struct slot *slot)
     }
 }
 
-/* Rows repeat the text of the row above so often that sharing it saves most of the copies. */
 static const char *keep_text(const struct slot *slot, const char *text)
 {
-    const struct cell *above = slot->table ? &slot->table->cells.items[slot->above] : NULL;
-    if (above && above->kind == CELL_TEXT && string_equal(above->text, text))
-        return above->text;
-    if (above && string_equal(above->display, text))
-        return above->display;
+    for (size_t distance = 1; text && slot->table && distance <= ROWS_THAT_SHARE; distance++) {
+        const struct cell *above = &slot->table->cells.items[cell_above(slot, distance)];
+        if (above->kind == CELL_TEXT && string_equal(above->text, text))
+            return above->text;
+        if (string_equal(above->display, text))
+            return above->display;
+    }
     return slot->context ? arena_string(&slot->context->arena, text) : NULL;
 }
 

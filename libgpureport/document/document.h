@@ -66,7 +66,7 @@ struct part {
     VECTOR(struct hint) hints;
     VECTOR(struct part *) columns; /* a table's columns, or a group's fields */
     VECTOR(struct row *) rows;     /* a table's */
-    /* A table's. A cell that equals the one above is not kept again, and the first is unknown. */
+    /* A table's. A cell that equals one just above is not kept again, and the first is unknown. */
     VECTOR(struct cell) cells;
     const uint32_t *last_cell_owner;
     VECTOR(struct part *) children; /* a group's */

@@ -72,7 +72,6 @@ struct facts {
     struct map measurements_by_key;
     measurement_vector joint_measurements; /* of tests that span nodes */
     size_t machine_count;
-    device_vector spare_devices;
     struct gpu_use spare_use;
 
     /* facts_merge() puts these three in natural order, with groups before their nodes. */

@@ -62,20 +62,17 @@ struct node *facts_find_node(const struct facts *facts, struct text name)
 
 struct device *node_new_device(struct facts *facts, struct node *node, enum vendor vendor)
 {
-    device_vector *spare = &facts->spare_devices;
-    struct device *device = spare->count ? spare->items[--spare->count]
-                                         : ARENA_NEW(&facts->context->arena, struct device);
+    struct device *device = ARENA_NEW(&facts->context->arena, struct device);
 
     if (device)
-        *device = (struct device){
-            .node = node, .observed = device->observed, .use = &gpu_unused, .vendor = vendor};
+        *device = (struct device){.node = node, .use = &gpu_unused, .vendor = vendor};
     return device;
 }
 
 void facts_drop_device(struct facts *facts, struct device *device)
 {
-    device->observed.count = 0; /* its room is used again too */
-    VECTOR_PUSH(&facts->context->arena, &facts->spare_devices, device);
+    observations_release(&facts->context->arena, &device->observed);
+    arena_recycle(&facts->context->arena, device, sizeof *device);
 }
 
 struct device *node_port(struct facts *facts, struct node *node, struct text name)

@@ -7,7 +7,15 @@ bool origin_is_later(struct origin a, struct origin b)
     return a.source != b.source ? a.source > b.source : a.line > b.line;
 }
 
-/* Room for a few lies in the arena next to its device, and is never given back. */
+void observations_release(struct arena *arena, const struct observations *observed)
+{
+    if (observed->capacity > FEW_OBSERVATIONS)
+        arena_release(arena, observed->items);
+    else if (observed->capacity)
+        arena_recycle(arena, observed->items, observed->capacity * sizeof *observed->items);
+}
+
+/* Room for a few lies in the arena, next to its device. */
 static bool make_room(struct arena *arena, struct observations *observed, uint32_t count)
 {
     if (count <= observed->capacity)
@@ -20,10 +28,12 @@ static bool make_room(struct arena *arena, struct observations *observed, uint32
             : arena_resize(arena, can_resize ? observed->items : NULL, capacity * sizeof *items);
     if (!items)
         return false;
-    if (!can_resize && observed->count)
+    if (!can_resize && observed->count) {
         memcpy(items, observed->items, observed->count * sizeof *items);
+        observations_release(arena, observed);
+    }
     observed->items = items;
-    observed->capacity = capacity;
+    observed->capacity = (uint16_t)capacity;
     return true;
 }
 
@@ -31,13 +41,14 @@ void observe(struct arena *arena, struct observations *observed, struct observat
 {
     const struct observation *known = observed_at(observed, observation.attribute);
     const uint32_t at = known ? (uint32_t)(known - observed->items) : observed->count;
-    const uint32_t count = observed->count + !known;
+    const uint32_t count = observed->count + (known ? 0U : 1U);
 
     if ((known && origin_is_later(known->origin, observation.origin)) ||
         !make_room(arena, observed, count))
         return;
     observed->items[at] = observation;
-    observed->count = count;
+    observed->count = (uint16_t)count;
+    observed->maybe_known |= observation_bit(observation.attribute);
 }
 
 void observations_forget(struct observations *observed, enum attribute_id attribute)

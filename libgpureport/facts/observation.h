@@ -28,7 +28,8 @@ enum { FEW_OBSERVATIONS = 4 };
 /* Zero is none. With no capacity the items are borrowed, and are copied before a change. */
 struct observations {
     struct observation *items;
-    uint32_t count, capacity;
+    uint16_t count, capacity;
+    uint32_t maybe_known; /* by observation_bit(), so that asking for what is not costs no search */
 };
 
 /* The one order of merging: the later time wins, then the later place. */
@@ -42,11 +43,20 @@ static inline bool origin_is_same_line(struct origin a, struct origin b)
 /* Keeps it, unless a later one of its attribute is known. */
 void observe(struct arena *arena, struct observations *observed, struct observation observation);
 void observations_forget(struct observations *observed, enum attribute_id attribute);
+/* Gives back their room, which must not be used again. */
+void observations_release(struct arena *arena, const struct observations *observed);
+
+static inline uint32_t observation_bit(enum attribute_id attribute)
+{
+    return UINT32_C(1) << attribute % 32;
+}
 
 /* NULL if it is unknown. */
 static inline const struct observation *observed_at(const struct observations *observed,
                                                     enum attribute_id attribute)
 {
+    if (!(observed->maybe_known & observation_bit(attribute)))
+        return NULL;
     for (uint32_t i = 0; i < observed->count; i++)
         if (observed->items[i].attribute == attribute)
             return &observed->items[i];

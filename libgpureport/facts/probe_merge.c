@@ -363,6 +363,7 @@ static void judge_probes(struct facts *facts, struct node *node)
     }
     node->probed |= node->bus_scanned || node->gpus.count ||
                     (node->problem.severity && node->problem.kind == PROBLEM_PROBE);
+    arena_recycle(arena, probing, sizeof *probing);
     node->probing = NULL;
 }
 

@@ -86,16 +86,18 @@ static int read_stray(struct frame_input *input, struct clush *clush, struct tex
     return 0;
 }
 
-/* Points `labelled` at the label's nodes. Returns false if it names none. */
-static bool choose_nodes(struct frame_input *input, struct clush *clush, struct text label,
-                         struct text text, uint64_t line)
+/* Points `labelled` at the label's nodes, of which `member` is a known one. False if it names none.
+ */
+static bool choose_nodes(struct frame_input *input, struct clush *clush, struct member *member,
+                         struct text label, struct text text, uint64_t line)
 {
-    struct member *member = roster_find(&clush->roster, label);
     if (!member && label_is_name(label))
         member = roster_add_label(input, &clush->roster, label, text);
     if (member) {
         if (member->implied && line_opens_probe(text))
             member->implied = false;
+        if (clush->labelled.count == 1 && clush->labelled.items[0] == member)
+            return true;
         glue_learn(&clush->glue, label);
         buffer_clear(&clush->labelled_set);
         clush->labelled.count = 0;
@@ -118,16 +120,17 @@ static int read_labelled(struct frame_input *input, struct clush *clush, struct 
     for (;;) {
         struct text label, text;
         const bool has_label = label_split(rest, &label, &text);
+        struct member *known = has_label ? roster_find(&clush->roster, label) : NULL;
         if (rest.size == line->text.size && !clush->header_lines &&
-            !(has_label && text.size &&
-              (roster_find(&clush->roster, label) || label_is_typical(label))) &&
+            !(known ? rest.size > label.size + 1
+                    : has_label && text.size && label_is_typical(label)) &&
             frame_yields(input, line, BETWEEN_OUTPUTS))
             return 0;
         if (!has_label)
             return read_stray(input, clush, rest, line->number);
         if (clush_is_tool(label))
             return read_status(input, clush, text, line->number);
-        if (!choose_nodes(input, clush, label, text, line->number))
+        if (!choose_nodes(input, clush, known, label, text, line->number))
             return context_status(input->context) ? context_status(input->context)
                                                   : read_stray(input, clush, rest, line->number);
         const bool doubtful = clush->labelled.count && clush->labelled.items[0]->implied;

@@ -37,6 +37,10 @@ static size_t find_label_after_value(const struct glue *glue, struct text text)
 /* Where the label of another node starts, if `text` ends in one that is stuck to some output. */
 static size_t find_stuck_label(const struct glue *glue, struct text own, struct text text)
 {
+    /* A label and what it is stuck to take four bytes at least, unlike the end of "Link 12". */
+    for (size_t back = 1; back <= 4; back++)
+        if (back > text.size || text.data[text.size - back] == ' ')
+            return TEXT_NOT_FOUND;
     for (size_t size = text.size < 64 ? text.size - 1 : 63; size >= 3; size--) {
         if (!(glue->name_sizes >> size & 1))
             continue;

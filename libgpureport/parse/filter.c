@@ -66,9 +66,10 @@ static void add_lone_byte(struct filter *filter, unsigned char byte, parser_set 
         filter->by_lone_bytes[bits] |= bits >> at & 1 ? parser : 0;
 }
 
-static void add_part(struct filter *filter, struct arena *arena, const char *words,
+static void add_part(struct filter *filter, struct arena *arena, const struct opener *opener,
                      parser_set parser)
 {
+    const char *words = opener->words;
     const size_t size = strlen(words);
     if (size == 1)
         add_lone_byte(filter, (unsigned char)words[0], parser);
@@ -76,7 +77,10 @@ static void add_part(struct filter *filter, struct arena *arena, const char *wor
         filter->unfiltered |= parser;
     for (uint8_t at = 0; size >= SHORTEST_WORD && at < PIECE_BYTES; at++)
         add_candidate(filter, arena, &filter->by_piece[hash_piece(words + at, PIECE_BYTES)],
-                      (struct candidate){.words = words, .parser = parser, .offset = at});
+                      (struct candidate){.words = words,
+                                         .parser = parser,
+                                         .offset = at,
+                                         .starts_word = opener->starts_word});
 }
 
 void filter_init(struct filter *filter, struct arena *arena, const struct parser *const *parsers,
@@ -88,7 +92,10 @@ void filter_init(struct filter *filter, struct arena *arena, const struct parser
     for (size_t i = 0; i < count; i++) {
         const parser_set parser = UINT64_C(1) << i;
         for (const struct opener *opener = parsers[i]->openers; opener && opener->words; opener++)
-            (opener->anywhere ? add_part : add_start)(filter, arena, opener->words, parser);
+            if (opener->anywhere)
+                add_part(filter, arena, opener, parser);
+            else
+                add_start(filter, arena, opener->words, parser);
         for (const struct field *field = parsers[i]->headings; field && field->name; field++)
             add_start(filter, arena, field->name, parser);
     }
@@ -131,7 +138,8 @@ static parser_set try_piece(const struct filter *filter, struct text line, size_
 {
     const struct candidate *all = filter->candidates.items;
     for (const struct candidate *it = &all[head]; it->chain & ~found; it = &all[it->next])
-        if (at >= it->offset && has_words_at(line, at - it->offset, it->words, false))
+        if (at >= it->offset && has_words_at(line, at - it->offset, it->words, false) &&
+            !(it->starts_word && at > it->offset && is_letter(line.data[at - it->offset - 1])))
             found |= it->parser;
     return found;
 }

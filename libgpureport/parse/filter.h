@@ -17,6 +17,7 @@ struct candidate {
     parser_set parser, chain; /* its own, and with those of the candidates that follow */
     uint16_t next;            /* 0 ends the chain */
     uint8_t offset;           /* of the piece in the words */
+    bool starts_word;
 };
 
 struct filter {

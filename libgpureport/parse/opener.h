@@ -15,8 +15,9 @@ struct opener {
      * it. */
     const char *pattern;
     int meaning[3];
-    bool anywhere; /* they need not start the line, and are one byte or at least five */
-    bool telling;  /* only a node's tool prints this, so what stands before it is a label */
+    bool anywhere;    /* they need not start the line, and are one byte or at least five */
+    bool starts_word; /* but no letter stands before them, so that "default" holds no "fault" */
+    bool telling;     /* only a node's tool prints this, so what stands before it is a label */
 };
 
 /* A list of them ends at {0}. The arguments after the sample name further members. */

@@ -24,7 +24,7 @@
     "(?:errors|faults|failures)(?= *[:=] *[1-9])|(?<!\\S)[1-9]\\d* (?:errors|faults|failures)"
 
 #define SOUNDS(words) "(?i)" BEFORE NOT_DENIED "(?:" words ")" AFTER NOT_NIL
-#define WORD(word) HOLDS(word, word)
+#define WORD(word) HOLDS(word, word, .starts_word = true)
 
 /* These only let lines through the filter, in any case and with any ending. */
 static const struct opener words[] = {

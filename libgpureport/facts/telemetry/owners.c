@@ -18,7 +18,8 @@ void node_fill(struct telemetry *telemetry, struct node *node, int64_t count,
         struct device *gpu = telemetry_new_gpu(telemetry, node, pattern->vendor);
         if (!gpu)
             return;
-        gpu->observed = (struct observations){pattern->observed.items, pattern->observed.count, 0};
+        gpu->observed = pattern->observed;
+        gpu->observed.capacity = 0;
         gpu->mode = pattern->mode;
         gpu->listed = true;
     }
