@@ -18,11 +18,13 @@ void packer_cut(struct packer *packer)
         packer->last_size[i] = SIZE_MAX;
 }
 
-static inline bool pack(struct packer *packer, struct record record, const struct text *texts,
-                        size_t count)
+/* Every line comes here. Unrolled for its caller's texts, most of which are empty. */
+__attribute__((always_inline)) static inline bool pack(struct packer *packer, struct record record,
+                                                       const struct text *texts, size_t count)
 {
     struct buffer *block = &packer->block;
     size_t most = sizeof record;
+#pragma GCC unroll 8
     for (size_t i = 0; i < count; i++)
         most += sizeof(uint32_t) + texts[i].size;
     if (block->capacity - block->size <= most && !buffer_reserve(block, most))
@@ -31,11 +33,13 @@ static inline bool pack(struct packer *packer, struct record record, const struc
     size_t at = block->size + sizeof record;
     if (at + FETCH_AHEAD_BYTES < block->capacity)
         __builtin_prefetch(block->data + at + FETCH_AHEAD_BYTES, 1);
+#pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {
         const struct text text = texts[i];
         const size_t marked_size = text.data ? text.size + 1 : 0; /* NULL is not the empty text */
         if (marked_size == packer->last_size[i] &&
-            (!text.data || memcmp(text.data, block->data + packer->last_at[i], text.size) == 0))
+            (!text.data ||
+             text_same_name(text, (struct text){block->data + packer->last_at[i], text.size})))
             continue;
         const uint32_t size = text.data ? (uint32_t)text.size : NULL_TEXT;
         record.changed |= (uint8_t)(1U << i);

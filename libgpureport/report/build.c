@@ -20,6 +20,8 @@ int gpureport_compare(gpureport *report, const gpureport *older)
 int report_conclude(gpureport *report)
 {
     struct context *context = &report->context;
+    if (report->step == STEP_EMITTING)
+        return context_status(context);
     report->facts.run.inputs = report->inputs;
     facts_merge(&report->facts);
     /* The collector's readings become samples only where there is a history for them to join. */

@@ -58,7 +58,8 @@ bool report_start_parser_thread(gpureport *report, struct parser_thread *parsers
                                 const char *source)
 {
     /* Sections are fed on the caller's thread, an ingest takes rows, and reads may be nested. */
-    if (report->fed_sections.count || report->sink.row || report->parser_thread)
+    if (report->fed_sections.count || report->sink.row || report->parser_thread ||
+        report->shares_processors)
         return false;
     parser_thread_start(parsers, &report->context, &report->sink, source);
     report->parser_thread = parsers;

@@ -1,8 +1,5 @@
 #include "report/parser_thread.h"
 
-#include <sched.h>
-#include <signal.h>
-
 #include "base/limits.h"
 #include "base/options.h"
 
@@ -29,20 +26,6 @@ static void *take_blocks(void *user)
     }
     pthread_mutex_unlock(&parsers->lock);
     return NULL;
-}
-
-/* The thread starts with every signal blocked, so that the host's handlers never run on it. */
-static bool run(struct parser_thread *parsers)
-{
-    cpu_set_t allowed;
-    sigset_t all, usual;
-    sigfillset(&all);
-    if ((sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) < 2) ||
-        pthread_sigmask(SIG_SETMASK, &all, &usual) != 0)
-        return false;
-    const bool started = pthread_create(&parsers->thread, NULL, take_blocks, parsers) == 0;
-    pthread_sigmask(SIG_SETMASK, &usual, NULL);
-    return started;
 }
 
 /* Stops the source and the frame. The target's own message is the one that is kept. */
@@ -93,7 +76,7 @@ static int pass_straight(struct parser_thread *parsers, const struct entry *entr
         fail_with_target(parsers);
     if (parsers->passed_bytes < THREAD_AFTER_BYTES &&
         (parsers->passed_bytes += sizeof *entry + entry->text.size) >= THREAD_AFTER_BYTES)
-        parsers->is_running = run(parsers);
+        parsers->is_running = thread_start(&parsers->thread, take_blocks, parsers);
     return context_status(&parsers->context);
 }
 

@@ -6,9 +6,8 @@
 #ifndef REPORT_PARSER_THREAD_H
 #define REPORT_PARSER_THREAD_H
 
-#include <pthread.h>
-
 #include "base/packer.h"
+#include "base/thread.h"
 
 enum { QUEUED_BLOCKS = 4 };
 

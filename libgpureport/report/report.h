@@ -74,6 +74,8 @@ struct gpureport {
     const gpureport *older;
     struct runs *runs;
     const gpureport *parent; /* the report, if this handle reads another of its runs */
+    bool has_plugins;        /* so that run calls the host's code */
+    bool shares_processors;  /* with another run that is being read */
     struct document document;
     VECTOR(struct fact_view) fact_views;
 };

@@ -33,7 +33,8 @@ static void walk(gpureport *report, run_list *earlier)
 {
     struct context *context = &report->context;
     struct runs *runs = report->runs;
-    const struct walker walker = {.visit = judge, .user = runs, .with_plugins = true};
+    const struct walker walker = {
+        .visit = judge, .user = runs, .concludes = true, .with_plugins = true};
     const size_t warnings = context->warnings.count, dropped = context->warnings_dropped;
     const size_t affordable = affordable_runs(&report->facts);
 

@@ -69,5 +69,6 @@ int runs_note_recent(gpureport *report)
     struct recent_runs recent_runs = {&report->facts,
                                       .since_s = report->facts.run.start_s - length_s};
     return runs_walk(report, &report->runs->list,
-                     &(struct walker){is_recent, remember_run, &recent_runs, .with_plugins = true});
+                     &(struct walker){is_recent, remember_run, &recent_runs, .concludes = true,
+                                      .with_plugins = true});
 }

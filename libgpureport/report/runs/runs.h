@@ -41,9 +41,11 @@ struct runs {
 struct walker {
     /* Optional: false passes the run by unread. */
     bool (*wants)(void *user, const struct listed_run *listed);
-    /* Gets the run as it was read, before its facts are merged. A failure stays on the run. */
+    /* Gets the run as it was read, or already concluded if it `concludes`. A failure stays on it.
+     */
     void (*visit)(void *user, gpureport *run, const struct listed_run *listed);
     void *user;
+    bool concludes;
     bool with_plugins;    /* their findings count */
     bool needs_every_run; /* so the report is incomplete without one */
 };
@@ -69,7 +71,7 @@ void runs_sort(run_list *list);
 gpureport *run_new(gpureport *report, bool with_plugins);
 /* Visits each run in the list's order. One that cannot be read costs a warning. */
 int runs_walk(gpureport *report, const run_list *list, const struct walker *walker);
-/* Reads the run into the report itself. */
+/* Reads the run into this very handle. */
 int runs_adopt(gpureport *report, const struct listed_run *listed);
 
 /* Gives a run that has been read its time. */

@@ -131,7 +131,11 @@ int runs_visit_others(gpureport *report)
     struct context *context = &report->context;
     struct runs *runs = report->runs;
     struct visit visit = {.report = report};
-    const struct walker walker = {is_in_range, judge, &visit, .with_plugins = true,
+    const struct walker walker = {is_in_range,
+                                  judge,
+                                  &visit,
+                                  .concludes = true,
+                                  .with_plugins = true,
                                   .needs_every_run = true};
     if (runs_note_recent(report) || !runs->list.count || !has_visitor(report))
         return context_status(context);

@@ -7,7 +7,7 @@
 #include "frame/engine/rows.h"
 #include "frame/engine/spool.h"
 #include "parse/dispatch.h"
-#include "report/runs/runs.h"
+#include "report/runs/ahead.h"
 
 struct walk {
     gpureport *report;
@@ -46,7 +46,7 @@ static void add_plugins(gpureport *run, const gpureport *report)
         const bool keeps_lines = definition->feed && !section->author->declares_attributes;
         if ((definition->start || (!keeps_lines && !section->user)) &&
             !report_find_section(run, text_of(definition->name)))
-            gpureport_add_section(run, definition, section->user);
+            run->has_plugins |= gpureport_add_section(run, definition, section->user) == 0;
     }
 }
 
@@ -194,18 +194,28 @@ static int open_database(struct walk *walk, const char *database)
     return show_progress(walk, NULL, 0, 0);
 }
 
-static void take_step(struct walk *walk, const struct listed_run *listed)
+/* NULL fails the report. */
+static gpureport *read_in_turn(struct walk *walk, const struct listed_run *listed, bool has_company)
 {
-    struct context *context = &walk->report->context;
-    const struct walker *walker = walk->walker;
-    gpureport *run =
-        open_database(walk, listed->database) ? NULL : run_new(walk->report, walker->with_plugins);
+    gpureport *run = open_database(walk, listed->database)
+                         ? NULL
+                         : run_new(walk->report, walk->walker->with_plugins);
     if (!run)
-        return;
+        return NULL;
     run->context.progress = show_progress;
     run->context.progress_user = walk;
-    if (read_run(run, walk->store, listed) == 0)
-        walker->visit(walker->user, run, listed);
+    run->shares_processors = has_company;
+    read_run(run, walk->store, listed);
+    return run;
+}
+
+static void visit_run(struct walk *walk, gpureport *run, const struct listed_run *listed)
+{
+    struct context *context = &walk->report->context;
+    if (!run)
+        return;
+    if (!context_status(&run->context))
+        walk->walker->visit(walk->walker->user, run, listed);
 
     /* The caller's mistake, or a lack of memory, is no fault of this run. */
     const int error = context_status(&run->context);
@@ -218,13 +228,41 @@ static void take_step(struct walk *walk, const struct listed_run *listed)
     gpureport_free(run);
 }
 
+/* The first at or after `at` that the walker wants, or the list's count. */
+static size_t next_wanted(const struct walker *walker, const run_list *list, size_t at)
+{
+    while (at < list->count && walker->wants && !walker->wants(walker->user, &list->items[at]))
+        at++;
+    return at < list->count ? at : list->count;
+}
+
+/* Takes the run at `done` and the one after it, and moves on past both. */
+static void take_two_steps(struct walk *walk, const run_list *list)
+{
+    struct context *context = &walk->report->context;
+    const struct listed_run *listed = &list->items[walk->done];
+    const size_t next = next_wanted(walk->walker, list, walk->done + 1);
+    struct read_ahead ahead = {0};
+
+    if (next < list->count)
+        read_ahead_start(&ahead, walk->report, &list->items[next], walk->walker);
+    visit_run(walk, read_in_turn(walk, listed, ahead.run), listed);
+    gpureport *run = read_ahead_end(&ahead, !context_status(context));
+    walk->done = next;
+    if (next == list->count || context_status(context))
+        return;
+    listed = &list->items[next];
+    visit_run(walk, run ? run : read_in_turn(walk, listed, false), listed);
+    walk->done = next_wanted(walk->walker, list, next + 1);
+}
+
 int runs_walk(gpureport *report, const run_list *list, const struct walker *walker)
 {
     struct context *context = &report->context;
     struct walk walk = {.report = report, .walker = walker, .total = list->count};
-    for (; walk.done < walk.total && !context_status(context); walk.done++)
-        if (!walker->wants || walker->wants(walker->user, &list->items[walk.done]))
-            take_step(&walk, &list->items[walk.done]);
+    walk.done = next_wanted(walker, list, 0);
+    while (walk.done < walk.total && !context_status(context))
+        take_two_steps(&walk, list);
     store_close(walk.store);
     if (walk.warning_count > 1)
         context_warn(context, (struct place){0},
