@@ -69,3 +69,15 @@ size_t unicode_width(struct text text)
     }
     return width;
 }
+
+struct text unicode_with_plain_spaces(struct buffer *room, struct text text)
+{
+    for (struct text before; text_split(text, "\u00a0", &before, &text);) {
+        buffer_add(room, before);
+        buffer_add_byte(room, ' ');
+    }
+    if (!room->size)
+        return text;
+    buffer_add(room, text);
+    return buffer_text(room);
+}

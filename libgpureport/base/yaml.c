@@ -3,6 +3,7 @@
 #include <yaml.h>
 
 #include "base/limits.h"
+#include "base/unicode.h"
 
 struct anchor {
     struct yaml value;
@@ -81,6 +82,17 @@ static const char *anchor_of(const yaml_event_t *event)
     return (const char *)name;
 }
 
+static const char *keep_scalar(struct arena *arena, const yaml_event_t *event)
+{
+    struct buffer room = {.arena = arena};
+    struct text text = {(const char *)event->data.scalar.value, event->data.scalar.length};
+    if (event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE)
+        text = text_trim(unicode_with_plain_spaces(&room, text));
+    const char *kept = arena_copy(arena, text.data, text.size);
+    buffer_release(&room);
+    return kept;
+}
+
 /* Reads the value that starts at the current event. */
 static bool load(struct loader *loader, struct yaml *value, size_t depth)
 {
@@ -99,8 +111,7 @@ static bool load(struct loader *loader, struct yaml *value, size_t depth)
     loader->deepest = 0;
     value->line = (uint32_t)event->start_mark.line + 1;
     if (event->type == YAML_SCALAR_EVENT)
-        value->text = arena_copy(loader->arena, (const char *)event->data.scalar.value,
-                                 event->data.scalar.length);
+        value->text = keep_scalar(loader->arena, event);
     else
         value->kind = event->type == YAML_SEQUENCE_START_EVENT ? YAML_LIST : YAML_MAPPING;
     if (!account(loader, 1, depth) ||

@@ -68,6 +68,7 @@ struct reading quantity_of(struct text value)
 struct reading gpu_index_of(struct text value)
 {
     int64_t index;
+    text_chop(&value, ".0"); /* as pandas writes a column that has an empty cell */
     return number_parse_int(value, &index) && index >= 0 && index < LIMIT_GPUS_PER_NODE
                ? reading_of((double)index)
                : (struct reading){0};

@@ -1,8 +1,7 @@
 #include "parse/table.h"
 
+#include "base/unicode.h"
 #include "facts/telemetry.h"
-
-#define NO_BREAK_SPACE "\u00a0"
 
 bool table_split(struct parse *parse, struct text line, char separator, struct cells *row)
 {
@@ -10,12 +9,7 @@ bool table_split(struct parse *parse, struct text line, char separator, struct c
     struct buffer plain = {.arena = &parse->context->arena};
     const bool may_hold_commas = separator != ',' || text_find_byte(line, '"') != TEXT_NOT_FOUND;
 
-    if (text_has(line, NO_BREAK_SPACE)) {
-        for (struct text before; text_split(line, NO_BREAK_SPACE, &before, &line);)
-            buffer_printf(&plain, "%.*s ", TEXT_ARGS(before));
-        buffer_add(&plain, line);
-        line = buffer_text(&plain);
-    }
+    line = unicode_with_plain_spaces(&plain, line);
     csv->separator = separator;
     *row = (struct cells){0};
     if (csv_split(csv, line) && csv->fields.count <= COLUMNS_MAX)

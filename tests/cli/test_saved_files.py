@@ -197,3 +197,16 @@ def test_an_endless_row_is_refused_under_a_memory_cap(start, cause):
                           capture_output=True, timeout=60)
     assert (done.returncode, done.stdout) == (3, b"")
     assert cause in done.stderr.decode()
+
+
+def test_an_index_that_was_saved_with_a_point_is_read():
+    table = ("index, name, ecc.errors.uncorrected.volatile.total\n"
+             "0.0, NVIDIA A40, 0\n1.0, NVIDIA A40, 2\n")
+    [found] = program.section("findings", stdin=table)["evidence"]
+    assert (found["rule"], found["subject"]) == ("ecc", "gpu1")
+
+
+def test_a_pasted_policy_may_have_no_break_spaces(tmp_path):
+    (tmp_path / "policy.yaml").write_text("nodes:\n  - {gpus: 1, model: H100\u00a080GB\u00a0}\n")
+    assert program.report("--policy", tmp_path / "policy.yaml",
+                          stdin="NVIDIA H100 80GB HBM3, 81559 MiB, 550.54.15\n")["status"] == "ok"

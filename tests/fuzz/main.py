@@ -33,9 +33,11 @@ GROUPS = {
                      "srun clush pdsh dshbak clubak parallel compose headings",
                      "fixtures/fan-out/*.log fixtures/fan-out/*/gpu01 fixtures/fuzz/fan-out/*",
                      "frame/**/*"),
-    "gpu": Group("plain auto", "fixtures/gpu/*.log fixtures/findings/*.log",
+    "gpu": Group("plain auto", "fixtures/gpu/*.log fixtures/findings/*.log fixtures/fuzz/gpu/*",
                  "parse/nvidia/* parse/amd/* parse/intel/* parse/probe/* parse/kernel/* "
                  "parse/network/* parse/check*", ("", "findings,fleet,gpu-summary,inventory")),
+    "burn-in": Group("plain auto", "fixtures/burn-in/*.log fixtures/fuzz/gpu/burn-in.log",
+                     "parse/burn_in/* parse/check*", ("findings,measurements",)),
     "slurm": Group("plain", "fixtures/cluster/**/*.* fixtures/topology/**/*.*",
                    "parse/slurm/* facts/slurm/*", ("cluster", "topology", "inventory")),
     "telemetry": Group("plain", "fixtures/inventory/*.* fixtures/utilization/**/*.* "

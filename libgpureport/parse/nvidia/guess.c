@@ -190,7 +190,8 @@ enum certainty nvidia_guess_columns(const struct cells *row, struct columns *col
     memset(columns->items, 0, row->count * sizeof *columns->items);
 
     const size_t first = assign(columns, &survey, SHAPE_TIMESTAMP, COLUMN_AS(NONE, TIME)) ? 1 : 0;
-    if (first < row->count && gpu_index_of(row->items[first]).known)
+    if (first < row->count && gpu_index_of(row->items[first]).known &&
+        !text_has(row->items[first], ".")) /* 8.0 is a compute capability */
         columns->items[first] = COLUMN(INDEX);
     const bool branded = assign(columns, &survey, SHAPE_BRANDED_NAME, COLUMN(NAME));
     const bool named = branded || assign(columns, &survey, SHAPE_NAME, COLUMN(NAME));
