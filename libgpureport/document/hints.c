@@ -3,7 +3,8 @@
 
 static bool names_columns(const char *hint)
 {
-    static const char *const hints[] = {"label", "value", "series", "state", "parts", "select", "fold"};
+    static const char *const hints[] = {"label", "value",  "series", "state",
+                                        "parts", "select", "fold"};
     for (size_t i = 0; i < COUNT_OF(hints); i++)
         if (string_equal(hints[i], hint))
             return true;

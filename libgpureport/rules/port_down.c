@@ -146,7 +146,9 @@ static void raise_missing(struct inspection *inspection, const string_vector *wa
 /* A list that was cut off lacks ports that the node has. */
 static bool lists_all_ports(const struct node *node)
 {
-        return !node_unread(node, AREA_NETWORK) && (!node->problem.severity || node->problem.kind == PROBLEM_PROBE);}
+    return !node_unread(node, AREA_NETWORK) &&
+           (!node->problem.severity || node->problem.kind == PROBLEM_PROBE);
+}
 
 static void inspect_ports(struct inspection *inspection, const struct port_peers *peers)
 {

@@ -59,7 +59,7 @@ static const struct field csv_keys[] = {
 /* The "GPU: N" whose indented lines are being read. */
 struct amd_entry {
     struct reading index;
-        size_t gpu_indent;
+    size_t gpu_indent;
     struct tree tree;
 };
 
@@ -108,7 +108,8 @@ static bool amd_smi_line(struct parse *parse, const struct line *line)
     if (!(entry = parse_find_state(parse, &amd_smi_parser)) || line->is_stderr)
         return false;
     if (indent > entry->gpu_indent)
-        return set_key(parse, entry->index, field_named(keys, tree_add(&entry->tree, indent, key)), value);
+        return set_key(parse, entry->index, field_named(keys, tree_add(&entry->tree, indent, key)),
+                       value);
     end_entry(parse);
     return false;
 }

@@ -115,10 +115,12 @@ static bool is_node_heading(struct text cell)
 static bool is_other_field(struct text heading)
 {
     static const char *const starts[] = {
-        "accounting.", "clocks.", "clocks_", "compute_mode", "display_", "driver_model.", "ecc.",
-        "encoder.", "enforced.", "fabric.", "fan.speed", "gsp.", "inforom.", "memory.", "mig.",
-        "module.", "pci.", "pcie.", "platform.", "power.", "power_smoothing.", "pstate",
-        "remapped_rows.", "retired_pages.", "temperature.", "utilization.", "vgpu_"};
+        "accounting.",      "clocks.", "clocks_",        "compute_mode",   "display_",
+        "driver_model.",    "ecc.",    "encoder.",       "enforced.",      "fabric.",
+        "fan.speed",        "gsp.",    "inforom.",       "memory.",        "mig.",
+        "module.",          "pci.",    "pcie.",          "platform.",      "power.",
+        "power_smoothing.", "pstate",  "remapped_rows.", "retired_pages.", "temperature.",
+        "utilization.",     "vgpu_"};
 
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (text_starts(heading, starts[i]))

@@ -83,8 +83,8 @@ static void end_document(struct parse *parse)
     if (document && !document->is_whole) {
         if (!document->is_stated)
             full_query_end_gpu(parse, &document->query);
-                tool_note_garbled(parse, "nvidia-smi's XML is cut short or garbled");
-}
+        tool_note_garbled(parse, "nvidia-smi's XML is cut short or garbled");
+    }
     parse_release(parse, &nvidia_xml_parser);
     parse_drop_state(parse, &nvidia_xml_parser);
 }
