@@ -27,8 +27,8 @@ static const char *format_of(const struct given_flag *given)
     for (size_t i = 0; key && i < sizeof formats / sizeof *formats; i++)
         if (starts_with(key, formats[i]) && key[strlen(formats[i])] == '.')
             return formats[i];
-    return strcmp(given->flag->name, "color") == 0 && strcmp(given->value, "always") == 0 ? "text"
-                                                                                          : NULL;
+    const bool is_color = strcmp(given->flag->name, "color") == 0 && given->value;
+    return is_color && strcmp(given->value, "always") == 0 ? "text" : NULL;
 }
 
 static const char *why_unused(const struct invocation *invocation, gpureport *report,

@@ -13,7 +13,7 @@
     }
 
 #define VECTOR_HAS_ROOM(arena, vector)                                                             \
-    ((vector)->count < (vector)->capacity ||                                                       \
+    (((vector)->items && (vector)->count < (vector)->capacity) ||                                  \
      vector_grow((arena), &(vector)->items, &(vector)->capacity, sizeof *(vector)->items))
 
 /* A pointer to a new, zeroed last item, or NULL. Evaluates `vector` more than once. */

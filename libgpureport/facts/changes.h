@@ -25,7 +25,7 @@ void changes_add_settings(struct arena *arena, change_vector *changes, const str
 /* How many GPUs its own tools or else its exporter list; unknown if there may be more. */
 struct reading changes_gpu_count(const struct node *node);
 /* The device on the node of another run: the same card, or else the one in its place; or NULL. */
-const struct device *changes_counterpart(const struct node *other, const struct device *device);
+const struct device *changes_counterpart(const struct node *old, const struct device *device);
 /* "fleet.db, session 12, collected 2026-01-30 10:00:00 UTC" */
 void changes_write_run(struct buffer *out, const struct facts *facts);
 

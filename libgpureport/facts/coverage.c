@@ -111,7 +111,8 @@ static bool was_read_since(const struct node *node, const struct unread *unread)
 
 static void merge_node(const struct facts *facts, struct node *node)
 {
-    for (const struct node *machine = node; machine; machine = machine->namesake)
+    note_machine(facts, node, node);
+    for (const struct node *machine = node->namesake; machine; machine = machine->namesake)
         note_machine(facts, node, machine);
     if (node->gpus.count || node->bus_scanned)
         node->checked_areas |= 1U << AREA_GPUS;

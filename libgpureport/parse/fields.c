@@ -7,7 +7,7 @@
 
 struct column field_named(const struct field *fields, struct text name)
 {
-    const char first = to_lower(name.size ? name.data[0] : '\0');
+    const char first = to_lower(*(name.size ? name.data : ""));
 
     while (fields->name &&
            !(to_lower(fields->name[0]) == first && text_is_nocase(name, fields->name)))

@@ -53,7 +53,8 @@ def test_each_input_says_what_it_was_taken_for_and_how_much_was_understood(tmp_p
     (tmp_path / "a").write_text(BARE + "up 4 days\n")
     (tmp_path / "b").write_text(nvidia("n1", 2) + labelled("n1", "hello", "world"))
     inputs = section("coverage", "a", "b", FIXTURES / "engine/lab.sqlite", cwd=tmp_path)["inputs"]
-    assert [tuple(row.values()) for row in inputs[:2]] == [("a", "plain", 4, 3), ("b", "clush", 6, 4)]
+    assert [tuple(row.values()) for row in inputs[:2]] == [
+        ("a", "plain", 4, 3), ("b", "clush", 6, 4)]
     assert inputs[2]["format"] == "log-table" and inputs[2]["lines_read"] > 0
 
 
@@ -112,7 +113,8 @@ def test_require_and_optional_come_from_flags_and_per_host_from_the_policy(tmp_p
     assert unknown(log, "--policy", policy) == (["a1"], "unknown")
     assert unknown(log, "--policy", policy, "--optional", "ecc") == ([], "ok")
     policy.write_text("nodes:\n- require: eec\n")
-    assert "policy:2: require: 'eec' is no area" in run("--policy", policy, stdin=log, exit=2).stderr
+    refusal = run("--policy", policy, stdin=log, exit=2).stderr
+    assert "policy:2: require: 'eec' is no area" in refusal
 
 
 @pytest.mark.parametrize("args", [["--require", "eec"], ["--optional", ""],
@@ -152,7 +154,8 @@ def test_what_most_nodes_print_is_usual_whatever_its_stamp_and_figures():
 
 
 def test_a_line_that_a_rule_of_the_policy_takes_is_told_once(tmp_path):
-    (tmp_path / "p").write_text("rules:\n- {name: psu, pattern: faulty, severity: fail, message: x}")
+    (tmp_path / "p").write_text(
+        "rules:\n- {name: psu, pattern: faulty, severity: fail, message: x}")
     found = judge(healthy() + labelled("ok2", "psu2 is faulty"), "--policy", tmp_path / "p")
     assert brief(found["findings"]) == [("psu", "fail", "ok2")]
 
@@ -167,7 +170,8 @@ def test_with_fewer_nodes_coverage_lists_such_lines():
 
 
 @pytest.mark.parametrize("args", [
-    ["--partition", "gpu"], ["--segment", "4"], ["--window", "24h"], ["-s", "fleet", "--cluster", "east"],
+    ["--partition", "gpu"], ["--segment", "4"], ["--window", "24h"],
+    ["-s", "fleet", "--cluster", "east"],
     ["-s", "findings", "--state", "idle"], ["--session", "3"], ["--schema", "logs"],
     ["--node", "n9"], ["--date-order", "dmy"], ["--since", "2026-01-01"],
     ["--prometheus-tenant", "a"], ["--h2-jar", FIXTURES / "README.md"], ["--color", "always"],

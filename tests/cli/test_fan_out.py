@@ -75,8 +75,9 @@ def test_a_real_playbook_prints_and_logs_the_same_report(fan_out, expected, tmp_
 
 
 def test_real_pdsh_glues_output_that_lacks_a_final_newline(fan_out):
-    log = fan_out("pdsh", "pdsh -R exec -w gpu[01-03] printf 'GPU INFO:\\nNVIDIA A40, 46068 MiB'"
-                  "', 550.54.15, 8.6'")
+    # One node at a time: side by side, pdsh can also part a last line from its label.
+    log = fan_out("pdsh", "pdsh -f 1 -R exec -w gpu[01-03] printf 'GPU INFO:\\nNVIDIA A40, '"
+                  "'46068 MiB, 550.54.15, 8.6'")
     assert [(gpu["node"], gpu["count"], gpu["arch"]) for gpu in fleet(stdin=log)["gpus"]] == [
         (node, 1, "8.6") for node in ("gpu01", "gpu02", "gpu03")]
 

@@ -64,7 +64,8 @@ def test_sweeps_in_any_order_give_the_planted_episodes_from_files_and_tables(fle
     for log in fleet.logs:
         ingest(db, log)
     stored = history(db)
-    assert [row["time"] for row in stored.pop("runs")] == [row["time"] for row in direct.pop("runs")]
+    assert [row["time"] for row in stored.pop("runs")] == [
+        row["time"] for row in direct.pop("runs")]
     assert stored == direct
 
 
@@ -105,7 +106,8 @@ def test_since_until_and_nodelist_choose(fleet):
     (check("a", "FAIL"), check("a", "SKIP"), check("a", "OK")),
     (nvidia("a", driver="535.54.03") + healthy(), nvidia("a", driver="535.54.03"),
      nvidia("a") + healthy()),
-    ("".join(queried(node, "vbios_version", "96.00.0" + vbios) for node, vbios in zip("abc", "122")),
+    ("".join(queried(node, "vbios_version", "96.00.0" + vbios)
+             for node, vbios in zip("abc", "122")),
      "".join(nvidia(node, 1) for node in "abc"),
      "".join(queried(node, "vbios_version", "96.00.02") for node in "abc")),
 ], ids=["area", "node", "check", "skipped", "peers", "setting"])
@@ -160,7 +162,8 @@ def test_todays_policy_judges_old_runs_even_from_a_pipe(tmp_path):
 
 
 def test_a_decline_is_told_from_scatter(tmp_path):
-    rates = {"falls": [480, 478, 470, 455, 440, 431, 420], "calm": [480, 476, 483, 479, 474, 481, 477],
+    rates = {"falls": [480, 478, 470, 455, 440, 431, 420],
+             "calm": [480, 476, 483, 479, 474, 481, 477],
              "noisy": [500, 400, 480, 330, 390, 320, 380], "rises": range(400, 470, 10)}
     paths = write_days(tmp_path, *("".join(labelled(node, f"%busbw = {values[day]} GB/s")
                                            for node, values in rates.items()) for day in range(7)))

@@ -190,7 +190,8 @@ def test_a_policy_that_is_not_there_is_named(tmp_path):
 def test_a_plugins_rule_can_be_named_once_the_plugin_is_loaded(tmp_path):
     plugin, policy = tmp_path / "infiniband.so", tmp_path / "policy.yaml"
     subprocess.run(["cc", "-shared", "-fPIC", f"-I{ROOT}/libgpureport/include", "-o", plugin,
-                    ROOT / "fixtures/released-1.0/infiniband.c", f"-L{BUILD}", "-lgpureport"], check=True)
+                    ROOT / "fixtures/released-1.0/infiniband.c", f"-L{BUILD}", "-lgpureport"],
+                   check=True)
     policy.write_text("severity:\n  ib-port-down: warn\n")
     log = (ROOT / "fixtures/released-1.0/fabric.log").read_text()
     assert judge(log, "--plugin", plugin, "--policy", policy)["status"] == "warn"

@@ -52,7 +52,8 @@ def test_the_report_shows_the_earliest_time_of_what_it_holds():
     (collected("n1", -1), collected("n1", whole=False), [("unreachable", "fail", "n1")]),
     (collected("n2", -1) + down("n1"), collected("n1"), []),
     (collected("n1", -1), collected("n2") + down("n1"), [("unreachable", "fail", "n1")]),
-    (collected("n1", -1, more=["%disk: [FAIL] full"]), collected("n1", more=["%disk: [OK] 4%"]), []),
+    (collected("n1", -1, more=["%disk: [FAIL] full"]),
+     collected("n1", more=["%disk: [OK] 4%"]), []),
 ], ids=["a rotated log", "a reset", "a narrower query", "an earlier run", "a cut run, then a whole",
         "a whole run, then a cut", "a retry", "down since", "a check that passes now"])
 def test_the_newer_wins_in_either_order(files, old, new, found):
@@ -104,9 +105,11 @@ def random_run(rng, hours):
     log = collected("n0", hours)
     for node in rng.sample(["n1", "n2", "n3", "n4"], 3):
         log += down(node) if rng.random() < 0.15 else collected(
-            node, hours, ecc=rng.choice([0, 0, None, rng.randint(1, 9)]), gpus=rng.choice([2, 2, 3]),
+            node, hours, ecc=rng.choice([0, 0, None, rng.randint(1, 9)]),
+            gpus=rng.choice([2, 2, 3]),
             whole=rng.random() > 0.1,
-            failure=rng.choice([None] * 6 + ["No devices were found", "nvidia-smi: command not found"]),
+            failure=rng.choice([None] * 6 + ["No devices were found",
+                                             "nvidia-smi: command not found"]),
             more=rng.choice([[], [], ["%disk: [OK] fine"], ["%disk: [FAIL] full"],
                              ["dmesg: read kernel buffer failed: Operation not permitted"],
                              [f"[{hours + 200}.000000] NVRM: Xid (PCI:0000:17:00): 48, pid=1"]]))

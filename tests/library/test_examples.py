@@ -143,8 +143,8 @@ def test_four_built_in_sections_work_as_a_plugin(installed, tmp_path):
         f"gpureport_add_section(report, &{stem}_section, 0)" for stem in stems) + "; }")
     copy = installed.plugin(tmp_path / "all.c", "all.so", "-D_GNU_SOURCE", "-I", tmp_path,
                             *(tmp_path / "sections").glob("*.c"), "-Wl,--no-as-needed", "-lm")
-    ours, theirs = (command(installed.program, "--plugin", copy, EXAMPLES / "fleet/health.log", "-s",
-                            ",".join(prefix + name for name in names)).stdout
+    ours, theirs = (command(installed.program, "--plugin", copy, EXAMPLES / "fleet/health.log",
+                            "-s", ",".join(prefix + name for name in names)).stdout
                     for prefix in ("", "my-"))
     assert ours == theirs and "Summary: " in ours
 

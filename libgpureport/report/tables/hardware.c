@@ -144,8 +144,9 @@ static void read_fact(struct fact_view *view, struct fact_item item)
 {
     const struct observation *observation = item.it;
     const struct attribute *attribute = facts_attribute(view->facts, observation->attribute);
-    const struct device *device = attribute->subject == SUBJECT_NODE ? NULL : item.owner;
-    const struct node *node = device ? device->node : item.owner;
+    const bool is_nodes = attribute->subject == SUBJECT_NODE;
+    const struct device *device = is_nodes ? NULL : item.owner;
+    const struct node *node = is_nodes ? item.owner : device->node;
     fact_text(view, "node", node->name);
     fact_subject(view, device);
     fact_text(view, "attribute", attribute->key);

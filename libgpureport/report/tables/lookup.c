@@ -116,7 +116,7 @@ static bool open_table(gpureport *report, const char *function, const char *name
                      function);
     else if (source->view)
         refresh(source->view);
-    return context_status(&report->context) == 0;
+    return (source->view || source->part) && context_status(&report->context) == 0;
 }
 
 static size_t row_count(struct source source)
