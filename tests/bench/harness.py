@@ -134,7 +134,8 @@ class Bench:
                       f"{at_most} x, {memory_mib} MiB",
                       own <= at_most * other and peak < memory_mib)
 
-    def scale(self, name: str, small: Command, large: Command) -> Result:
+    def scale(self, name: str, small: Command, large: Command,
+              memory_mib: int | None = None) -> Result:
         """`large` has ten times the nodes of `small`."""
         # One short run falls in a single quiet or busy spell, where a long one spans several.
         *bases, grown = self.time(*[small] * (1 if self.quick else 5), large, rounds=3)
@@ -142,8 +143,10 @@ class Bench:
         base_peak, grown_peak = peak_mib(small), peak_mib(large)
         return Result(name, f"{seconds(grown)} ({grown / base:.1f} x), "
                             f"{grown_peak:.0f} MiB ({grown_peak / base_peak:.1f} x)",
-                      f"a tenth of the nodes: {seconds(base)}, {base_peak:.0f} MiB", "12 x",
-                      grown <= 12 * base and grown_peak <= 12 * base_peak)
+                      f"a tenth of the nodes: {seconds(base)}, {base_peak:.0f} MiB",
+                      f"12 x, {memory_mib} MiB" if memory_mib else "12 x",
+                      grown <= 12 * base and grown_peak <= 12 * base_peak
+                      and not (memory_mib and grown_peak >= memory_mib))
 
 
 @dataclass(frozen=True)

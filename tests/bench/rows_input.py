@@ -59,7 +59,8 @@ def scale_sections(bench: Bench) -> Iterator[Result]:
     for name in SECTIONS:
         yield bench.scale(f"{bench.nodes * 10:,} nodes, section {name}",
                           bench.command("-s", name, small.path),
-                          bench.command("-s", name, large.path))
+                          bench.command("-s", name, large.path),
+                          memory_mib=400 if name == "inventory" else None)
 
 
 def scale_formats(bench: Bench) -> Iterator[Result]:
