@@ -115,3 +115,40 @@ int format1_match_inputs(struct store *store, struct store_batch *batch)
     }
     return context_status(store->context);
 }
+
+static int take_collection_time(void *user, const struct text *cells)
+{
+    int64_t *latest_us = user;
+    struct text before, written;
+    struct timestamp time;
+    if (text_split(cells[0], "GPUREPORT_TIME: ", &before, &written) &&
+        timestamp_parse(text_trim(text_head(written, text_find_byte(written, '\n'))),
+                        DATE_ORDER_UNKNOWN, &time) == TIMESTAMP_OK &&
+        time.utc_us > *latest_us)
+        *latest_us = time.utc_us;
+    return 0;
+}
+
+int format1_order_session(struct store *store, struct store_session *session)
+{
+    const int64_t day_us = INT64_C(24) * 3600 * MICROSECONDS_PER_SECOND;
+    const char *id = sql_value(store, session->id);
+    int64_t found = 0, collected_us = 0;
+    if (sql_number(store, (struct query){.sql = FIND_SESSIONS "s.id = $1", .values = {id}},
+                   &found) ||
+        !found)
+        return context_status(store->context);
+    /* Of its first few nodes, so that a stale one is outvoted. */
+    sql_run(store,
+            (struct query){
+                .sql = "SELECT message FROM {logs} WHERE session_id = $1 AND message LIKE "
+                       "'%GPUREPORT_TIME: %' "
+                       "AND id < (SELECT min(first_id) + 2000 FROM {inputs} WHERE session_id = $1) "
+                       "ORDER BY id LIMIT 5",
+                .values = {id},
+                .row = take_collection_time,
+                .user = &collected_us});
+    if (collected_us && collected_us < session->order_us - day_us)
+        session->order_us = collected_us;
+    return context_status(store->context);
+}

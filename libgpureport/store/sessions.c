@@ -1,6 +1,7 @@
 /* Listing, measuring and removing sessions. */
 #include "base/number.h"
 #include "base/order.h"
+#include "store/format1.h"
 #include "store/runs.h"
 
 #define SESSION_COLUMNS "s.id, s.started_at, s.ended_at, s.workflow_name, s.status"
@@ -49,6 +50,8 @@ static int take_session(void *user, const struct text *cells)
                                     .status = keep(context, cells[CELL_STATUS]),
                                     .run = keep(context, cells[CELL_RUN]),
                                     .ingested = cells[CELL_RUN_KEY].data != NULL,
+                                    .start_is_unexplained =
+                                        cells[CELL_RUN_KEY].data && !cells[CELL_COMMAND].size,
                                     .start_is_given = text_is(cells[CELL_COMMAND], START_WAS_GIVEN),
                                     .node_count = -1};
     if (!number_parse_int(cells[CELL_ID], &session.id))
@@ -66,7 +69,9 @@ static int take_session(void *user, const struct text *cells)
 static int newest_first(const void *left, const void *right)
 {
     const struct store_session *a = left, *b = right;
-    const int order = ORDER(b->order_us, a->order_us);
+    int order = ORDER(b->order_us, a->order_us);
+    if (!order && a->start_is_unexplained && b->start_is_unexplained)
+        order = ORDER(b->started_us, a->started_us);
     return order ? order : ORDER(b->id, a->id);
 }
 
@@ -84,6 +89,9 @@ int store_list(struct store *store, store_sessions *sessions)
               "LEFT JOIN {runs} r ON r.session_id = s.id" BY_ID;
     struct listing listing = {.store = store, .sessions = sessions};
     sql_run(store, (struct query){.sql = sql, .row = take_session, .user = &listing});
+    for (size_t i = 0; i < sessions->count && !context_status(store->context); i++)
+        if (sessions->items[i].start_is_unexplained)
+            format1_order_session(store, &sessions->items[i]);
     VECTOR_SORT(sessions, newest_first);
     return context_status(store->context);
 }

@@ -22,10 +22,11 @@ struct store_session {
     int64_t started_us, ended_us;      /* those taken as UTC; 0 if unknown */
     int64_t order_us;                  /* what store_list() sorts by */
     const char *workflow, *status;
-    const char *run;     /* the name that its writers joined it by */
-    bool start_is_given; /* by a writer, whatever the log says */
-    bool ingested;       /* written by gpureport, which keeps a record of each input */
-    int64_t node_count;  /* after store_measure(); negative if unknown */
+    const char *run;           /* the name that its writers joined it by */
+    bool start_is_given;       /* by a writer, whatever the log says */
+    bool start_is_unexplained; /* ingested, with no word of where its start came from */
+    bool ingested;             /* written by gpureport, which keeps a record of each input */
+    int64_t node_count;        /* after store_measure(); negative if unknown */
 };
 
 typedef VECTOR(struct store_session) store_sessions;

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from support.fleet import nvidia
 from support.log_table import (LAB, collected, facts, facts_anywhere, ingest,
-                               is_postgres, node_log, sessions, sql)
+                               is_postgres, node_log, session_ids, sessions, sql)
 from support.postgres import psql
 from support.program import FIXTURES, report
 from support.sweeps import Fleet
@@ -101,3 +101,17 @@ def test_one_nodes_clock_does_not_date_the_run(db, odd):
             ingest(db, "--run", run, stdin=log)
     assert [(row["started_at"], row["ended_at"]) for row in sessions(db)] == [
         ("2026-01-30 10:00:02", "2026-01-30 10:00:07")] * 3
+
+
+def test_a_backfill_in_format_1_is_ordered_by_its_logs_times(db):
+    for day, check in [("03", "OK"), ("01", "FAIL"), ("02", "FAIL")]:
+        ingest(db, stdin=collected("a", f"2026-01-{day}T10:00:00Z", check))
+    # As format 1 left them: started when stored, and with no row of places.
+    sql(db, "UPDATE logs SET label = 'stdout' WHERE label = 'gpureport:places'")
+    sql(db, "UPDATE sessions SET started_at = '2026-02-01 09:00:00', command_line = NULL, "
+            "ended_at = '2026-02-01 09:00:00'")
+    assert session_ids(db) == [1, 3, 2]
+    assert session_ids(db, "--keep", "1", "--dry-run", command="prune") == [3, 2]
+    [episode] = report("history", db)["sections"]["history"]["episodes"]
+    assert (episode["first"], episode["runs"], episode["open"]) == (
+        "2026-01-01T10:00:00Z", 2, False)
