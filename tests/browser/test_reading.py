@@ -14,6 +14,19 @@ def test_a_search_finds_a_row_by_its_status(browser, example):
     assert [row[:2] for row in browser.rows("#transitions")] == [["Failed", "node-orion-r3-18"]]
 
 
+def test_a_host_list_finds_the_engines_steps(browser, example):
+    browser.open(example + "#transitions.q=orion-r1-[01-02]")
+    assert [row[1] for row in browser.rows("#transitions")] == [
+        "node-orion-r1-01", "node-orion-r1-02"]
+
+
+def test_a_diff_does_not_call_a_failing_node_ok(browser, tmp_path):
+    for name in ("old.log", "new.log"):
+        (tmp_path / name).write_text(listing(["n1"]) + "n1: %disk: [FAIL] full\n")
+    browser.open(page_of(tmp_path, "diff", tmp_path / "old.log", tmp_path / "new.log") + "#node=n1")
+    assert browser.texts("dialog .badge")[0] == "No worse than before"
+
+
 def test_the_cluster_offers_the_nodes_that_the_command_does(browser, example, example_arguments):
     fitting = report("-s", "cluster", "--set", "cluster.gpus=4", *example_arguments)
     names = [node["name"] for node in fitting["sections"]["cluster"]["nodes"]]

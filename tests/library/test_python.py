@@ -137,3 +137,24 @@ def test_ansible_prints_the_report_when_a_playbook_ends(environment, tmp_path):
     assert {row["actor"] for row in sections["transitions"]["transitions"]} == {"b", "node-a"}
     assert [(check["node"], check["name"]) for check in sections["check-results"]["checks"]] == [
         ("b", "disk"), ("b", "ntp"), ("node-a", "disk"), ("node-a", "ntp")]
+
+
+def test_a_callback_can_read_rows(python):
+    assert python("""
+        report, seen = Report(), []
+        report.on_progress(lambda *_: seen.append(report.rows("formats")[0]["name"]))
+        report.read(io.BytesIO(GPU.encode()))
+        print(seen[0], report.verdict().name)
+        """) == "text OK\n"
+
+
+@pytest.mark.skipif(not shutil.which("ansible-playbook"), reason="needs Ansible")
+def test_a_host_whose_probe_fails_in_silence_stays_in_the_report(environment, tmp_path):
+    (tmp_path / "play.yml").write_text(json.dumps([{
+        "hosts": "all", "gather_facts": False, "connection": "local", "tasks": [{
+            "raw": f"test {{{{ inventory_hostname }}}} != n3 && echo '{GPU}'",
+            "ignore_errors": True}]}]))
+    done = command("ansible-playbook", "-i", "n1,n2,n3", "play.yml", cwd=tmp_path, input="",
+                   env={**environment, "LC_ALL": "C.UTF-8", "HOME": str(tmp_path),
+                        "ANSIBLE_CALLBACKS_ENABLED": "gpureport.fleet.report"})
+    assert "3 nodes: 1 unknown, 2 ok" in done.stdout

@@ -181,8 +181,9 @@ class Report:
 
     def _cell(self, table: bytes | None, row: int, column: bytes) -> Cell:
         number = ctypes.c_double()
-        result = self._library.gpureport_fact_number(self._handle, table, row, column, number)
-        if result == 0:
+        read = self._library.gpureport_fact_number
+        if read(self._handle, table, row, column, None) == 0:
+            read(self._handle, table, row, column, number)
             return int(number.value) if number.value.is_integer() else number.value
         text = self._library.gpureport_fact_text(self._handle, table, row, column)
         return None if text is None else bytes(text).decode(errors="replace")

@@ -149,7 +149,10 @@ GPUREPORT_API ptrdiff_t gpureport_fact_count(gpureport *report, const char *tabl
 /* A text cell; NULL when it is unknown, or when there is no such cell (see gpureport_error). */
 GPUREPORT_API const char *gpureport_fact_text(gpureport *report, const char *table, size_t row,
                                               const char *column);
-/* A number cell. -ENODATA: it is unknown, and *value is left alone. */
+/*
+ * A number cell. -ENODATA: it is unknown, and *value is left alone. With a NULL `value` it only
+ * asks whether the cell is a number, and text gives -ENODATA too.
+ */
 GPUREPORT_API int gpureport_fact_number(gpureport *report, const char *table, size_t row,
                                         const char *column, double *value);
 

@@ -176,7 +176,8 @@ void html_verdict(struct page *page, const struct document *document, size_t abo
     const bool has_map = document->visit_nodes && document->subjects.count;
     const struct part *collected = has_map ? find_collection_time(document) : NULL;
 
-    html_put(page, "<section id=\"verdict\" class=\"verdict\"><div class=\"summary\">\n");
+    html_put(page, "<section id=\"verdict\" class=\"verdict%s\"><div class=\"summary\">\n",
+             wordings_for(document) == of_a_comparison ? " compares" : "");
     write_headline(page, document);
     write_tally(page, document);
     html_put(page, "</div>\n");

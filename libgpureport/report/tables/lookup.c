@@ -163,9 +163,11 @@ static bool part_value(const struct part *table, size_t row, const char *column,
     return cell.kind != CELL_UNKNOWN;
 }
 
+enum wanted { WANTS_TEXT, WANTS_NUMBER, WANTS_EITHER };
+
 /* Enters the call, and returns whether the cell is known. */
 static bool open_cell(gpureport *report, const char *function, const char *name, size_t row,
-                      const char *column, bool as_number, struct fact_value *value)
+                      const char *column, enum wanted wanted, struct fact_value *value)
 {
     struct source source;
     if (!open_table(report, function, name, &source))
@@ -173,10 +175,11 @@ static bool open_cell(gpureport *report, const char *function, const char *name,
     const bool is_inside = column && row < row_count(source);
     const bool known = is_inside && (source.view ? view_value(source.view, row, column, value)
                                                  : part_value(source.part, row, column, value));
-    if (known ? (value->kind == FACT_NUMBER) == as_number : is_inside && has_column(source, column))
+    if (known ? wanted == WANTS_EITHER || (value->kind == FACT_NUMBER) == (wanted == WANTS_NUMBER)
+              : is_inside && has_column(source, column))
         return known;
     context_fail(&report->context, -EINVAL, "the facts '%s' have no %s column '%s' in row %zu",
-                 name, as_number ? "number" : "text", column ? column : "", row);
+                 name, wanted == WANTS_TEXT ? "text" : "number", column ? column : "", row);
     return false;
 }
 
@@ -225,7 +228,7 @@ const char *gpureport_fact_text(gpureport *report, const char *table, size_t row
                                 const char *column)
 {
     struct fact_value value;
-    const char *text = open_cell(report, __func__, table, row, column, false, &value)
+    const char *text = open_cell(report, __func__, table, row, column, WANTS_TEXT, &value)
                            ? text_of_value(&report->context, &value)
                            : NULL;
     return report_leave(report) == 0 ? text : NULL;
@@ -235,7 +238,9 @@ int gpureport_fact_number(gpureport *report, const char *table, size_t row, cons
                           double *value)
 {
     struct fact_value found;
-    const bool known = open_cell(report, __func__, table, row, column, true, &found);
+    const bool known = open_cell(report, __func__, table, row, column,
+                                 value ? WANTS_NUMBER : WANTS_EITHER, &found) &&
+                       found.kind == FACT_NUMBER;
     const int error = report_leave(report);
     if (error || !known)
         return error ? error : -ENODATA;

@@ -58,7 +58,10 @@ function describeNode(name, state) {
   const node = fleet.get(name);
   const title = el("h2", {}, name);
   if (!node) return [[title], [el("p", { class: "empty" }, "This report has no such node.")]];
-  const heading = [title, markBadge(node.mark), el("span", { class: "count" }, node.group)];
+  // A comparison judges only what is new, so its OK is not the node's.
+  const isNoWorse = STATUSES[node.mark] === "ok" && document.querySelector(".verdict.compares");
+  const mark = isNoWorse ? badge("none", "No worse than before") : markBadge(node.mark);
+  const heading = [title, mark, el("span", { class: "count" }, node.group)];
   if (node.dossier >= 0) return [heading, drawDossier(node.dossier, state)];
   const command = el("code", {}, `gpureport node ${name}`);
   const cut = "This fleet is too large for the page to hold every node. For this one, run ";

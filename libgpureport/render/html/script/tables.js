@@ -101,7 +101,9 @@ function tableColumns(table) {
 function rowMatcher(table, terms) {
   const tests = terms.map((term) => {
     const marks = STATUS_WORDS.map((word) => term(word));
-    const found = table.columns.map(({ values }) => values.map((cell) => term(cellText(cell))));
+    /** @param {string} text which may be the engine's name for a node */
+    const fits = (text) => term(text) || (text.startsWith("node-") && term(text.slice(5)));
+    const found = table.columns.map(({ values }) => values.map((cell) => fits(cellText(cell))));
     return (/** @type {number} */ row) =>
       marks[Number(table.marks[row])] ||
       table.columns.some(({ rows }, column) => found[column][rows[row]]);

@@ -168,7 +168,9 @@ public final class Report implements AutoCloseable {
             NativeLong at = new NativeLong(rows.size());
             Map<String, Object> row = new LinkedHashMap<>();
             for (String key : columns) {
-                row.put(key, api.gpureport_fact_number(handle, table, at, key, number) == 0
+                boolean isNumber = api.gpureport_fact_number(handle, table, at, key, null) == 0
+                    && api.gpureport_fact_number(handle, table, at, key, number) == 0;
+                row.put(key, isNumber
                     ? (Object) number.getValue() : api.gpureport_fact_text(handle, table, at, key));
             }
             rows.add(row);

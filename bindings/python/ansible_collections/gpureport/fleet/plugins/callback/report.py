@@ -48,7 +48,9 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
 
     def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
         self.push_output(result)
-        if not ignore_errors:
+        if ignore_errors:  # a host that printed nothing must not vanish from the report
+            self.push(result, "\n", exit_code=0)
+        else:
             said = result._result
             cause = str(said.get("stderr") or said.get("msg") or "it failed").strip()
             self.push(result, f"Transition FAILED: {step_of(result)} - {cause}",
