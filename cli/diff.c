@@ -16,7 +16,8 @@ struct side {
 static const struct flag_group diff_flags = {
     "Runs",
     (const struct flag[]){
-        {"old", "ID", NULL, "The older session: an id, latest or previous (the default)", 0},
+        {"old", "ID", NULL,
+         "The older session: an id or previous (default: the last of these nodes)", 0},
         {"new", "ID", NULL, "The newer session (default: latest)", 0},
         {"quiet-for", "LENGTH", "changes.quiet-for",
          "What a node had within this time, such as 7d, is not new", 0},
@@ -90,7 +91,7 @@ static enum exit_status choose_sessions(const struct invocation *invocation, str
         return EXIT_DONE;
     if (new->session && strcmp(new->session, "latest") != 0)
         return cli_fail(EXIT_USAGE, "--new needs --old too; 'gpureport sessions' lists the ids");
-    old->session = "previous";
+    old->session = "counterpart";
     return EXIT_DONE;
 }
 

@@ -5,6 +5,7 @@
 struct badness {
     enum gpureport_status severity;
     double extent;
+    gpu_set gpus;
 };
 
 /* The symptoms of the run that is compared with. */
@@ -41,6 +42,7 @@ static void record_findings(struct record *record, const finding_vector *finding
                 return;
             worst->severity = status_worst(worst->severity, finding->severity);
             worst->extent = fmax(worst->extent, symptom->extent);
+            worst->gpus |= symptom->gpus;
         }
     }
 }
@@ -74,7 +76,8 @@ static bool is_new(struct record *record, const struct finding *finding,
 {
     const struct badness *was = map_get(&record->symptoms, key_of(record, finding, symptom));
 
-    return !was || was->severity < finding->severity || was->extent < symptom->extent;
+    return !was || was->severity < finding->severity || was->extent < symptom->extent ||
+           (finding->severity == GPUREPORT_FAIL && was->gpus && symptom->gpus & ~was->gpus);
 }
 
 static bool is_known(struct record *record, const struct finding *finding,

@@ -93,6 +93,8 @@ bool changes_checked_again(const struct facts *older, const struct facts *newer,
         return newer->actors.count > 0;
     if (text_is(rule, "probe-failed"))
         return proof.new->probed || !proof.old->probed;
+    if (text_is(rule, "test-failed") && test_tool_of(symptom->summary))
+        return facts_ran_test(newer, proof.new, test_tool_of(symptom->summary));
     if (text_is(rule, "toolkit-drift"))
         return shows_toolkit(proof.new);
     if (text_is(rule, "driver-drift"))

@@ -34,6 +34,7 @@ struct symptom {
     const char *message; /* the two together */
     const char *topic;   /* with the rule and the node, says whether another run had it too */
     double extent;       /* grows as it gets worse, as a count of missing GPUs does */
+    uint64_t gpus;       /* a bit for the index of each that it names */
     enum area area;      /* what a later run must check to show that it is gone */
     enum action action;
     const struct evidence *evidence; /* at least one, though its origin may be unknown */

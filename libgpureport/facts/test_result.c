@@ -56,3 +56,24 @@ void test_results_merge(struct facts *facts)
     }
     arena_free(&scratch);
 }
+
+const char *test_tool_of(const char *summary)
+{
+    static const char *const tools[] = {"gpu-burn", "nccl-tests", "dcgmi diag", "dcgmi health"};
+
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        if (text_starts(text_of(summary), tools[i]))
+            return tools[i];
+    return NULL;
+}
+
+bool facts_ran_test(const struct facts *facts, const struct node *node, const char *tool)
+{
+    for (size_t i = 0; i < facts->test_results.entries.count; i++) {
+        const struct test_result *result = facts->test_results.entries.items[i].value;
+        if (result->node == node && result->outcome != TEST_UNFINISHED &&
+            string_equal(test_tool_of(result->summary), tool))
+            return true;
+    }
+    return false;
+}

@@ -28,6 +28,10 @@ struct test_result {
 
 /* Repeats of one summary become one result with all their GPUs and the first detail. */
 void facts_add_test_result(struct facts *facts, struct test_result result, struct text detail);
+/* The program that a result's summary names, as a lasting string; NULL if any could have said it.
+ */
+const char *test_tool_of(const char *summary);
+bool facts_ran_test(const struct facts *facts, const struct node *node, const char *tool);
 /* Gives each result that names a host its node, which is added if the log has no such node. */
 void test_results_merge(struct facts *facts);
 

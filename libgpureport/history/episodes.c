@@ -5,14 +5,24 @@
 #include "history/history.h"
 #include "rules/rules.h"
 
-enum proof_kind { PROOF_ANSWER, PROOF_AREA, PROOF_ATTRIBUTE, PROOF_CHECK, PROOF_MEASUREMENT };
+enum proof_kind {
+    PROOF_ANSWER,
+    PROOF_AREA,
+    PROOF_ATTRIBUTE,
+    PROOF_CHECK,
+    PROOF_MEASUREMENT,
+    PROOF_TEST
+};
 
 /* Something that a run must hold of the node, or else it could not have shown the fault. */
 struct proof {
     enum proof_kind kind;
     enum area area;
-    const char *name; /* of the attribute, check or measurement */
-    size_t nodes;     /* so many in all, for a rule that compares them */
+    const char *name; /* of the attribute, check, measurement or test */
+    /* Where the GPU is that must show the attribute, if that is known. */
+    uint64_t pci_slot;
+    struct reading index;
+    size_t nodes; /* so many in all, for a rule that compares them */
     bool in_workflow;
     const char *workflow;
 };
@@ -53,7 +63,8 @@ static void need(struct history *history, struct episode *episode, struct proof 
     for (size_t i = 0; i < episode->proofs.count; i++) {
         const struct proof *known = &episode->proofs.items[i];
         if (known->kind == proof.kind && known->area == proof.area && known->name == proof.name &&
-            known->workflow == proof.workflow)
+            known->workflow == proof.workflow && known->pci_slot == proof.pci_slot &&
+            known->index.value == proof.index.value)
             return;
     }
     VECTOR_PUSH(&history->context->arena, &episode->proofs, proof);
@@ -108,8 +119,13 @@ static void need_line(struct case_file *file, struct origin origin)
             need_named(file, PROOF_CHECK, run->checks.items[i].name);
     need_attributes(file, &node->observed, origin);
     const struct device *device;
-    for (size_t cursor = 0; (device = node_next_device(node, &cursor));)
-        need_attributes(file, &device->observed, origin);
+    for (size_t cursor = 0; (device = node_next_device(node, &cursor));) {
+        struct case_file of_device = *file;
+        of_device.proof.pci_slot = device->pci_slot;
+        of_device.proof.index = device->index;
+        need_attributes(&of_device, &device->observed, origin);
+        file->is_specific |= of_device.is_specific;
+    }
 }
 
 static void need_proofs(struct case_file *file, const struct symptom *symptom)
@@ -121,6 +137,8 @@ static void need_proofs(struct case_file *file, const struct symptom *symptom)
         .nodes = nodes_needed(file->run, rule),
         .in_workflow = is_of_workflow(rule),
         .workflow = file->history->runs.items[history_newest(file->history)].sweep->workflow};
+    if (file->node && string_equal(rule, "test-failed") && test_tool_of(symptom->summary))
+        need_named(file, PROOF_TEST, test_tool_of(symptom->summary));
     for (size_t i = 0; file->node && i < symptom->evidence_count; i++)
         need_line(file, symptom->evidence[i].origin);
     if (file->proof.in_workflow || string_equal(rule, "unreachable"))
@@ -133,12 +151,20 @@ static void need_proofs(struct case_file *file, const struct symptom *symptom)
         need(file->history, file->episode, (struct proof){PROOF_AREA, .area = AREA_CHECKS});
 }
 
-static bool shows_attribute(const struct facts *run, const struct node *node, const char *key)
+static bool may_be_meant(const struct proof *proof, const struct device *device)
 {
-    const enum attribute_id id = facts_find_attribute(run, text_of(key));
+    if (proof->pci_slot && device->pci_slot)
+        return proof->pci_slot == device->pci_slot;
+    return !proof->index.known || !device->index.known || proof->index.value == device->index.value;
+}
+
+static bool shows_attribute(const struct facts *run, const struct node *node,
+                            const struct proof *proof)
+{
+    const enum attribute_id id = facts_find_attribute(run, text_of(proof->name));
     const struct device *device;
     for (size_t cursor = 0; (device = node_next_device(node, &cursor));)
-        if (observed_at(&device->observed, id))
+        if (may_be_meant(proof, device) && observed_at(&device->observed, id))
             return true;
     return observed_at(&node->observed, id);
 }
@@ -164,9 +190,11 @@ static bool is_given(const struct proof *proof, const struct facts *run, const s
         return node_area_state(node, proof->area) == AREA_IS_CHECKED ||
                (proof->area == AREA_GPUS && node->probed && node->status == GPUREPORT_OK);
     case PROOF_ATTRIBUTE:
-        return !node_unread(node, proof->area) && shows_attribute(run, node, proof->name);
+        return !node_unread(node, proof->area) && shows_attribute(run, node, proof);
     case PROOF_CHECK:
         return facts_ran_check(run, node, proof->name);
+    case PROOF_TEST:
+        return facts_ran_test(run, node, proof->name);
     case PROOF_MEASUREMENT:
         return shows_measurement(node, proof->name);
     }

@@ -118,6 +118,13 @@ static void blame(struct history *history, struct stay *stay, const struct findi
     }
 }
 
+/* A log that outlives a reboot also holds what the slot's earlier card did. */
+static bool was_before(const struct history *history, const struct stay *stay, struct origin origin)
+{
+    return stay->came && origin.time_s &&
+           origin.time_s <= history->runs.items[stay->first - 1].time_s;
+}
+
 void history_blame_gpus(struct history *history, const struct finding *finding,
                         const struct symptom *symptom)
 {
@@ -125,7 +132,8 @@ void history_blame_gpus(struct history *history, const struct finding *finding,
         const struct device *gpu = symptom->evidence[i].device;
         struct stay *stay = gpu && !gpu->port ? last_stay(find_gpu(history, gpu)) : NULL;
         /* One that has fallen off the bus may be named by a run that does not list it. */
-        if (stay && string_equal(stay->node->name, symptom->node))
+        if (stay && string_equal(stay->node->name, symptom->node) &&
+            !was_before(history, stay, symptom->evidence[i].origin))
             blame(history, stay, finding, symptom);
     }
 }

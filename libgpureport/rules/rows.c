@@ -56,6 +56,11 @@ static bool make_symptom(struct rules *rules, const struct alert *alert, struct 
                                 .extent = alert->extent,
                                 .area = alert->area,
                                 .action = action_of(alert)};
+    for (size_t i = 0; alert->evidence && i < (alert->evidence_count ? alert->evidence_count : 1);
+         i++) {
+        const struct device *gpu = alert->evidence[i].device;
+        symptom->gpus |= gpu && gpu->index.known ? gpu_set_of((int64_t)gpu->index.value) : 0;
+    }
     symptom->summary = (alert->quoted ? intern_quote : intern)(rules, alert->summary);
     /* A list of devices is our own wording, and must not lose its last ones. */
     symptom->detail = (alert->evidence_count > 1 ? intern : intern_quote)(rules, alert->detail);

@@ -142,6 +142,19 @@ int store_measure(struct store *store, struct store_session *session)
     return context_status(store->context);
 }
 
+bool store_may_share_nodes(struct store *store, const struct store_session *a,
+                           const struct store_session *b)
+{
+    const struct query are_apart = {
+        .sql = "SELECT 1 WHERE EXISTS (SELECT 1 FROM {nodes} WHERE session_id = $1) "
+               "AND EXISTS (SELECT 1 FROM {nodes} WHERE session_id = $2) "
+               "AND NOT EXISTS (SELECT 1 FROM {nodes} a JOIN {nodes} b ON b.name = a.name "
+               "WHERE a.session_id = $1 AND b.session_id = $2)",
+        .values = {sql_value(store, a->id), sql_value(store, b->id)}};
+    int64_t found = 0;
+    return !a->ingested || !b->ingested || sql_number(store, are_apart, &found) || !found;
+}
+
 int store_remove(struct store *store, const store_sessions *sessions)
 {
     /* Inputs go first: a writer that joins meanwhile then makes the last step, and so all, fail. */

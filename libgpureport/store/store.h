@@ -68,6 +68,9 @@ bool store_is_ours(const struct store *store);
 int store_list(struct store *store, store_sessions *sessions);
 /* Counts the session's nodes, and makes its status "INCOMPLETE" if a shard has lost rows. */
 int store_measure(struct store *store, struct store_session *session);
+/* False only if both were ingested, with nodes, and have none in common. */
+bool store_may_share_nodes(struct store *store, const struct store_session *a,
+                           const struct store_session *b);
 /* Hands over the session's rows in id order, each with the place that it was ingested from, or else
  * its id. */
 int store_read(struct store *store, const struct store_session *session,

@@ -102,7 +102,8 @@ The log table
 	session, run, workflow-name, at, allow-running, schema, sessions-table,
 	logs-table, results-table, connect-timeout, statement-timeout, ingest.run,
 	ingest.started, ingest.workflow-name, ingest.temp-dir, prune.older-than,
-	prune.keep, prune.dry-run
+	prune.keep, prune.dry-run. A session is an id, latest, previous, or counterpart:
+	the previous one that is not of other nodes.
 
 A section
 	SECTION.OPTION, as "gpureport list sections" shows them.

@@ -40,7 +40,8 @@ static void put_faults(struct history_view *view, gpureport_block *row,
         if (!i || episode->rule != node->episodes.items[i - 1]->rule)
             VECTOR_PUSH(view->arena, &rules, episode->rule);
         if (episode->is_open)
-            now = status_worst(now, episode->last_severity);
+            now = status_worst(now, episode->last == node->last_run ? episode->last_severity
+                                                                    : GPUREPORT_UNKNOWN);
     }
     gpureport_put_list(row, "rules", rules.items, rules.count);
     if (now)

@@ -271,3 +271,36 @@ def test_quiet_for_spares_the_alert_what_the_node_had_lately(tmp_path):
     run("diff", db, "--quiet-for", "2w", "--nodelist", "a,b", "--fail-on", "warn")
     assert "7d" in failure("diff", db, "--quiet-for", "soon", exit=2)
     assert "log table" in failure("diff", "--quiet-for", "7d", LAB, LAB, exit=2)
+
+
+def test_only_the_gpu_that_had_a_fault_can_show_it_gone(tmp_path):
+    logs = [queried("n1", ECC, *cells) for cells in (["0", "4"], ["0", "[N/A]"], ["0", "0"])]
+    assert spans(*write_days(tmp_path, *logs[:2])) == [("n1", "ecc", 1, 1, 1, True)]
+    assert spans(*write_days(tmp_path, *logs)) == [("n1", "ecc", 1, 1, 1, False)]
+
+
+def test_a_fault_on_another_gpu_is_new(db):
+    for day, cells in enumerate((["4", "0"], ["0", "0"], ["0", "4"]), 1):
+        ingest(db, stdin=dated(day, queried("n1", ECC, *cells)))
+    assert report("diff", "--quiet-for", "7d", db)["status"] == "fail"
+
+
+def test_diff_passes_over_the_runs_of_other_racks(db):
+    for day, (node, ecc) in enumerate([("a1", "0"), ("b1", "4"), ("a1", "0"), ("b1", "4")], 1):
+        ingest(db, stdin=dated(day, queried(node, ECC, ecc)))
+    whole = report("diff", db)
+    assert (whole["status"], whole["sections"]["changes"]["changes"]) == ("ok", [])
+
+
+def test_a_night_with_no_answer_keeps_its_place_in_a_backfill(db):
+    for log in (dated(1, nvidia("n1")), down("n1"), dated(3, nvidia("n1"))):
+        ingest(db, stdin=log)
+    assert [node["strip"] for node in history(db)["nodes"]] == [".x."]
+
+
+def test_a_new_card_is_not_blamed_for_an_old_kernel_line(tmp_path):
+    xid = labelled("n1", f"{night(0)} kernel: " + XID.format(9).partition("] ")[2])
+    cards = [f"GPU-{digit * 8}-0000-0000-0000-000000000000" for digit in "12"]
+    logs = [queried("n1", "uuid, pci.bus_id", f"{card}, 00000000:3A:00.0") for card in cards]
+    paths = write_days(tmp_path, *(log + xid for log in logs))
+    assert [stay["rules"] for stay in history(*paths)["gpus"]] == [["xid"], []]

@@ -37,6 +37,7 @@ struct selection {
     enum pick pick;
     int64_t id;
     const char *run, *workflow;
+    bool wants_counterpart; /* as the previous one */
     bool by_time;
     int64_t before_us;
 };
@@ -77,10 +78,11 @@ static int read_selection(struct context *context, struct selection *selection)
 {
     const char *session = option_text(context, "session");
     *selection = (struct selection){.run = option_text(context, "run"),
-                                    .workflow = option_text(context, "workflow-name")};
+                                    .workflow = option_text(context, "workflow-name"),
+                                    .wants_counterpart = string_equal(session, "counterpart")};
     if (string_equal(session, "latest"))
         selection->pick = PICK_LATEST;
-    else if (string_equal(session, "previous"))
+    else if (string_equal(session, "previous") || selection->wants_counterpart)
         selection->pick = PICK_PREVIOUS;
     else if (number_parse_int(text_of(session), &selection->id))
         selection->pick = PICK_ID;
@@ -123,22 +125,25 @@ static bool has_filter(const struct selection *selection)
            selection->by_time;
 }
 
+/* The newest earlier session that is not of another rack, or else the one before the latest. */
+static size_t find_counterpart(struct store *store, const store_sessions *sessions)
+{
+    for (size_t i = 1; i < sessions->count; i++)
+        if (store_may_share_nodes(store, sessions->items, &sessions->items[i]))
+            return i;
+    return 1;
+}
+
 static int apply(struct store *store, const struct selection *selection, store_sessions *sessions)
 {
-    const bool picks_one = selection->pick == PICK_LATEST || selection->pick == PICK_PREVIOUS;
     const int error = store_list(store, sessions);
-    size_t skip = selection->pick == PICK_PREVIOUS;
-    size_t kept = 0;
-    for (size_t i = 0; i < sessions->count && !(picks_one && kept); i++) {
-        if (!matches(selection, &sessions->items[i]))
-            continue;
-        if (skip)
-            skip--;
-        else
-            sessions->items[kept++] = sessions->items[i];
-    }
-    sessions->count = kept;
-    return error;
+    VECTOR_KEEP(sessions, at, matches(selection, &sessions->items[at]));
+    if (error || (selection->pick != PICK_LATEST && selection->pick != PICK_PREVIOUS))
+        return error;
+    const size_t picked = selection->wants_counterpart ? find_counterpart(store, sessions)
+                                                       : selection->pick == PICK_PREVIOUS;
+    VECTOR_KEEP(sessions, at, at == picked);
+    return 0;
 }
 
 static int fail_for_none(struct context *context, const struct store *store,

@@ -294,7 +294,39 @@ static int oldest_first(const void *left, const void *right)
     return order ? order : strcmp(a->source, b->source);
 }
 
+static int first_stored_first(const void *left, const void *right)
+{
+    const struct listed_run *a = left, *b = right;
+    return ORDER(a->position, b->position);
+}
+
+static bool starts_when_stored(const struct listed_run *run)
+{
+    return run->session.start_is_unexplained && run->session.order_us == run->session.started_us;
+}
+
+/* A night on which no node answered has no time. Within a backfill it stays where it was stored. */
+static void place_untimed_sessions(run_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (!list->items[i].database || list->items[i].source != list->items->source)
+            return;
+    VECTOR_SORT(list, first_stored_first);
+    for (size_t i = 1, next = 1; i < list->count; i++) {
+        struct listed_run *run = &list->items[i];
+        for (next = next > i ? next : i;
+             next < list->count && starts_when_stored(&list->items[next]);)
+            next++;
+        if (next > i && next < list->count && run[-1].order_s <= list->items[next].order_s &&
+            list->items[next].order_s + SECONDS_PER_RUN < run->order_s) {
+            run->order_s = run[-1].order_s;
+            run->start_s = 0;
+        }
+    }
+}
+
 void runs_sort(run_list *list)
 {
+    place_untimed_sessions(list);
     VECTOR_SORT(list, oldest_first);
 }

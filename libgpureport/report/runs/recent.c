@@ -39,6 +39,7 @@ static void remember(struct recent_runs *recent_runs, const struct finding *find
     struct finding *worst = &recent->items[*place - 1];
     worst->severity = status_worst(worst->severity, finding->severity);
     worst->symptoms.items->extent = fmax(worst->symptoms.items->extent, symptom->extent);
+    worst->symptoms.items->gpus |= symptom->gpus;
 }
 
 static void remember_run(void *user, gpureport *run, const struct listed_run *listed)
