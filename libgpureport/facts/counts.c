@@ -3,16 +3,23 @@
 #include "facts/slurm.h"
 #include "facts/telemetry.h"
 
+static struct origin last_origin(const struct device *gpu)
+{
+    struct origin last = {0};
+    for (uint32_t i = 0; i < gpu->observed.count; i++)
+        if (!i || origin_is_later(gpu->observed.items[i].origin, last))
+            last = gpu->observed.items[i].origin;
+    return last;
+}
+
 static void doubt_count(struct facts *facts, struct node *node, const struct device *gpu,
                         const char *reason, const char *remedy)
 {
     node->count_is_guess = true;
-    node_note_unread(facts, node,
-                     (struct unread){.area = AREA_GPUS,
-                                     .reason = reason,
-                                     .remedy = remedy,
-                                     .origin = gpu->observed.count ? gpu->observed.items->origin
-                                                                   : (struct origin){0}});
+    node_note_unread(
+        facts, node,
+        (struct unread){
+            .area = AREA_GPUS, .reason = reason, .remedy = remedy, .origin = last_origin(gpu)});
 }
 
 /* How many devices its card is listed as, if nothing says which of them this one is; else 0. */
@@ -64,11 +71,18 @@ void node_judge_count(struct facts *facts, struct node *node)
 {
     fold_partitions(facts, node);
 
-    const struct device *last = NULL;
-    for (size_t i = 0; i < node->gpus.count; i++)
+    const struct device *first = NULL, *last = NULL;
+    for (size_t i = 0; i < node->gpus.count; i++) {
         if (node->gpus.items[i]->vendor == VENDOR_NVIDIA)
             last = node->gpus.items[i];
-    if (!last || !last->maybe_repeat || last->uuid || last->pci_slot || last->index.known)
+        first = first ? first : last;
+    }
+    if (!first || !last || last->uuid || last->pci_slot || last->index.known)
+        return;
+    if (last->from_later_input || last_origin(last).source < last_origin(first).source)
+        doubt_count(facts, node, first, "two of its files list different numbers of GPUs",
+                    "Report on the newer file alone, or compare them with 'gpureport diff'.");
+    if (!last->maybe_repeat)
         return;
     const size_t count = node_count_gpus(node, VENDOR_NVIDIA);
     if (count <= USUAL_GPUS_MAX || count != node->on_bus[VENDOR_NVIDIA])

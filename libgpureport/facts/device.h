@@ -30,15 +30,16 @@ struct device {
 
     enum vendor vendor : 8;
     enum gpu_mode mode : 8;
-    bool from_lspci : 1;      /* no vendor tool listed it */
-    bool maybe_more : 1;      /* its probe shows only a node's first card, so gives no count */
-    bool maybe_repeat : 1;    /* the bare rows up to its own may be those of several runs */
-    bool probed : 1;          /* the node's own tools list it */
-    bool listed : 1;          /* it is there now, and not only in the history */
-    bool stale : 1;           /* its source fell silent on it and went on with others */
-    bool allocated : 1;       /* can be so with no holding, where the owner has no name */
-    bool owners_known : 1;    /* if it is not allocated, it is free */
-    bool exporter_owners : 1; /* ... on the word of its exporter */
+    bool from_lspci : 1;       /* no vendor tool listed it */
+    bool maybe_more : 1;       /* its probe shows only a node's first card, so gives no count */
+    bool maybe_repeat : 1;     /* the bare rows up to its own may be those of several runs */
+    bool from_later_input : 1; /* than the first that listed its node's GPUs, which lacked it */
+    bool probed : 1;           /* the node's own tools list it */
+    bool listed : 1;           /* it is there now, and not only in the history */
+    bool stale : 1;            /* its source fell silent on it and went on with others */
+    bool allocated : 1;        /* can be so with no holding, where the owner has no name */
+    bool owners_known : 1;     /* if it is not allocated, it is free */
+    bool exporter_owners : 1;  /* ... on the word of its exporter */
 };
 
 typedef VECTOR(struct device *) device_vector;

@@ -1,5 +1,7 @@
 #include "facts/event.h"
 
+#include <stdlib.h>
+
 #include "facts/facts.h"
 #include "facts/xid.h"
 
@@ -52,6 +54,18 @@ static struct event *find_event(struct facts *facts, const struct node *node,
                       (struct text){(const char *)key, sizeof key}, sizeof *event);
 }
 
+/* A log may have its newest line first. Times with no year are taken to be close together. */
+static bool is_later(const struct event *event, const struct event *known)
+{
+    const int64_t half_year_s = INT64_C(183) * 24 * 3600;
+    const int64_t lead_s = (int64_t)clock_of(event->stamp) - clock_of(known->stamp);
+
+    if (!lead_s || !clock_of(event->stamp) || !clock_of(known->stamp) ||
+        !event->stamp.time_s != !known->stamp.time_s)
+        return origin_is_later(event->origin, known->origin);
+    return (lead_s > 0) == (event->stamp.time_s || llabs(lead_s) < half_year_s);
+}
+
 static bool says_more(const struct event *event, const struct event *known)
 {
     const bool is_state = event->kind == EVENT_XID && event->code == XID_RECOVERY_ACTION;
@@ -60,7 +74,7 @@ static bool says_more(const struct event *event, const struct event *known)
         return known->inferred;
     if (event->diagnosis.severity != known->diagnosis.severity && !is_state)
         return event->diagnosis.severity > known->diagnosis.severity;
-    return origin_is_later(event->origin, known->origin);
+    return is_later(event, known);
 }
 
 bool event_is_in_range(struct facts *facts, struct origin origin)

@@ -8,6 +8,7 @@
 #define NOT_JOINED                                                                                 \
     "fabric", GPUREPORT_FAIL, ACTION_INSPECT, "a GPU has not joined the NVLink fabric",            \
         "has not joined the NVLink fabric"
+#define DEGRADED "fabric", GPUREPORT_WARN, ACTION_INSPECT, "the NVLink fabric is degraded"
 #define SLOWDOWN "slowdown", GPUREPORT_WARN, ACTION_INSPECT, "the clocks are held down"
 
 static const struct fault faults[ATTR_COUNT] = {
@@ -42,8 +43,9 @@ static const struct fault faults[ATTR_COUNT] = {
                                 .advice = "Watch whether the count rises; if so, drain the node."},
     [ATTR_FABRIC_STATE] = {NOT_JOINED, .healthy = "Completed"},
     [ATTR_FABRIC_STATUS] = {NOT_JOINED, .healthy = "Success"},
-    [ATTR_FABRIC_HEALTH] = {"fabric", GPUREPORT_WARN, ACTION_INSPECT,
-                            "the NVLink fabric is degraded", .healthy = "Healthy"},
+    [ATTR_FABRIC_HEALTH] = {DEGRADED, .healthy = "Healthy"},
+    [ATTR_FABRIC_BANDWIDTH] = {DEGRADED, .healthy = "Full"},
+    [ATTR_FABRIC_ROUTE_UNHEALTHY] = {DEGRADED, .word = "a route is unhealthy"},
     [ATTR_HEALTH_FAILURE] = {"gpu-fault", GPUREPORT_FAIL, ACTION_INSPECT,
                              "DCGM's health watch fails", "fails DCGM's health watch",
                              .healthy = "None"},
@@ -107,8 +109,13 @@ void node_mark_faults(struct facts *facts, struct node *node)
         struct device *gpu = node->all_gpus.items[i];
         const struct fault *fault = gpu_failure(gpu);
         const char *error = device_text(gpu, ATTR_READ_ERROR);
-        if (!gpu->use->fault && (error || fault))
-            gpu_use_of(facts, gpu)->fault = error ? error : fault->brief;
+        const double links_up = device_number(gpu, ATTR_NVLINKS_ACTIVE).value;
+        const bool has_links_down =
+            links_up > 0 && links_up < device_number(gpu, ATTR_NVLINKS_TOTAL).value;
+        if (!gpu->use->fault && (error || fault || has_links_down))
+            gpu_use_of(facts, gpu)->fault = error   ? error
+                                            : fault ? fault->brief
+                                                    : "has NVLinks down";
     }
     for (size_t i = 0; i < node->events.count; i++) {
         const struct event *event = node->events.items[i];

@@ -49,6 +49,43 @@ static bool has_room(struct facts *facts, const struct node *node, size_t gpus)
     return false;
 }
 
+/* The card that another input has at this index, under another UUID. */
+static struct device *rival_of(const struct probe *probe, const struct identity *identity,
+                               struct origin origin)
+{
+    for (size_t i = 0; identity->uuid && identity->index.known && i < probe->listed.count; i++) {
+        struct device *gpu = probe->listed.items[i];
+        const struct observation *uuid = observed_at(&gpu->observed, ATTR_UUID);
+        if (uuid && uuid->origin.source != origin.source && gpu->index.known &&
+            gpu->index.value == identity->index.value)
+            return gpu;
+    }
+    return NULL;
+}
+
+/* NULL fails the context, or says that the card has since been replaced. */
+static struct device *add_gpu(struct facts *facts, struct node *node, struct probe *probe,
+                              const struct identity *identity, struct origin origin)
+{
+    struct device *gpu = rival_of(probe, identity, origin);
+
+    if (gpu) {
+        if (origin_is_later(observed_at(&gpu->observed, ATTR_UUID)->origin, origin))
+            return node->probing->last_gpu = NULL;
+        gpu->observed.count = 0;
+        gpu->index.known = false;
+        return gpu;
+    }
+    if (!has_room(facts, node, probe->listed.count) ||
+        !(gpu = node_new_device(facts, node, identity->vendor)))
+        return NULL;
+    if (!probe->listed.count)
+        probe->first_source = origin.source;
+    gpu->from_later_input = origin.source != probe->first_source;
+    VECTOR_PUSH(&facts->context->arena, &probe->listed, gpu);
+    return gpu;
+}
+
 struct device *probe_gpu(struct facts *facts, struct node *node, struct identity identity,
                          struct origin origin, bool known_only)
 {
@@ -60,9 +97,8 @@ struct device *probe_gpu(struct facts *facts, struct node *node, struct identity
         known_only ? probing_listed(node->probing, identity.vendor) : &probe->listed;
     identity.listing = node->probing->listing;
     struct device *gpu = listed ? device_match(listed, &identity) : NULL;
-    if (!gpu && !known_only && has_room(facts, node, probe->listed.count) &&
-        (gpu = node_new_device(facts, node, identity.vendor)))
-        VECTOR_PUSH(&facts->context->arena, &probe->listed, gpu);
+    if (!gpu && !known_only)
+        gpu = add_gpu(facts, node, probe, &identity, origin);
     if (!gpu || facts->context->arena.failed)
         return NULL;
     probe->remarks[REMARK_BAD_QUERY].text = NULL; /* it was tried again, and worked */

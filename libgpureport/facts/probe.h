@@ -31,7 +31,8 @@ struct pci_gpu {
 struct probe {
     device_vector listed;
     VECTOR(struct pci_gpu) on_bus;
-    uint32_t attached; /* the GPUs that its tool says there are, though it may list fewer */
+    uint32_t first_source; /* of `listed` */
+    uint32_t attached;     /* the GPUs that its tool says there are, though it may list fewer */
     struct remark remarks[REMARK_COUNT];
     struct origin origin; /* of the last thing that it said */
     struct origin began;  /* of the first */
@@ -61,8 +62,8 @@ void probing_next_listing(struct probing *probing, const void *tool);
 const device_vector *probing_listed(const struct probing *probing, enum vendor vendor);
 
 /*
- * The GPU that the open listing means, or a new one. NULL fails the context, or with `known_only`
- * says that there is no such GPU.
+ * The GPU that the open listing means, or a new one. NULL fails the context, or says that there
+ * is no such GPU: with `known_only`, or where a newer input has another card in its place.
  */
 struct device *probe_gpu(struct facts *facts, struct node *node, struct identity identity,
                          struct origin origin, bool known_only);

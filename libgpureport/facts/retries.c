@@ -165,7 +165,10 @@ static void drop_earlier_runs(const struct facts *facts, struct node *node)
     VECTOR_KEEP(&node->ports, at, node->ports.items[at]->observed.count);
     VECTOR_KEEP(&node->unread, at,
                 !is_of_an_earlier_run(facts, node, node->unread.items[at].origin));
-    node->checked_at[AREA_KERNEL_LOG].time_s = 0; /* that of a message, not of the reading */
+    /* Without the collector, it is that of a message and not of the reading. */
+    const struct input *input = facts_input(facts, node->checked_at[AREA_KERNEL_LOG].source);
+    if (!input || !input->time_s)
+        node->checked_at[AREA_KERNEL_LOG].time_s = 0;
     for (enum area area = 0; area < AREA_COUNT; area++)
         if (is_of_an_earlier_run(facts, node, node->checked_at[area]))
             node->checked_areas &= (uint16_t) ~(1U << area);

@@ -47,5 +47,10 @@ struct text label_of_file(struct text path)
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (name.size > strlen(endings[i]))
             text_chop(&name, endings[i]);
+    /* gpu01.dmesg and gpu01_smi are gpu01's. */
+    for (size_t at = 1; at < name.size; at++)
+        if ((name.data[at] == '.' || name.data[at] == '_') && is_digit(name.data[at - 1]) &&
+            label_is_typical(text_head(name, at)) && label_is_topic(text_from(name, at + 1)))
+            return text_head(name, at);
     return name;
 }

@@ -80,6 +80,23 @@ static struct stream *find_stream(struct dispatch *dispatch, struct text name)
     return entry ? entry->value : NULL;
 }
 
+static void end_output(struct dispatch *dispatch)
+{
+    struct stream *stream = dispatch->stream;
+    stream_json_end(dispatch);
+    /* A parser may drop its own state, or another's, so the owners are noted first. */
+    const struct parser *owners[64];
+    size_t count = 0;
+    for (const struct parser_state *state = stream->states; state; state = state->next)
+        if (state->owner->end && count < COUNT_OF(owners))
+            owners[count++] = state->owner;
+    for (size_t i = 0; i < count; i++)
+        if (parse_find_state(&dispatch->parse, owners[i]))
+            owners[i]->end(&dispatch->parse);
+    stream->holder = NULL;
+    stream->command = NULL;
+}
+
 /* Makes the entry's node the current one. False fails the context. */
 static bool select_stream(struct dispatch *dispatch, const struct entry *entry)
 {
@@ -87,6 +104,10 @@ static bool select_stream(struct dispatch *dispatch, const struct entry *entry)
     if (!(stream && text_same_name(stream->name, entry->node)) &&
         !(stream = find_stream(dispatch, entry->node)))
         return false;
+    if (stream->listed_open && stream->place.source != entry->place.source) {
+        make_current(dispatch, stream); /* its output in another file of the folder has ended */
+        end_output(dispatch);
+    }
     stream->implied = entry->node_implied;
     stream->place = entry->place;
     make_current(dispatch, stream);
@@ -121,23 +142,6 @@ static inline bool offer(struct parse *parse, const struct line *line, parser_se
             taken |= parser->line(parse, line);
     }
     return taken;
-}
-
-static void end_output(struct dispatch *dispatch)
-{
-    struct stream *stream = dispatch->stream;
-    stream_json_end(dispatch);
-    /* A parser may drop its own state, or another's, so the owners are noted first. */
-    const struct parser *owners[64];
-    size_t count = 0;
-    for (const struct parser_state *state = stream->states; state; state = state->next)
-        if (state->owner->end && count < COUNT_OF(owners))
-            owners[count++] = state->owner;
-    for (size_t i = 0; i < count; i++)
-        if (parse_find_state(&dispatch->parse, owners[i]))
-            owners[i]->end(&dispatch->parse);
-    stream->holder = NULL;
-    stream->command = NULL;
 }
 
 /* Consumes the JSON that the text holds or continues. Returns whether that was all of it. */

@@ -3,15 +3,20 @@
 
 #define BEFORE "(?<![^ \t[(:=\"'*<|])"
 #define AFTER "(?![^] \t):=\"'*>|,.;!])"
+/* After one of these, 0 is no count. */
+#define NUMBERED(end)                                                                              \
+    "gpu" end "|cpu" end "|fan" end "|psu" end "|card" end "|port" end "|link" end "|slot" end     \
+    "|dimm" end "|disk" end "|node" end "|device" end "|socket" end "|switch" end "|channel" end
 /* "no fatal errors", "0 uncorrectable", "drm panic" */
 #define NOT_DENIED                                                                                 \
-    "(?<!\\bno |\\bnot |\\bnon |\\bzero |\\bwithout |\\bor |\\bon |\\bdrm |\\blow memory |^0 |[ "  \
-    "(]0 |\\bno ecc |\\bno memory )"
+    "(?:(?<!\\bno |\\bnot |\\bnon |\\bzero |\\bwithout |\\bor |\\bon |\\bdrm |\\blow memory |^0 |" \
+    "[ (]0 |\\bno ecc |\\bno memory )|(?<=" NUMBERED(" 0 ") "))"
 /* "fatal errors: 0", "Uncorrectable : N/A", "panic=30" on the kernel's command line */
 #define NOT_NIL                                                                                    \
-    "(?!(?:[\\w /()\"'-]{0,40}[:=|] *\"?|(?: +[a-z]+){0,3} "                                       \
-    "+)(?:0+|0x0+|none|no|false|n/a|ok|off|disabled|pass(?:ed)?)"                                  \
-    "(?![\\w.:]| +(?!and\\b)[a-z]+\\b(?! *[:=]))|(?<=panic)=)"
+    "(?!(?:[\\w /()\"'-]{0,40}[:=|] *\"?|(?: +[a-z]+){0,3}(?<!" NUMBERED(                          \
+        "") ") +)"                                                                                 \
+            "(?:0+|0x0+|none|no|false|n/a|ok|off|disabled|pass(?:ed)?)"                            \
+            "(?![\\w.:]| +(?!and\\b)[a-z]+\\b(?! *[:=]))|(?<=panic)=)"
 
 #define GRAVE_WORDS                                                                                \
     "fatal|faulty|panic|panicked|uncorrectable|uncorrected|unrecoverable|corrupt(?:ed(?! or "      \
@@ -20,7 +25,8 @@
     "(?:hardware|i/o|parity) (?:error|fault|failure)"
 /* Every boot log has these. */
 #define COMMON_WORDS                                                                               \
-    "(?-i:ERROR|FAILED|FAILURE|FAULT|CRITICAL)|segmentation fault|"                                \
+    "(?-i:(?:FATAL_)?ERROR|FAILED|FAILURE|FAULT|CRITICAL)|segmentation fault|"                     \
+    "(?:uncorrect|fatal)\\w+(?= *[:=] *[1-9])|"                                                    \
     "(?:errors|faults|failures)(?= *[:=] *[1-9])|(?<!\\S)[1-9]\\d* (?:errors|faults|failures)"
 
 #define SOUNDS(words) "(?i)" BEFORE NOT_DENIED "(?:" words ")" AFTER NOT_NIL

@@ -13,10 +13,10 @@ struct group {
 };
 
 struct survey {
-    /* By rank: the nodes of its model that one kind of source speaks of; NULL with no GPU. */
+    /* By rank: the nodes of its model that one kind of source speaks of, or else of its name. */
     struct group **groups;
     struct map namesakes; /* of struct group: nodes whose names differ only in their numbers */
-    bool any_probed;
+    bool any_probed, any_checked;
     uint32_t reference_s; /* what the nodes' times are measured against */
 };
 
@@ -43,16 +43,19 @@ static void join_group(struct group *group, area_set shown)
         group->showing[area] += shown >> area & 1U;
 }
 
-static struct group *namesakes_of(struct inspection *inspection, struct survey *survey,
-                                  const struct node *node)
+static void write_stem(struct buffer *stem, const struct node *node)
 {
-    struct buffer *stem = &inspection->summary;
-
     buffer_clear(stem);
     for (const char *c = node->name; *c; c++)
         if (!is_digit(*c))
             buffer_add_byte(stem, *c);
-    return map_ensure(inspection->scratch, &survey->namesakes, buffer_text(stem),
+}
+
+static struct group *namesakes_of(struct inspection *inspection, struct survey *survey,
+                                  const struct node *node)
+{
+    write_stem(&inspection->summary, node);
+    return map_ensure(inspection->scratch, &survey->namesakes, buffer_text(&inspection->summary),
                       sizeof(struct group));
 }
 
@@ -79,13 +82,17 @@ static bool form_groups(struct inspection *inspection, struct survey *survey)
         const struct device *gpu = first_gpu(node);
         struct group *namesakes = namesakes_of(inspection, survey, node);
         survey->any_probed |= node->probed;
+        survey->any_checked |= node->checked_areas != 0;
         if (has_failed(node) || !namesakes)
             continue;
         join_group(namesakes, node->probed ? AREA_BIT(AREA_GPUS) : 0);
-        if (!gpu)
+        if (gpu)
+            buffer_format(&inspection->summary, "%d %d %.*s", gpu->probed, gpu->vendor,
+                          TEXT_ARGS(gpu_model(gpu)));
+        else if (node->answered && !node->probed)
+            write_stem(&inspection->summary, node);
+        else
             continue;
-        buffer_format(&inspection->summary, "%d %d %.*s", gpu->probed, gpu->vendor,
-                      TEXT_ARGS(gpu_model(gpu)));
         survey->groups[i] =
             map_ensure(scratch, &models, buffer_text(&inspection->summary), sizeof(struct group));
         if (survey->groups[i])
@@ -117,6 +124,11 @@ static uint32_t find_reference_time(const struct facts *facts)
     const bool is_alone =
         timed > 2 && node_time(newest) - node_time(second) > SECONDS_PER_RUN &&
         newest->checked_at[AREA_GPUS].source == second->checked_at[AREA_GPUS].source;
+    if (is_alone)
+        context_warn(facts->context, (struct place){0},
+                     "%s was collected over a day after all other nodes; check its clock, or "
+                     "collect from them again",
+                     newest->name);
     return node_time(is_alone ? second : newest);
 }
 
@@ -194,14 +206,18 @@ static void doubt_unprobed(struct inspection *inspection, struct survey *survey,
                            const struct node *node)
 {
     const bool is_usual = usual_areas(namesakes_of(inspection, survey, node)) != 0;
+    const bool is_expected = policy_expects(&inspection->rules->policy, node->name);
 
     if (survey->any_probed && (is_usual || !(node->checked_areas & AREA_BIT(AREA_CHECKS))))
         doubt(inspection, node,
               (struct alert){.summary = "the log does not show its GPUs",
                              .advice = "Run the probe there, or give it 'gpus: 0' in a policy.",
-                             .spares_verdict =
-                                 !is_usual &&
-                                 !policy_expects(&inspection->rules->policy, node->name)});
+                             .spares_verdict = !is_usual && !is_expected});
+    else if (is_expected && survey->any_checked && !node->checked_areas && !node->unread.count &&
+             !usual_areas(survey->groups[node->rank]))
+        doubt(inspection, node,
+              (struct alert){.summary = "it printed nothing that could be checked",
+                             .advice = "Read its output, and run the command there again."});
 }
 
 static void inspect_node(struct inspection *inspection, struct survey *survey,

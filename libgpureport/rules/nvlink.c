@@ -16,8 +16,38 @@ static bool may_be_unlinked(const struct device *gpu)
     return !is_wired || text_is(text_of(device_text(gpu, ATTR_MIG_MODE)), "Enabled");
 }
 
+/* Modules of one board have equally many, so the list was cut. One alone may have been asked. */
+static void doubt_short_lists(struct inspection *inspection)
+{
+    const device_vector *gpus = &inspection->node->gpus;
+    size_t listing = 0, whole = 0;
+    double most = 0;
+
+    for (size_t i = 0; i < gpus->count; i++) {
+        const double total = device_number(gpus->items[i], ATTR_NVLINKS_TOTAL).value;
+        listing += total > 0;
+        whole = total > most ? 1 : whole + (total == most);
+        most = fmax(most, total);
+    }
+    for (size_t i = 0; listing > 1 && whole < gpus->count && i < gpus->count; i++) {
+        const struct device *gpu = gpus->items[i];
+        const struct reading active = device_number(gpu, ATTR_NVLINKS_ACTIVE);
+        const struct observation *name = observed_at(&gpu->observed, ATTR_NAME);
+        if (name && !may_be_unlinked(gpu) && !(active.known && active.value == 0) &&
+            device_number(gpu, ATTR_NVLINKS_TOTAL).value < most)
+            inspection_cite(inspection, gpu, name->origin, "");
+    }
+    inspection_raise_cited(
+        inspection,
+        (struct alert){.severity = GPUREPORT_UNKNOWN,
+                       .area = AREA_NVLINK,
+                       .summary = "fewer NVLinks are listed than for its other GPUs",
+                       .advice = "Run 'nvidia-smi nvlink -s' there, and keep its whole output."});
+}
+
 void rule_nvlink(struct inspection *inspection)
 {
+    doubt_short_lists(inspection);
     for (size_t i = 0; i < inspection->node->gpus.count; i++) {
         const struct device *gpu = inspection->node->gpus.items[i];
         const struct observation *active = observed_at(&gpu->observed, ATTR_NVLINKS_ACTIVE);

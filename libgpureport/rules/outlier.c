@@ -6,9 +6,8 @@
 
 enum { FEWEST_PEERS = 5 };
 #define TOLERANCE 0.10 /* of the median */
-#define LEAST_DEGREES                                                                              \
-    10.0 /* a tenth of a temperature is no more than a place in the rack makes                     \
-          */
+/* A tenth of a temperature is no more than a place in the rack makes. */
+#define LEAST_DEGREES 10.0
 #define IDLE_BELOW 5.0
 #define FULL_FROM 95.0
 #define SIGMA_PER_MAD 1.4826
@@ -151,7 +150,10 @@ static double find_reach(number_vector *distances, double tolerance)
 
     for (; others < distances->count && distances->items[others] <= near; others++)
         squares += distances->items[others] * distances->items[others];
-    return fmax(tolerance, (5 + 12 / (double)others) * sqrt(squares / ((double)others - 1)));
+    const double reach = (5 + 12 / (double)others) * sqrt(squares / ((double)others - 1));
+    /* One that is a little slow must not hide one that is very slow. */
+    const double far_beyond_all = fmax(2.5 * tolerance, 3 * distances->items[others - 1]);
+    return fmax(tolerance, fmin(reach, far_beyond_all));
 }
 
 double outlier_tolerance(double median, const char *unit)
@@ -255,39 +257,6 @@ static size_t raise_outliers(struct inspection *inspection, const struct figure 
     return count;
 }
 
-/* "%busbw =  GB/s" is what a script prints when its test has died. */
-static void doubt_blank_figures(struct inspection *inspection, struct arena *scratch)
-{
-    const struct facts *facts = inspection->rules->facts;
-    struct map names = {0};
-
-    for (size_t i = 0; i < facts->measurements_by_key.entries.count; i++) {
-        const struct measurement *measurement = facts->measurements_by_key.entries.items[i].value;
-        map_ensure(scratch, &names, text_of(measurement->name), 1);
-    }
-    for (size_t i = 0; i < facts->checks.count; i++) {
-        const struct check *check = &facts->checks.items[i];
-        struct text name, value;
-        if (check->tag || !text_split(text_of(check->message), "=", &name, &value) ||
-            !map_get(&names, name = text_trim(name)))
-            continue;
-        value = text_trim(value);
-        if (value.size && is_digit(value.data[0])) /* as a version has */
-            continue;
-        const char *wanted = buffer_format(&inspection->detail, "%.*s", TEXT_ARGS(name));
-        if (!node_shows_value(facts, check->node, wanted))
-            inspection_raise(
-                inspection,
-                (struct alert){.severity = GPUREPORT_UNKNOWN,
-                               .node = check->node->name,
-                               .summary = buffer_format(
-                                   &inspection->summary,
-                                   "%s has no number, where other nodes have one", wanted),
-                               .advice = "Run the measurement on the node to see why.",
-                               FROM(NULL, check->origin)});
-    }
-}
-
 void rule_outlier(struct inspection *inspection)
 {
     const struct facts *facts = inspection->rules->facts;
@@ -306,7 +275,7 @@ void rule_outlier(struct inspection *inspection)
             keep_like_loads(&comparison, group);
         judge_group(&comparison, group);
     }
-    doubt_blank_figures(inspection, &scratch);
+    doubt_missing_figures(inspection, &scratch);
     VECTOR_SORT(outliers, compare_outliers);
     for (size_t i = 0; i < outliers->count;)
         i += raise_outliers(inspection, &outliers->items[i], outliers->count - i);

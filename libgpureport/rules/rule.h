@@ -109,6 +109,8 @@ void rule_unusual_output(struct inspection *inspection);
 void rule_check_failed(struct inspection *inspection);
 /* How far from this median a value must lie, at least, to be an outlier. */
 double outlier_tolerance(double median, const char *unit);
+/* A node is unknown if it lacks a figure by which its peers are compared. */
+void doubt_missing_figures(struct inspection *inspection, struct arena *scratch);
 
 void rule_config_drift(struct inspection *inspection);
 void rule_outlier(struct inspection *inspection);

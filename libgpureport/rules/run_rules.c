@@ -21,7 +21,7 @@ static void raise_problem(struct inspection *inspection, const char *topic, enum
 static enum action action_for_probe(const struct problem *problem)
 {
     const struct text message = text_of(problem->message);
-    const bool is_missing = text_has(message, "not found") || text_has(message, "No such file") ||
+    const bool is_missing = text_ends(message, "not found") || text_has(message, "No such file") ||
                             text_has(message, "couldn't find");
 
     return problem->severity == GPUREPORT_FAIL && !is_missing ? ACTION_REBOOT : ACTION_INSPECT;

@@ -3,7 +3,7 @@ import json
 
 import pytest
 from support.fleet import H100, brief, found, judge, labelled
-from support.program import report, section
+from support.program import report, run, section
 
 RULE = "+---------------------------+------------------------------------------------+"
 
@@ -257,3 +257,25 @@ def test_a_network_error_is_on_the_host_that_the_line_names():
     log = labelled("n1.example.org", "n2:41:43 [3] net_ib.cc:1295 NCCL WARN NET/IB : Got "
                    "completion with error 12") + labelled("n2.example.org", "%[OK] up")
     assert found(log) == [("test-failed", "warn", "n2.example.org")]
+
+
+def test_a_gpu_that_did_no_work_is_not_ok():
+    log = "".join(burn_on(f"n{i}") for i in range(4)) + burn_on("n4", rates=(50000, 0))
+    assert brief(judge(log)["unknown"]) == [("outlier", "unknown", "n4")]
+
+
+def test_only_the_same_test_clears_a_failure(tmp_path):
+    nights = [burn_on("n1", second="FAULTY"), labelled("n1", *nccl(["n1"] * 8)), burn_on("n1")]
+    paths = [tmp_path / f"{night}.log" for night in range(3)]
+    for path, log in zip(paths, nights):
+        path.write_text(log)
+    for later, is_cleared in ((paths[1], False), (paths[2], True)):
+        [episode] = report("history", paths[0], later)["sections"]["history"]["episodes"]
+        resolved = report("diff", paths[0], later)["sections"]["changes"]["resolved_findings"]
+        assert (episode["open"], bool(resolved)) == (not is_cleared, is_cleared)
+
+
+def test_a_policy_gives_no_range_to_a_test_that_ran_in_two_ways():
+    done = run("policy", stdin=labelled("n1", f"{H100}, 81559 MiB", *nccl(["n1"] * 8),
+                                        *nccl(["n1"] * 4, busbw=250)))
+    assert "busbw" not in done.stdout and "all_reduce_busbw was run in several" in done.stderr

@@ -187,3 +187,17 @@ def test_a_flag_that_has_an_effect_does_not_warn():
     assert report("--node", "n9", stdin=BARE)["warnings"] == []
     whole = report("--model", "H100", stdin=healthy())
     assert "inventory" in whole["sections"] and whole["warnings"] == []
+
+
+@pytest.mark.parametrize("peers, args", [("n1 n2 n3", []), ("n1", ["--expect-nodes", "n[1,9]"])])
+def test_a_node_that_printed_only_an_error_is_unknown_where_none_lists_gpus(peers, args):
+    log = "".join(labelled(node, "[    0.100000] Linux version 6.8") for node in peers.split())
+    assert unknown(log + labelled("n9", "sudo: a password is required"), *args) == (
+        ["n9"], "unknown")
+
+
+@pytest.mark.parametrize("line", ["GPU 0 fatal error", "Fan 0 faulty", "fatal error on device 0",
+                                  "uncorrectable_errors=5", "DIMM_A1 status=FATAL_ERROR"])
+def test_a_devices_number_is_no_count_of_zero(line):
+    log = nvidia("n1") + nvidia("n2") + nvidia("n3") + labelled("n3", line)
+    assert [row["message"] for row in judge(log)["findings"]] == [line]

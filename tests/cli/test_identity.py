@@ -117,3 +117,22 @@ def test_a_file_with_a_labelled_nodes_uuids_is_that_nodes(tmp_path):
 def test_a_number_sign_in_the_users_names_joins_no_nodes(tmp_path):
     files = save(tmp_path, {"box#2": text([ROW]), "box#3": text([ROW, XID])})
     assert stored_and_direct(tmp_path, *files) == {"box#2": "1", "box#3": "1 xid"}
+
+
+@pytest.mark.parametrize("counts, found", [
+    ((4, 4), "4"), ((4, 3), "4 unknown"), ((3, 4), "4 unknown")])
+def test_two_files_of_a_node_do_not_add_up(tmp_path, counts, found):
+    save(tmp_path, {f"all/{day}/gpu01.log": text([ROW] * count)
+                    for day, count in zip(["monday", "tuesday"], counts)})
+    assert stored_and_direct(tmp_path, tmp_path / "all") == {"gpu01": found}
+
+
+def test_a_files_topic_is_no_part_of_its_nodes_name(tmp_path):
+    save(tmp_path, {"all/gpu01.smi.log": text([ROW]), "all/gpu01_dmesg.txt": text([XID])})
+    assert stored_and_direct(tmp_path, tmp_path / "all") == {"gpu01": "1 xid"}
+
+
+def test_a_card_that_was_replaced_between_two_inputs_counts_once(tmp_path):
+    files = save(tmp_path, {"old.log": labelled("n1", *health(1)),
+                            "new.log": labelled("n1", *health(1)[:2], health(2)[2])})
+    assert stored_and_direct(tmp_path, *files) == {"n1": "2"}

@@ -212,3 +212,29 @@ def test_a_bug_report_gives_what_each_of_its_tools_says():
     assert facts(log, None) == {"kernel": "6.8.0-45-generic", "os": "Ubuntu 24.04.1 LTS",
                                 "fabric_manager": "active", "driver_cuda": "CUDA 12.8"}
     assert sorted(findings(log)) == [("nvlink", "fail"), ("sxid", "warn"), ("xid", "fail")]
+
+
+def is_complete(log):
+    return report("--node", "n1", stdin=log)["complete"]
+
+
+@pytest.mark.parametrize("last, whole", [(18, True), (5, False), (0, False)])
+def test_a_module_that_lists_too_few_links_is_unknown(last, whole):
+    log = "".join(listed(i) + links(*[UP] * count) for i, count in enumerate([18, 18, last]))
+    assert is_complete(log) == whole
+
+
+def test_a_full_query_that_is_cut_in_its_last_gpu_is_unknown():
+    assert is_complete(TEXT) and not is_complete(TEXT[:TEXT.rindex("    ECC Errors")])
+
+
+@pytest.mark.parametrize("key, good, bad", [("Bandwidth", "Full", "Degraded"),
+                                            ("Route Unhealthy", "False", "True")])
+def test_the_fabrics_health_counts_without_its_summary(key, good, bad):
+    head = f"GPU 00000000:17:00.0\n    Fabric\n        Health\n            {key} : "
+    assert (findings(head + good), findings(head + bad)) == ([], [("fabric", "warn")])
+
+
+def test_a_gpu_with_links_down_is_a_fault_in_the_inventory():
+    [gpu] = section("inventory", stdin=listed(0) + links(UP, DOWN))["gpus"]
+    assert gpu["state"] == "fault"

@@ -93,3 +93,15 @@ def test_temperatures_are_compared_only_under_one_load(others, last, wanted):
 
 def test_a_node_is_compared_with_all_its_peers_when_the_report_is_narrowed():
     assert found(measured([478] * 5 + [200]), "--nodelist", "n5") == [("outlier", "warn", "n5")]
+
+
+@pytest.mark.parametrize("values", [[470, 472, 469, 430, 290], [470] * 5 + [430, 432, 345]])
+def test_a_slightly_slow_node_does_not_hide_a_very_slow_one(values):
+    assert odd(measured(values)) == [f"n{len(values) - 1}"]
+
+
+@pytest.mark.parametrize("line", ["%other = 1", "%busbw = 900 MB/s"])
+def test_a_node_without_its_peers_figure_is_unknown(line):
+    log = measured([470] * 4) + labelled("n9", line)
+    assert [(row["rule"], row["nodes"]) for row in judge(log)["unknown"]] == [("outlier", ["n9"])]
+    assert judge(log, "--optional", "checks")["status"] == "ok"

@@ -124,3 +124,27 @@ def test_the_order_of_timed_inputs_does_not_matter(files, seed):
     reports = [report("-s", "findings,facts,gpu-summary", *order)
                for order in itertools.permutations(paths)]
     assert all(whole == reports[0] for whole in reports)
+
+
+@pytest.mark.parametrize("old, new, status", [
+    ("read", "denied", "unknown"), ("denied", "read", "ok")])
+def test_the_newer_word_on_the_kernel_log_wins_in_either_order(files, old, new, status):
+    paths = files(*(collected("n1", hours, more=[f"GPUREPORT_AREA: kernel-log {state}"])
+                    for hours, state in ((-2, old), (0, new))))
+    assert report(*paths)["status"] == report(*paths[::-1])["status"] == status
+
+
+def test_one_node_far_ahead_of_its_run_is_named():
+    log = collected("n1") + collected("n2") + collected("n3", 100)
+    [warning] = report(stdin=log)["warnings"]
+    assert warning["message"].startswith("n3 was collected over a day after")
+
+
+@pytest.mark.parametrize("older, newer", [("Dec 30 08:00:00", "Dec 30 10:00:00"),
+                                          ("Dec 31 23:00:00", "Jan  1 01:00:00")])
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_newer_recovery_action_stands_in_a_reversed_journal(older, newer, step):
+    xid = "n1 kernel: NVRM: Xid (PCI:0000:1a:00): 154, GPU recovery action changed from"
+    lines = [f"{older} {xid} 0x1 (GPU Reset Required) to 0x0 (None)\n",
+             f"{newer} {xid} 0x0 (None) to 0x2 (Node Reboot Required)\n"]
+    assert report(stdin="".join(lines[::step]))["status"] == "fail"

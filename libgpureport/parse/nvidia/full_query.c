@@ -94,6 +94,8 @@ static const struct {
     NAMES("Fabric/Status", "fabric/status", FABRIC_STATUS),
     NAMES("Fabric/CliqueId", "fabric/cliqueId", CLIQUE_ID),
     NAMES("Fabric/Health/Summary", "fabric/health/summary", FABRIC_HEALTH),
+    NAMES("Fabric/Health/Bandwidth", "fabric/health/bandwidth", FABRIC_BANDWIDTH),
+    NAMES("Fabric/Health/Route Unhealthy", "fabric/health/route_unhealthy", FABRIC_ROUTE_UNHEALTHY),
 };
 
 /* Drivers differ in case: "Gpu", "Ecc Mode". */

@@ -6,7 +6,14 @@ static const char *const excerpts[] = {"Fabric", "Remapped Rows", "Retired Pages
 
 #define INTERRUPTION_LINES_MAX 16
 
+/* A GPU's outermost lines. */
+struct outline {
+    size_t indent, count;
+    uint64_t last_key; /* its hash */
+};
+
 struct log {
+    struct outline outline, outline_before;
     struct full_query query;
     size_t gpu_indent;
     uint16_t excerpts_seen[COUNT_OF(excerpts)];
@@ -18,6 +25,10 @@ static void end_log(struct parse *parse)
 {
     struct log *log = parse_find_state(parse, &nvidia_text_parser);
 
+    /* Every GPU ends with the same section. */
+    if (log && !log->in_excerpt && log->outline.count < log->outline_before.count &&
+        log->outline.last_key != log->outline_before.last_key)
+        tool_note_garbled(parse, "nvidia-smi -q is cut short in its last GPU");
     /* A marker or another tool may have come since it was stated. */
     if (log && log->interrupted && log->query.draft)
         log->query.draft->observed.count = 0;
@@ -52,6 +63,8 @@ static struct log *begin_gpu(struct parse *parse, struct log *log, const struct 
     if (!log && !(log = begin_log(parse)))
         return NULL;
     full_query_begin_gpu(parse, &log->query, bus_id);
+    log->outline_before = log->outline;
+    log->outline = (struct outline){0};
     log->gpu_indent = tree_indent(line);
     log->in_head = log->in_excerpt = false;
     resume(parse, log);
@@ -85,6 +98,9 @@ static bool read_gpu_line(struct parse *parse, struct log *log, const struct lin
         return false;
     if (log->interrupted)
         resume(parse, log);
+    if (!log->outline.count || tree_indent(line) <= log->outline.indent)
+        log->outline =
+            (struct outline){tree_indent(line), log->outline.count + 1, text_hash(branch.path)};
     full_query_read_value(parse, &log->query, branch);
     return true;
 }

@@ -10,6 +10,7 @@ struct baseline_survey {
     const struct node *node;
     struct node_kind *kind;
     struct buffer key, value;
+    struct map unranged;
 };
 
 static struct norm *find_norm(struct baseline_survey *survey, struct map *norms, const char *port,
@@ -42,9 +43,14 @@ static void add_figure(struct baseline_survey *survey, const struct measurement 
         return;
     if (!norm->figures.count) {
         norm->unit = measurement->unit;
+        norm->setup = measurement->setup;
         norm->bad = measurement->bad;
     }
-    if (!string_equal(norm->unit, measurement->unit) || measurement_follows_load(measurement))
+    const bool is_mixed = !string_equal(norm->unit, measurement->unit) ||
+                          !string_equal(norm->setup, measurement->setup);
+    if (is_mixed)
+        map_add(survey->arena, &survey->unranged, text_of(measurement->name));
+    if (is_mixed || measurement_follows_load(measurement))
         norm->bad = BAD_NEITHER;
     VECTOR_PUSH(survey->arena, &norm->figures, measurement->value);
 }
@@ -177,5 +183,8 @@ struct baseline baseline_survey(struct arena *arena, const struct facts *facts)
         else if (survey.kind)
             add_sound_node(&survey);
     }
+    for (size_t i = 0; i < facts->joint_measurements.count; i++)
+        map_add(arena, &survey.unranged, text_of(facts->joint_measurements.items[i]->name));
+    baseline.unranged = survey.unranged;
     return baseline;
 }

@@ -11,8 +11,8 @@ struct norm {
     const struct node *last_node;
     struct map values;     /* a setting's, as keys */
     number_vector figures; /* a measurement's */
-    const char *unit;
-    enum direction bad; /* neither, if its units differ */
+    const char *unit, *setup;
+    enum direction bad; /* neither, if its units or setups differ */
 };
 
 /* The nodes with one number and model of GPU. */
@@ -29,6 +29,7 @@ struct node_kind {
 struct baseline {
     struct map kinds;       /* of struct node_kind */
     string_vector left_out; /* the nodes that failed, differ from their peers or did not answer */
+    struct map unranged;    /* as keys, the measurements that one range cannot hold a node to */
 };
 
 struct baseline baseline_survey(struct arena *arena, const struct facts *facts);

@@ -178,6 +178,10 @@ static const char *write_baseline(struct rules *rules)
     for (size_t i = 0; i < kinds.count; i++)
         write_kind(&out, kinds.items[i], kinds.count > 1);
     warn_of_left_out(rules->context, &scratch, &baseline.left_out);
+    for (size_t i = 0; i < baseline.unranged.entries.count; i++)
+        context_warn(rules->context, (struct place){0},
+                     "%s was run in several ways or across nodes, and those figures get no range",
+                     baseline.unranged.entries.items[i].key.data);
     const char *policy =
         out.size > bare ? arena_string(&rules->context->arena, buffer_string(&out)) : "";
     arena_free(&scratch);

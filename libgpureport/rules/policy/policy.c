@@ -98,8 +98,8 @@ void policy_expected_values(const struct policy *policy, const char *node,
     lists[1] = policy->everyone.values;
 }
 
-const struct expected_value *policy_expected_value(const struct policy *policy, const char *node,
-                                                   const char *subject, const char *name)
+const struct expected_value *policy_mention(const struct policy *policy, const char *node,
+                                            const char *subject, const char *name)
 {
     const struct expected_values *lists[2];
     const struct expected_value *found = NULL;
@@ -113,6 +113,13 @@ const struct expected_value *policy_expected_value(const struct policy *policy, 
              entry = entry->earlier)
             if (!(found = map_get(entry->by_key, text_of(scoped))))
                 found = map_get(entry->by_key, text_of(name));
+    return found;
+}
+
+const struct expected_value *policy_expected_value(const struct policy *policy, const char *node,
+                                                   const char *subject, const char *name)
+{
+    const struct expected_value *found = policy_mention(policy, node, subject, name);
     return found && found->ranges.count ? found : NULL;
 }
 

@@ -114,6 +114,9 @@ void policy_expected_values(const struct policy *policy, const char *node,
 /* What applies to this name on the node or its subject, or NULL. */
 const struct expected_value *policy_expected_value(const struct policy *policy, const char *node,
                                                    const char *subject, const char *name);
+/* The same, even if that is "any". */
+const struct expected_value *policy_mention(const struct policy *policy, const char *node,
+                                            const char *subject, const char *name);
 /* What it sets for a rule, or a code such as "xid-63", on the node; or 0. */
 enum gpureport_status policy_severity(const struct policy *policy, const char *node,
                                       const char *key);
