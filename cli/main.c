@@ -1,5 +1,6 @@
 /* Finds the command, runs it and turns the outcome into an exit status. */
 #include <ctype.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,6 +113,9 @@ static enum exit_status run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+#ifdef M_ARENA_MAX
+    mallopt(M_ARENA_MAX, 1); /* so that the report reuses what the parsers' thread has freed */
+#endif
     console_open();
     return (int)console_close(run(argc, argv));
 }

@@ -13,7 +13,7 @@
 #define SHARES_CHUNKS true
 #endif
 
-enum { CHUNK_BYTES = 32 * 1024, LARGEST_SHARED_BYTES = CHUNK_BYTES / 8, ALIGNMENT = 8 };
+enum { CHUNK_BYTES = 8 * 1024, LARGEST_SHARED_BYTES = CHUNK_BYTES / 8, ALIGNMENT = 8 };
 
 /* Heads every piece of heap memory that an arena owns. */
 struct arena_block {

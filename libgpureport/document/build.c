@@ -93,13 +93,14 @@ gpureport_block *gpureport_add_row(gpureport_block *table)
         return NULL;
     struct part *part = (struct part *)table;
     struct arena *arena = &part->context->arena;
-    struct row *row = arena_alloc(arena, sizeof *row + part->columns.count * sizeof *row->cells);
+    struct row *row = ARENA_NEW(arena, struct row);
     if (!part->cells.count)
         VECTOR_PUSH(arena, &part->cells, (struct cell){0});
     if (!row || !part->cells.count)
         return NULL;
     part->last_cell_owner = NULL; /* this row may share it */
     row->block.kind = BLOCK_ROW;
+    row->number = (uint32_t)part->rows.count;
     row->table = part;
     VECTOR_PUSH(arena, &part->rows, row);
     return &row->block;
@@ -110,10 +111,8 @@ struct slot {
     struct cell value;
     struct context *context; /* NULL if there is no such cell */
     struct cell *field;      /* of a group; or else, of a row: */
-    struct part *table;
-    uint32_t *index;
-    size_t column;
-    bool is_in_last_row;
+    struct part *table, *column;
+    uint32_t row;
 };
 
 static struct slot find_slot(gpureport_block *block, const char *key)
@@ -135,13 +134,8 @@ static struct slot find_slot(gpureport_block *block, const char *key)
                      "a row has no column '%s'; declare it with gpureport_add_column()", key);
         return (struct slot){0};
     }
-    return (struct slot){*row_cell(row, (size_t)column),
-                         part->context,
-                         NULL,
-                         part,
-                         &row->cells[column],
-                         (size_t)column,
-                         part->rows.count && row == part->rows.items[part->rows.count - 1]};
+    return (struct slot){*row_cell(row, (size_t)column), part->context, NULL, part,
+                         part->columns.items[column],    row->number};
 }
 
 /* Rows repeat those just above them so often that sharing their cells saves most of the memory. */
@@ -151,8 +145,17 @@ enum { ROWS_THAT_SHARE = 6 };
 static uint32_t cell_above(const struct slot *slot, size_t distance)
 {
     const size_t count = slot->table->rows.count;
-    return distance < count ? slot->table->rows.items[count - 1 - distance]->cells[slot->column]
-                            : 0;
+    return distance < count ? column_cell_index(slot->column, count - 1 - distance) : 0;
+}
+
+static void set_index(const struct slot *slot, uint32_t index)
+{
+    struct arena *arena = &slot->context->arena;
+    struct part *column = slot->column;
+    while (index && column->cell_indexes.count <= slot->row && !arena->failed)
+        VECTOR_PUSH(arena, &column->cell_indexes, 0);
+    if (slot->row < column->cell_indexes.count)
+        column->cell_indexes.items[slot->row] = index;
 }
 
 static bool cells_equal(const struct cell *a, const struct cell *b)
@@ -171,22 +174,25 @@ static void put(const struct slot *slot)
         *slot->field = slot->value;
     if (!table)
         return;
-    table->cells.count -= table->last_cell_owner == slot->index;
+    const bool is_in_last_row = slot->row + 1 == table->rows.count;
+    table->cells.count -= is_in_last_row && table->last_cell_owner == slot->column;
     table->last_cell_owner = NULL;
-    *slot->index = 0;
+    set_index(slot, 0);
+    if (cells_equal(&slot->value, table->cells.items))
+        return;
     for (size_t distance = 1; distance <= ROWS_THAT_SHARE; distance++) {
         const uint32_t above = cell_above(slot, distance);
         if (cells_equal(&slot->value, &table->cells.items[above])) {
-            *slot->index = above;
+            set_index(slot, above);
             return;
         }
     }
     struct cell *cell = VECTOR_ADD(&slot->context->arena, &table->cells);
     if (cell) {
         *cell = slot->value;
-        *slot->index = (uint32_t)table->cells.count - 1;
+        set_index(slot, (uint32_t)table->cells.count - 1);
         /* Until another is put, a display form can replace it. An earlier row's may get shared. */
-        table->last_cell_owner = slot->is_in_last_row ? slot->index : NULL;
+        table->last_cell_owner = is_in_last_row ? slot->column : NULL;
     }
 }
 

@@ -37,8 +37,8 @@ enum block_kind { BLOCK_GROUP, BLOCK_TABLE, BLOCK_PARAGRAPH, BLOCK_COLUMN, BLOCK
 
 /* The first member of a row and of a part, which is what a handle points to. */
 struct gpureport_block {
-    enum block_kind kind;
-    enum gpureport_status status; /* 0 when not marked */
+    enum block_kind kind : 8;
+    enum gpureport_status status : 8; /* 0 when not marked */
 };
 
 struct hint {
@@ -52,9 +52,9 @@ struct row_line {
 
 struct row {
     struct gpureport_block block;
+    uint32_t number; /* in its table */
     struct part *table;
     struct row_line *lines;
-    uint32_t cells[]; /* one per column, for row_cell() */
 };
 
 /* A group, table, paragraph or column. */
@@ -68,14 +68,21 @@ struct part {
     VECTOR(struct row *) rows;     /* a table's */
     /* A table's. A cell that equals one just above is not kept again, and the first is unknown. */
     VECTOR(struct cell) cells;
-    const uint32_t *last_cell_owner;
-    VECTOR(struct part *) children; /* a group's */
-    struct cell value;              /* a field's */
+    const struct part *last_cell_owner; /* the column, if that cell is the last row's alone */
+    VECTOR(uint32_t) cell_indexes;      /* a column's, by row, up to the last that is known */
+    VECTOR(struct part *) children;     /* a group's */
+    struct cell value;                  /* a field's */
 };
+
+static inline uint32_t column_cell_index(const struct part *column, size_t row)
+{
+    return row < column->cell_indexes.count ? column->cell_indexes.items[row] : 0;
+}
 
 static inline const struct cell *row_cell(const struct row *row, size_t column)
 {
-    return &row->table->cells.items[row->cells[column]];
+    const struct part *table = row->table;
+    return &table->cells.items[column_cell_index(table->columns.items[column], row->number)];
 }
 
 struct document_section {

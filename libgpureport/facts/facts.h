@@ -64,6 +64,7 @@ struct input {
 /* Start one as {.context = context}. */
 struct facts {
     struct context *context;
+    struct arena probing_arena; /* of what is needed only until the facts are merged */
     struct run run;
     struct map nodes_by_name, actors_by_name, checks_seen, events_by_key;
     struct map sources; /* of struct input, in the order of their numbers */

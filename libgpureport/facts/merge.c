@@ -51,6 +51,7 @@ void facts_merge(struct facts *facts)
         probing_conclude(facts, facts->nodes.items[i]);
         node_judge_count(facts, facts->nodes.items[i]);
     }
+    arena_free(&facts->probing_arena);
     if (!context_status(facts->context))
         slurm_merge(facts);
     if (!context_status(facts->context))

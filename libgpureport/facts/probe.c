@@ -6,7 +6,7 @@
 
 struct probing *probing_of(struct facts *facts, struct node *node)
 {
-    if (!node->probing && (node->probing = ARENA_NEW(&facts->context->arena, struct probing)))
+    if (!node->probing && (node->probing = ARENA_NEW(&facts->probing_arena, struct probing)))
         node->probing->listing = 1;
     return node->probing;
 }
@@ -32,7 +32,7 @@ static struct probe *open_probe(struct facts *facts, struct node *node, enum ven
 {
     struct probe **probe = probing_of(facts, node) ? &node->probing->open[vendor] : NULL;
 
-    if (probe && !*probe && (*probe = arena_resize(&facts->context->arena, NULL, sizeof **probe)))
+    if (probe && !*probe && (*probe = ARENA_NEW(&facts->probing_arena, struct probe)))
         **probe = (struct probe){.began = origin};
     if (probe && *probe)
         (*probe)->origin = origin;

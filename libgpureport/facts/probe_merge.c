@@ -118,11 +118,11 @@ static void carry_over(struct facts *facts, const struct probe *older, struct pr
     }
 }
 
-static void release_probe(struct arena *arena, struct probe *probe)
+static void release_probe(struct facts *facts, struct probe *probe)
 {
-    VECTOR_RELEASE(arena, &probe->listed);
-    VECTOR_RELEASE(arena, &probe->on_bus);
-    arena_release(arena, probe);
+    VECTOR_RELEASE(&facts->context->arena, &probe->listed);
+    VECTOR_RELEASE(&facts->context->arena, &probe->on_bus);
+    arena_recycle(&facts->probing_arena, probe, sizeof *probe);
 }
 
 static void swap_listings(struct probe *a, struct probe *b)
@@ -181,7 +181,7 @@ static struct probe *merge_probes(struct facts *facts, struct probing *probing, 
             VECTOR_PUSH(&facts->context->arena, &newer->on_bus, older->on_bus.items[i]);
     }
     merge_remarks(older, newer, listed_twice);
-    release_probe(&facts->context->arena, older);
+    release_probe(facts, older);
     return newer;
 }
 
@@ -347,7 +347,7 @@ static void judge_probes(struct facts *facts, struct node *node)
     for (enum vendor vendor = 0; vendor < VENDOR_COUNT; vendor++) {
         if (probing->merged[vendor]) {
             judge_complaints(node, probing->merged[vendor], vendor);
-            release_probe(arena, probing->merged[vendor]);
+            release_probe(facts, probing->merged[vendor]);
         }
     }
     for (size_t i = 0; i < node->gpus.count; i++) {
@@ -363,7 +363,6 @@ static void judge_probes(struct facts *facts, struct node *node)
     }
     node->probed |= node->bus_scanned || node->gpus.count ||
                     (node->problem.severity && node->problem.kind == PROBLEM_PROBE);
-    arena_recycle(arena, probing, sizeof *probing);
     node->probing = NULL;
 }
 

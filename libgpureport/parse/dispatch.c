@@ -13,6 +13,7 @@ struct dispatch *dispatch_new(struct facts *facts)
         return NULL;
     dispatch->parse = (struct parse){
         .context = facts->context, .facts = facts, .csv.bytes.arena = &facts->context->arena};
+    dispatch->streams_arena.parent = &facts->context->arena;
     dispatch->input = &dispatch->nameless_input;
     filter_init(&dispatch->filter, &facts->context->arena, parsers, parser_count);
     for (size_t i = 0; i < parser_count; i++) {
@@ -25,15 +26,18 @@ struct dispatch *dispatch_new(struct facts *facts)
 
 void dispatch_free(struct dispatch *dispatch)
 {
-    for (size_t i = 0; dispatch && i < dispatch->patterns.entries.count; i++)
+    if (!dispatch)
+        return;
+    for (size_t i = 0; i < dispatch->patterns.entries.count; i++)
         pattern_free(dispatch->patterns.entries.items[i].value);
-    for (size_t i = 0; dispatch && i < dispatch->streams.entries.count; i++) {
+    for (size_t i = 0; i < dispatch->streams.entries.count; i++) {
         const struct stream *stream = dispatch->streams.entries.items[i].value;
         for (struct parser_state *state = stream ? stream->states : NULL; state;
              state = state->next)
             if (state->owner->free_state)
                 state->owner->free_state(state->data);
     }
+    arena_free(&dispatch->streams_arena);
 }
 
 /* Thousands of lines in a row have the same time. */
@@ -73,7 +77,7 @@ static void make_current(struct dispatch *dispatch, struct stream *stream)
 
 static struct stream *find_stream(struct dispatch *dispatch, struct text name)
 {
-    struct arena *arena = &dispatch->parse.context->arena;
+    struct arena *arena = &dispatch->streams_arena;
     struct map_entry *entry = map_add(arena, &dispatch->streams, name);
     if (entry && !entry->value && (entry->value = ARENA_NEW(arena, struct stream)))
         ((struct stream *)entry->value)->name = entry->key;
@@ -115,7 +119,7 @@ static bool select_stream(struct dispatch *dispatch, const struct entry *entry)
         dispatch->parse.origin.time_s = read_log_time(dispatch, entry->time);
     if (!stream->listed_open) {
         stream->listed_open = true;
-        VECTOR_PUSH(&dispatch->parse.context->arena, &dispatch->open_streams, stream);
+        VECTOR_PUSH(&dispatch->streams_arena, &dispatch->open_streams, stream);
     }
     return true;
 }

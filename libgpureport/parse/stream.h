@@ -27,6 +27,7 @@ struct stream {
 
 struct dispatch {
     struct parse parse; /* first, so that a parser's argument leads back here */
+    struct arena streams_arena;
     struct stream *stream;
     struct map streams;
     VECTOR(struct stream *) open_streams;

@@ -1,5 +1,6 @@
 /* From facts to the verdict, the document and its rendering. */
 #include "facts/telemetry/usage.h"
+#include "parse/dispatch.h"
 #include "render/render.h"
 #include "report/report.h"
 #include "report/runs/runs.h"
@@ -22,6 +23,8 @@ int report_conclude(gpureport *report)
     struct context *context = &report->context;
     if (report->step == STEP_EMITTING)
         return context_status(context);
+    dispatch_free(report->dispatch); /* its memory is of more use to the rules and sections */
+    report->dispatch = NULL;
     report->facts.run.inputs = report->inputs;
     facts_merge(&report->facts);
     /* The collector's readings become samples only where there is a history for them to join. */

@@ -20,6 +20,7 @@ gpureport *gpureport_new(void)
     if (!report)
         return NULL;
     report->facts.context = report->document.context = &report->context;
+    report->facts.probing_arena.parent = &report->context.arena;
     report->author = &report->program;
     report->fed_line.arena = &report->context.arena;
     report->sink = (struct sink){.entry = report_take_entry, .user = report};
@@ -46,6 +47,7 @@ void gpureport_free(gpureport *report)
     for (size_t i = 0; i < report->plugins.count; i++)
         if (report->plugins.items[i])
             dlclose(report->plugins.items[i]);
+    arena_free(&report->facts.probing_arena);
     arena_free(&report->context.arena);
     free(report);
 }

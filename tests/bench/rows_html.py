@@ -81,7 +81,8 @@ def start_browser() -> Any:
 
 def slowest_filter(browser: Any, gpus: int) -> float:
     """Of setting and clearing a selector and the search, on the tab that is open."""
-    steps = [("select[name=state]", "unallocated", gpus // 4), ("select[name=state]", "", gpus),
+    free = gpus // 4 - gpus // 100  # those of the nodes whose check fails are not offered
+    steps = [("select[name=state]", "unallocated", free), ("select[name=state]", "", gpus),
              ("select[name=model]", MODELS[1], gpus // 2), ("select[name=model]", "", gpus),
              ("input", "gpu", gpus), ("input", "gpu00777", GPUS_PER_NODE), ("input", "", gpus)]
     times: list[float] = []

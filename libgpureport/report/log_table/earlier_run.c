@@ -5,7 +5,8 @@
 
 int earlier_run_start(struct earlier_run *run)
 {
-    *run = (struct earlier_run){.facts.context = &run->context};
+    *run =
+        (struct earlier_run){.facts = {&run->context, .probing_arena.parent = &run->context.arena}};
     run->sink = (struct sink){.entry = dispatch_entry, .user = dispatch_new(&run->facts)};
     return context_status(&run->context);
 }
@@ -35,5 +36,6 @@ void earlier_run_free(struct earlier_run *run)
     engine_rows_free(run->rows);
     run->rows = NULL;
     dispatch_free(run->sink.user);
+    arena_free(&run->facts.probing_arena);
     arena_free(&run->context.arena);
 }
