@@ -86,6 +86,17 @@ static enum exit_status run_help(const char *topic)
     return EXIT_DONE;
 }
 
+/* With one heap a report reuses what the parsers' thread has freed. A history's two would queue. */
+static void tune_heap(const struct invocation *invocation)
+{
+#ifdef M_ARENA_MAX
+    mallopt(M_ARENA_MAX, history_is_wanted(invocation) ? 2 : 1);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#else
+    (void)invocation;
+#endif
+}
+
 static enum exit_status run(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], "help") == 0)
@@ -101,6 +112,8 @@ static enum exit_status run(int argc, char **argv)
         status = refuse_mistyped_command(invocation.operands[0]);
     if (status == EXIT_DONE)
         status = password_check_flags(&invocation);
+    if (status == EXIT_DONE)
+        tune_heap(&invocation);
     if (status == EXIT_DONE && cli_flag(&invocation, "help"))
         named ? help_print(stdout, named) : help_print_overview(stdout);
     else if (status == EXIT_DONE && cli_flag(&invocation, "version"))
@@ -113,9 +126,6 @@ static enum exit_status run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-#ifdef M_ARENA_MAX
-    mallopt(M_ARENA_MAX, 1); /* so that the report reuses what the parsers' thread has freed */
-#endif
     console_open();
     return (int)console_close(run(argc, argv));
 }
