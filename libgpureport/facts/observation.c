@@ -33,7 +33,7 @@ static bool make_room(struct arena *arena, struct observations *observed, uint32
         observations_release(arena, observed);
     }
     observed->items = items;
-    observed->capacity = (uint16_t)capacity;
+    observed->capacity = capacity;
     return true;
 }
 
@@ -47,7 +47,7 @@ void observe(struct arena *arena, struct observations *observed, struct observat
         !make_room(arena, observed, count))
         return;
     observed->items[at] = observation;
-    observed->count = (uint16_t)count;
+    observed->count = count;
     observed->maybe_known |= observation_bit(observation.attribute);
 }
 

@@ -28,8 +28,8 @@ enum { FEW_OBSERVATIONS = 4 };
 /* Zero is none. With no capacity the items are borrowed, and are copied before a change. */
 struct observations {
     struct observation *items;
-    uint16_t count, capacity;
-    uint32_t maybe_known; /* by observation_bit(), so that asking for what is not costs no search */
+    uint32_t count, capacity;
+    uint64_t maybe_known; /* by observation_bit(), so that asking for what is not costs no search */
 };
 
 /* The one order of merging: the later time wins, then the later place. */
@@ -46,9 +46,9 @@ void observations_forget(struct observations *observed, enum attribute_id attrib
 /* Gives back their room, which must not be used again. */
 void observations_release(struct arena *arena, const struct observations *observed);
 
-static inline uint32_t observation_bit(enum attribute_id attribute)
+static inline uint64_t observation_bit(enum attribute_id attribute)
 {
-    return UINT32_C(1) << attribute % 32;
+    return UINT64_C(1) << attribute % 64;
 }
 
 /* NULL if it is unknown. */

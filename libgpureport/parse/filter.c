@@ -43,9 +43,10 @@ static void add_start(struct filter *filter, struct arena *arena, const char *wo
                                               : (const char[]){to_lower(words[at]), '\0'};
              *c; c++) {
             by_byte[(unsigned char)*c] |= parser;
-            if (at == 0)
-                add_candidate(filter, arena, &filter->by_first_byte[(unsigned char)*c],
-                              (struct candidate){.words = words, .parser = parser});
+            for (int second = 0; at == 0 && second < 16; second++)
+                if (size == 1 || words[1] == '0' || second == (words[1] & 15))
+                    add_candidate(filter, arena, &filter->by_first_bytes[(unsigned char)*c][second],
+                                  (struct candidate){.words = words, .parser = parser});
         }
     }
     filter->unfiltered |= size ? 0 : parser;
@@ -125,8 +126,8 @@ static parser_set filter_start(const struct filter *filter, struct text line)
         return 0;
 
     const struct candidate *all = filter->candidates.items;
-    for (const struct candidate *it =
-             &all[filter->by_first_byte[(unsigned char)to_lower(line.data[0])]];
+    const uint16_t *heads = filter->by_first_bytes[(unsigned char)to_lower(line.data[0])];
+    for (const struct candidate *it = &all[heads[line.size > 1 ? line.data[1] & 15 : 0]];
          it->chain & wanted & ~found; it = &all[it->next])
         if (it->parser & wanted && has_words_at(line, 0, it->words, true))
             found |= it->parser;

@@ -11,7 +11,7 @@ enum { FILTER_START_BYTES = 4, FILTER_PIECE_BITS = 14, FILTER_LONE_BYTES = 6 };
 
 typedef unsigned char filter_bytes __attribute__((vector_size(16)));
 
-/* Words to try where a line has a certain piece or first byte. */
+/* Words to try where a line has a certain piece or first bytes. */
 struct candidate {
     const char *words;
     parser_set parser, chain; /* its own, and with those of the candidates that follow */
@@ -23,7 +23,8 @@ struct candidate {
 struct filter {
     VECTOR(struct candidate) candidates; /* the first is nobody's */
     parser_set by_start_byte[FILTER_START_BYTES][256];
-    uint16_t by_first_byte[256], by_piece[1 << FILTER_PIECE_BITS];
+    uint16_t by_first_bytes[256][16]; /* the first, and the low bits of the second */
+    uint16_t by_piece[1 << FILTER_PIECE_BITS];
     /* Words of one byte. Each has a bit, and the bits of those in a line pick their parsers. */
     unsigned char lone_bytes[FILTER_LONE_BYTES][sizeof(filter_bytes)];
     size_t lone_count;

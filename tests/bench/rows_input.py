@@ -1,6 +1,5 @@
 """Reading logs: throughput, memory against noise, growth with the fleet, and start-up."""
 import os
-import sys
 from collections.abc import Iterator
 
 from engine_logs import REFERENCE_NOISE, Log, as_clush, check, generated, tenfold
@@ -9,8 +8,6 @@ from harness import ROOT, Bench, Result, Row, exact_peak_mib, expect, seconds, t
 SECTIONS = ["findings", "fleet", "check-results", "transitions", "gpu-summary", "inventory"]
 FORMATS = ["text", "json", "markdown", "html", "junit", "csv", "prometheus"]
 COUNT_LINES = "{n[$1]++}"
-TOUCH_MIB = ("import mmap; memory = mmap.mmap(-1, {} << 20, mmap.MAP_PRIVATE); "
-             "memory.madvise(mmap.MADV_HUGEPAGE); memory[::4096] = bytes(len(memory) // 4096)")
 NOISE_ALLOWANCE_MIB = 1  # two runs on one log differ by up to half of this
 
 
@@ -72,16 +69,6 @@ def scale_formats(bench: Bench) -> Iterator[Result]:
                           bench.command(*options, small.path), bench.command(*options, large.path))
 
 
-def fresh_memory(bench: Bench) -> Iterator[Result]:
-    """What the machine itself charges for ten times the memory, some seconds after its last use."""
-    small, large = ([sys.executable, "-S", "-c", TOUCH_MIB.format(mib)]
-                    for mib in (bench.nodes * 75 // 10000, bench.nodes * 75 // 1000))
-    _, base, _, grown = bench.time(small, small, [tool("sleep"), "0" if bench.quick else "3"],
-                                   large, rounds=3)
-    yield Result(f"only touching {bench.nodes * 75 // 1000} MiB",
-                 f"{seconds(grown)} ({grown / base:.1f} x)", f"a tenth of it: {seconds(base)}")
-
-
 def start_up(bench: Bench) -> Iterator[Result]:
     lab = ROOT / "fixtures/engine/lab.csv"
     expect("the NVIDIA total", bench.report(lab)["sections"]["gpu-summary"]["totals"]["NVIDIA"], 13)
@@ -99,6 +86,5 @@ ROWS = [
     Row("noise", noise),
     Row("scale-sections", scale_sections),
     Row("scale-formats", scale_formats),
-    Row("scale-fresh-memory", fresh_memory),
     Row("start-up", start_up),
 ]
