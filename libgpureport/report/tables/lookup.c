@@ -227,7 +227,7 @@ ptrdiff_t gpureport_fact_count(gpureport *report, const char *table)
 const char *gpureport_fact_text(gpureport *report, const char *table, size_t row,
                                 const char *column)
 {
-    struct fact_value value;
+    struct fact_value value = {0};
     const char *text = open_cell(report, __func__, table, row, column, WANTS_TEXT, &value)
                            ? text_of_value(&report->context, &value)
                            : NULL;
@@ -237,7 +237,7 @@ const char *gpureport_fact_text(gpureport *report, const char *table, size_t row
 int gpureport_fact_number(gpureport *report, const char *table, size_t row, const char *column,
                           double *value)
 {
-    struct fact_value found;
+    struct fact_value found = {0};
     const bool known = open_cell(report, __func__, table, row, column,
                                  value ? WANTS_NUMBER : WANTS_EITHER, &found) &&
                        found.kind == FACT_NUMBER;
