@@ -40,5 +40,6 @@ bool frame_may_start(struct text line)
         return has_digit || !rest.size || text_starts(rest, " [") || text_has(rest, "GPU INFO") ||
                text_starts(line, "clush:") || text_starts(line, "pdsh@");
     return text_starts(rest, " |") || text_starts(rest, " [") || text_ends(line, "INFO =====") ||
-           text_ends(word, "$") || text_ends(word, "#");
+           text_ends(word, "$") || text_ends(word, "#") ||
+           (text_has(rest, " MiB, ") && journal_is_record(line));
 }

@@ -129,9 +129,10 @@ const struct frame *frame_starting_at(const struct frame_input *input, const str
         if ((may_be_job || !frame_is_job(self_evident[i])) &&
             is_certain_at_first(self_evident[i], lines, count))
             return self_evident[i];
-    if (place == IN_OUTPUT)
+    /* A node's output may hold its own journal, but hardly a query's rows in that. */
+    if (place == IN_OUTPUT && !text_has(lines[0], " MiB, "))
         return NULL;
     if (journal_is_record(lines[0]))
         return &journal_frame;
-    return opens_plain(lines, count, place) ? &plain_frame : NULL;
+    return place != IN_OUTPUT && opens_plain(lines, count, place) ? &plain_frame : NULL;
 }

@@ -164,3 +164,9 @@ def test_a_sweep_may_stand_before_or_after_a_stored_or_ci_log(name):
     log, more = (FIXTURES / name).read_text(), labelled("x1", "GPU INFO:", "No devices were found")
     assert nodes(stdin=log + more) == nodes(stdin=more + log) == {
         **nodes(stdin=log), "x1": "probe-failed"}
+
+
+def test_a_journal_of_other_nodes_ends_the_block_before_it(tmp_path):
+    log = (f"== gpu01 ==\n{ROW}\n== gpu02 ==\n{ROW}\nDec 30 10:00:00 gpu03 probe[7]: {ROW}\n"
+           "Dec 30 10:00:01 gpu03 kernel: NVRM: Xid (PCI:0000:1a:00): 79, pid=1\n")
+    assert nodes_in(tmp_path, log) == {"gpu01": "1", "gpu02": "1", "gpu03": "1 xid"}
