@@ -1,8 +1,6 @@
 #include "base/packer.h"
 
 #define NULL_TEXT UINT32_MAX
-/* A block was last in the other processor's cache, and takes a while to come over. */
-#define FETCH_AHEAD_BYTES 1024
 
 /* After it come the size and bytes of each text whose bit is set in `changed`. */
 struct record {
@@ -31,8 +29,6 @@ __attribute__((always_inline)) static inline bool pack(struct packer *packer, st
         return false;
 
     size_t at = block->size + sizeof record;
-    if (at + FETCH_AHEAD_BYTES < block->capacity)
-        __builtin_prefetch(block->data + at + FETCH_AHEAD_BYTES, 1);
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {
         const struct text text = texts[i];
@@ -91,8 +87,6 @@ int packed_send(struct text block, const char *source, const struct sink *target
     int error = 0;
     for (size_t at = 0; !error && at < block.size;) {
         struct record record;
-        if (at + FETCH_AHEAD_BYTES < block.size)
-            __builtin_prefetch(block.data + at + FETCH_AHEAD_BYTES);
         memcpy(&record, block.data + at, sizeof record);
         at += sizeof record;
         for (size_t i = 0; record.changed >> i; i++) {

@@ -86,6 +86,12 @@ const struct fault *gpu_failure(const struct device *gpu)
     return gravest;
 }
 
+double gpu_links_down(const struct device *gpu)
+{
+    const double active = device_number(gpu, ATTR_NVLINKS_ACTIVE).value;
+    return active > 0 ? fmax(0, device_number(gpu, ATTR_NVLINKS_TOTAL).value - active) : 0;
+}
+
 /* An NVSwitch is no GPU, and Kubernetes has counted its own. */
 static bool breaks_a_gpu(const struct event *event)
 {
@@ -109,10 +115,7 @@ void node_mark_faults(struct facts *facts, struct node *node)
         struct device *gpu = node->all_gpus.items[i];
         const struct fault *fault = gpu_failure(gpu);
         const char *error = device_text(gpu, ATTR_READ_ERROR);
-        const double links_up = device_number(gpu, ATTR_NVLINKS_ACTIVE).value;
-        const bool has_links_down =
-            links_up > 0 && links_up < device_number(gpu, ATTR_NVLINKS_TOTAL).value;
-        if (!gpu->use->fault && (error || fault || has_links_down))
+        if (!gpu->use->fault && (error || fault || gpu_links_down(gpu) > 0))
             gpu_use_of(facts, gpu)->fault = error   ? error
                                             : fault ? fault->brief
                                                     : "has NVLinks down";

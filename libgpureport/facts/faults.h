@@ -20,6 +20,8 @@ struct fault {
 const struct fault *fault_of(const struct observation *observation);
 /* The gravest fault that makes the GPU unusable, or NULL. */
 const struct fault *gpu_failure(const struct device *gpu);
+/* How many of its NVLinks are down while others are up. */
+double gpu_links_down(const struct device *gpu);
 /* Notes on each of the node's GPUs why it cannot be used. */
 void node_mark_faults(struct facts *facts, struct node *node);
 

@@ -41,7 +41,7 @@ void observe(struct arena *arena, struct observations *observed, struct observat
 {
     const struct observation *known = observed_at(observed, observation.attribute);
     const uint32_t at = known ? (uint32_t)(known - observed->items) : observed->count;
-    const uint32_t count = observed->count + (known ? 0U : 1U);
+    const uint32_t count = observed->count + !known;
 
     if ((known && origin_is_later(known->origin, observation.origin)) ||
         !make_room(arena, observed, count))

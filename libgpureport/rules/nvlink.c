@@ -1,4 +1,5 @@
 /* NVLinks that are down, and a fabric manager that is not running where the GPUs need one. */
+#include "facts/faults.h"
 #include "rules/boards.h"
 #include "rules/rule.h"
 
@@ -20,21 +21,21 @@ static bool may_be_unlinked(const struct device *gpu)
 static void doubt_short_lists(struct inspection *inspection)
 {
     const device_vector *gpus = &inspection->node->gpus;
-    size_t listing = 0, whole = 0;
+    size_t listing = 0;
     double most = 0;
 
     for (size_t i = 0; i < gpus->count; i++) {
         const double total = device_number(gpus->items[i], ATTR_NVLINKS_TOTAL).value;
         listing += total > 0;
-        whole = total > most ? 1 : whole + (total == most);
         most = fmax(most, total);
     }
-    for (size_t i = 0; listing > 1 && whole < gpus->count && i < gpus->count; i++) {
+    for (size_t i = 0; listing > 1 && i < gpus->count; i++) {
         const struct device *gpu = gpus->items[i];
+        if (device_number(gpu, ATTR_NVLINKS_TOTAL).value >= most)
+            continue;
         const struct reading active = device_number(gpu, ATTR_NVLINKS_ACTIVE);
         const struct observation *name = observed_at(&gpu->observed, ATTR_NAME);
-        if (name && !may_be_unlinked(gpu) && !(active.known && active.value == 0) &&
-            device_number(gpu, ATTR_NVLINKS_TOTAL).value < most)
+        if (name && !may_be_unlinked(gpu) && !(active.known && active.value == 0))
             inspection_cite(inspection, gpu, name->origin, "");
     }
     inspection_raise_cited(
@@ -51,14 +52,14 @@ void rule_nvlink(struct inspection *inspection)
     for (size_t i = 0; i < inspection->node->gpus.count; i++) {
         const struct device *gpu = inspection->node->gpus.items[i];
         const struct observation *active = observed_at(&gpu->observed, ATTR_NVLINKS_ACTIVE);
-        const struct reading total = device_number(gpu, ATTR_NVLINKS_TOTAL);
+        const double down = gpu_links_down(gpu);
 
         if (active && active->number == 0 && !may_be_unlinked(gpu))
             inspection_cite(inspection, gpu, active->origin, "all links");
-        else if (active && active->number > 0 && active->number < total.value)
+        else if (active && down > 0)
             inspection_cite(inspection, gpu, active->origin,
-                            buffer_format(&inspection->summary, "%.0f of %.0f links",
-                                          total.value - active->number, total.value));
+                            buffer_format(&inspection->summary, "%.0f of %.0f links", down,
+                                          active->number + down));
     }
     inspection_raise_cited(inspection, (struct alert){.severity = GPUREPORT_FAIL,
                                                       .area = AREA_NVLINK,

@@ -47,6 +47,9 @@ static bool keep_evidence(struct rules *rules, const struct alert *alert, struct
         arena_array(&rules->context->arena, symptom->evidence_count, sizeof *kept);
     if (kept && alert->evidence)
         memcpy(kept, alert->evidence, symptom->evidence_count * sizeof *kept);
+    for (size_t i = 0; kept && i < symptom->evidence_count; i++)
+        if (kept[i].device && kept[i].device->index.known)
+            symptom->gpus |= gpu_set_of((int64_t)kept[i].device->index.value);
     return (symptom->evidence = kept) != NULL;
 }
 
@@ -56,11 +59,6 @@ static bool make_symptom(struct rules *rules, const struct alert *alert, struct 
                                 .extent = alert->extent,
                                 .area = alert->area,
                                 .action = action_of(alert)};
-    for (size_t i = 0; alert->evidence && i < (alert->evidence_count ? alert->evidence_count : 1);
-         i++) {
-        const struct device *gpu = alert->evidence[i].device;
-        symptom->gpus |= gpu && gpu->index.known ? gpu_set_of((int64_t)gpu->index.value) : 0;
-    }
     symptom->summary = (alert->quoted ? intern_quote : intern)(rules, alert->summary);
     /* A list of devices is our own wording, and must not lose its last ones. */
     symptom->detail = (alert->evidence_count > 1 ? intern : intern_quote)(rules, alert->detail);

@@ -1,6 +1,7 @@
 #include "store/format1.h"
 
 #include "base/number.h"
+#include "store/runs.h"
 
 #define FIND_SESSIONS                                                                              \
     "SELECT s.id FROM {sessions} s JOIN {runs} r ON r.session_id = s.id WHERE NOT EXISTS (SELECT " \
@@ -131,7 +132,6 @@ static int take_collection_time(void *user, const struct text *cells)
 
 int format1_order_session(struct store *store, struct store_session *session)
 {
-    const int64_t day_us = INT64_C(24) * 3600 * MICROSECONDS_PER_SECOND;
     const char *id = sql_value(store, session->id);
     int64_t found = 0, collected_us = 0;
     if (sql_number(store, (struct query){.sql = FIND_SESSIONS "s.id = $1", .values = {id}},
@@ -148,7 +148,7 @@ int format1_order_session(struct store *store, struct store_session *session)
                 .values = {id},
                 .row = take_collection_time,
                 .user = &collected_us});
-    if (collected_us && collected_us < session->order_us - day_us)
+    if (collected_us && collected_us < session->order_us - DAY_US)
         session->order_us = collected_us;
     return context_status(store->context);
 }

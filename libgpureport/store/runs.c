@@ -4,8 +4,6 @@
 
 #include "base/number.h"
 
-#define DAY_US (86400 * MICROSECONDS_PER_SECOND)
-
 #define SESSION_COLUMNS "started_at, node_count, status"
 #define SESSION_VALUES "$1, 0, 'COMPLETED'"
 

@@ -4,6 +4,8 @@
 
 #include "store/driver.h"
 
+#define DAY_US (86400 * MICROSECONDS_PER_SECOND)
+
 /* In sessions.command_line, so that later writers know where its start comes from. */
 #define START_WAS_LOGGED "gpureport ingest"
 #define START_WAS_GIVEN "gpureport ingest --started"

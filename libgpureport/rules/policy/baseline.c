@@ -10,7 +10,7 @@ struct baseline_survey {
     const struct node *node;
     struct node_kind *kind;
     struct buffer key, value;
-    struct map unranged;
+    struct map *unranged;
 };
 
 static struct norm *find_norm(struct baseline_survey *survey, struct map *norms, const char *port,
@@ -49,7 +49,7 @@ static void add_figure(struct baseline_survey *survey, const struct measurement 
     const bool is_mixed = !string_equal(norm->unit, measurement->unit) ||
                           !string_equal(norm->setup, measurement->setup);
     if (is_mixed)
-        map_add(survey->arena, &survey->unranged, text_of(measurement->name));
+        map_add(survey->arena, survey->unranged, text_of(measurement->name));
     if (is_mixed || measurement_follows_load(measurement))
         norm->bad = BAD_NEITHER;
     VECTOR_PUSH(survey->arena, &norm->figures, measurement->value);
@@ -167,9 +167,10 @@ static void mark_odd_nodes(const struct facts *facts, const finding_vector *find
 
 struct baseline baseline_survey(struct arena *arena, const struct facts *facts)
 {
-    struct baseline_survey survey = {arena, facts, .key.arena = arena, .value.arena = arena};
-    bool *is_odd = arena_array(arena, facts->nodes.count + 1, sizeof *is_odd);
     struct baseline baseline = {0};
+    struct baseline_survey survey = {arena, facts, .key.arena = arena, .value.arena = arena,
+                                     .unranged = &baseline.unranged};
+    bool *is_odd = arena_array(arena, facts->nodes.count + 1, sizeof *is_odd);
 
     if (!is_odd)
         return baseline;
@@ -184,7 +185,6 @@ struct baseline baseline_survey(struct arena *arena, const struct facts *facts)
             add_sound_node(&survey);
     }
     for (size_t i = 0; i < facts->joint_measurements.count; i++)
-        map_add(arena, &survey.unranged, text_of(facts->joint_measurements.items[i]->name));
-    baseline.unranged = survey.unranged;
+        map_add(arena, &baseline.unranged, text_of(facts->joint_measurements.items[i]->name));
     return baseline;
 }
