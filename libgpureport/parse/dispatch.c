@@ -14,6 +14,7 @@ struct dispatch *dispatch_new(struct facts *facts)
     dispatch->parse = (struct parse){
         .context = facts->context, .facts = facts, .csv.bytes.arena = &facts->context->arena};
     dispatch->streams_arena.parent = &facts->context->arena;
+    dispatch->padded.arena = &dispatch->streams_arena;
     dispatch->input = &dispatch->nameless_input;
     filter_init(&dispatch->filter, &facts->context->arena, parsers, parser_count);
     for (size_t i = 0; i < parser_count; i++) {
@@ -40,6 +41,13 @@ void dispatch_free(struct dispatch *dispatch)
     arena_free(&dispatch->streams_arena);
 }
 
+void dispatch_watch(struct dispatch *dispatch, void (*watch)(void *user, const struct entry *line),
+                    void *user)
+{
+    dispatch->watch = watch;
+    dispatch->watcher = user;
+}
+
 /* Thousands of lines in a row have the same time. */
 static uint32_t read_log_time(struct dispatch *dispatch, struct text time)
 {
@@ -62,17 +70,24 @@ static void select_source(struct dispatch *dispatch, const char *source)
         dispatch->input = &dispatch->nameless_input;
 }
 
-static void make_current(struct dispatch *dispatch, struct stream *stream)
+static void move_to_line(struct dispatch *dispatch, uint64_t line, uint32_t log_time_s)
+{
+    struct stream *stream = dispatch->stream;
+
+    stream->place.line = dispatch->parse.place.line = line;
+    dispatch->parse.origin.line = line <= UINT32_MAX ? (uint32_t)line : 0;
+    dispatch->parse.origin.time_s = stream->time_s ? stream->time_s : log_time_s;
+}
+
+static void make_current(struct dispatch *dispatch, struct stream *stream, uint32_t log_time_s)
 {
     dispatch->stream = stream;
     dispatch->parse.node_name = stream->name;
     dispatch->parse.node_implied = stream->implied;
-    dispatch->parse.place = stream->place;
+    dispatch->parse.place.source = stream->place.source;
     if (dispatch->source != stream->place.source)
         select_source(dispatch, stream->place.source);
-    dispatch->parse.origin.line =
-        stream->place.line <= UINT32_MAX ? (uint32_t)stream->place.line : 0;
-    dispatch->parse.origin.time_s = stream->time_s;
+    move_to_line(dispatch, stream->place.line, log_time_s);
 }
 
 static struct stream *find_stream(struct dispatch *dispatch, struct text name)
@@ -109,14 +124,12 @@ static bool select_stream(struct dispatch *dispatch, const struct entry *entry)
         !(stream = find_stream(dispatch, entry->node)))
         return false;
     if (stream->listed_open && stream->place.source != entry->place.source) {
-        make_current(dispatch, stream); /* its output in another file of the folder has ended */
+        make_current(dispatch, stream, 0); /* its output in another file of the folder has ended */
         end_output(dispatch);
     }
     stream->implied = entry->node_implied;
     stream->place = entry->place;
-    make_current(dispatch, stream);
-    if (!stream->time_s)
-        dispatch->parse.origin.time_s = read_log_time(dispatch, entry->time);
+    make_current(dispatch, stream, read_log_time(dispatch, entry->time));
     if (!stream->listed_open) {
         stream->listed_open = true;
         VECTOR_PUSH(&dispatch->streams_arena, &dispatch->open_streams, stream);
@@ -124,15 +137,45 @@ static bool select_stream(struct dispatch *dispatch, const struct entry *entry)
     return true;
 }
 
-static parser_set find_interested(const struct dispatch *dispatch, struct text text)
+static bool may_open_json(char first)
+{
+    return first == '{' || first == '[';
+}
+
+void dispatch_filter(const struct dispatch *dispatch, struct batched_line *lines, size_t count)
+{
+    for (struct batched_line *line = lines; line < lines + count; line++) {
+        const struct text text = text_trim((struct text){line->data, line->size});
+        line->is_filtered = true;
+        line->wanting = text.size ? filter_line(&dispatch->filter, text) : 0;
+        line->is_noise =
+            !line->wanting && !(text.size && (may_open_json(text.data[0]) || text.data[0] == '$'));
+    }
+}
+
+static parser_set filter_copy(struct dispatch *dispatch, struct text text)
+{
+    buffer_clear(&dispatch->padded);
+    if (!buffer_reserve(&dispatch->padded, text.size + SCAN_BYTES))
+        return 0;
+    buffer_add(&dispatch->padded, text);
+    return filter_line(&dispatch->filter, buffer_text(&dispatch->padded));
+}
+
+/* `text` is what is left of the line, trimmed. */
+static parser_set find_interested(struct dispatch *dispatch, const struct batched_line *line,
+                                  struct text text)
 {
     const struct stream *stream = dispatch->stream;
 
     if (!text.size)
         return 0;
+    if (stream->command)
+        return dispatch->reads_lines;
     return dispatch->reads_lines &
-           (stream->command ? ~(parser_set)0
-                            : stream->engaged | filter_line(&dispatch->filter, text));
+           (stream->engaged | (line->is_filtered ? line->wanting
+                               : line->is_padded ? filter_line(&dispatch->filter, text)
+                                                 : filter_copy(dispatch, text)));
 }
 
 /* Offers the line to a set of parsers, in order; to all of them, or until one takes it. */
@@ -171,21 +214,25 @@ static void note_line_read(struct dispatch *dispatch)
     dispatch->input->lines_read++;
 }
 
-static void read_whole_line(struct dispatch *dispatch, const struct entry *entry, struct text raw)
+static void read_whole_line(struct dispatch *dispatch, const struct entry *entry,
+                            struct batched_line batched)
 {
     struct stream *stream = dispatch->stream;
     struct parse *parse = &dispatch->parse;
+    struct text raw = {batched.data, batched.size};
     struct line line = {raw, text_trim(raw), entry->is_stderr};
     if (stream->json && !entry->is_stderr) {
         if (read_json(dispatch, &raw, true)) {
             /* A node's kernel log can be JSON too. A file of JSON is too large to search. */
             if (!entry->node_implied)
-                offer(parse, &line, find_interested(dispatch, line.text) & dispatch->sees_all, true,
+                offer(parse, &line,
+                      find_interested(dispatch, &batched, line.text) & dispatch->sees_all, true,
                       NULL);
             return;
         }
         line.raw = raw;
         line.text = text_trim(raw);
+        batched.is_filtered = false;
     }
     const char first = (char)(line.text.size ? line.text.data[0] : 0);
     if (first == '$' && text_starts(raw, "$ ")) {
@@ -199,13 +246,13 @@ static void read_whole_line(struct dispatch *dispatch, const struct entry *entry
         note_line_read(dispatch);
         return;
     }
-    const parser_set interested = find_interested(dispatch, line.text);
-    if (!interested && !holder && first != '{' && first != '[')
+    const parser_set interested = find_interested(dispatch, &batched, line.text);
+    if (!interested && !holder && !may_open_json(first))
         return;
     bool recognised = offer(parse, &line, interested & dispatch->sees_all, true, holder);
     if (holder && !holder->exclusive && holder->line(parse, &line))
         recognised = true;
-    else if ((first != '{' && first != '[') || entry->is_stderr || !read_json(dispatch, &raw, true))
+    else if (!may_open_json(first) || entry->is_stderr || !read_json(dispatch, &raw, true))
         recognised |=
             offer(parse, &line, interested & ~(dispatch->sees_all | dispatch->gets_leftovers),
                   false, holder);
@@ -218,11 +265,10 @@ static void read_whole_line(struct dispatch *dispatch, const struct entry *entry
 }
 
 /* JSON is streamed; any other long line is put together first. */
-static void read_piece(struct dispatch *dispatch, const struct entry *entry)
+static void read_piece(struct dispatch *dispatch, const struct entry *entry, struct text text)
 {
     struct context *context = dispatch->parse.context;
     struct stream *stream = dispatch->stream;
-    struct text text = entry->text;
     if (!stream->long_line && read_json(dispatch, &text, !entry->continues))
         return;
     if (!stream->long_line && !(stream->long_line = ARENA_NEW(&context->arena, struct buffer)))
@@ -230,7 +276,7 @@ static void read_piece(struct dispatch *dispatch, const struct entry *entry)
     struct buffer *line = stream->long_line;
     line->arena = &context->arena;
     if (line->size + text.size > LIMIT_LINE_BYTES) {
-        context_fail_at(context, -E2BIG, entry->place,
+        context_fail_at(context, -E2BIG, stream->place,
                         "the line is longer than the limit of %zu MiB", LIMIT_LINE_BYTES / MIB);
         return;
     }
@@ -238,7 +284,8 @@ static void read_piece(struct dispatch *dispatch, const struct entry *entry)
     if (entry->continues)
         return;
     stream->long_line = NULL;
-    read_whole_line(dispatch, entry, buffer_text(line));
+    read_whole_line(dispatch, entry,
+                    (struct batched_line){line->data, .size = (uint32_t)line->size});
     buffer_release(line);
 }
 
@@ -249,12 +296,39 @@ static bool select_printer(struct dispatch *dispatch, const struct entry *entry)
            (entry->node_implied || dispatch->stream->node || parse_node(&dispatch->parse));
 }
 
-static void read_line(struct dispatch *dispatch, const struct entry *entry)
+static bool is_between_outputs(const struct stream *stream)
 {
-    if (entry->continues || dispatch->stream->long_line)
-        read_piece(dispatch, entry);
-    else
-        read_whole_line(dispatch, entry, entry->text);
+    return !stream->engaged && !stream->holder && !stream->json && !stream->command;
+}
+
+static void show_watcher(const struct dispatch *dispatch, struct entry entry, struct text text)
+{
+    entry.text = text;
+    entry.place = dispatch->stream->place;
+    dispatch->watch(dispatch->watcher, &entry);
+}
+
+int dispatch_lines(struct dispatch *dispatch, const struct entry *entry,
+                   const struct batched_line *lines, size_t count)
+{
+    struct context *context = dispatch->parse.context;
+
+    if (!select_printer(dispatch, entry))
+        return context_status(context);
+    const uint32_t log_time_s = read_log_time(dispatch, entry->time);
+    for (const struct batched_line *line = lines; line < lines + count; line++) {
+        const struct text text = {line->data, line->size};
+        move_to_line(dispatch, line->number, log_time_s);
+        if (entry->continues || dispatch->stream->long_line)
+            read_piece(dispatch, entry, text);
+        else if (!(line->is_noise && is_between_outputs(dispatch->stream)))
+            read_whole_line(dispatch, entry, *line);
+        if (dispatch->watch && !context_status(context))
+            show_watcher(dispatch, *entry, text);
+        if (context_status(context))
+            break;
+    }
+    return context_status(context);
 }
 
 static void read_statement(struct dispatch *dispatch, const struct entry *entry)
@@ -272,20 +346,16 @@ static void read_statement(struct dispatch *dispatch, const struct entry *entry)
 int dispatch_entry(void *user, const struct entry *entry)
 {
     struct dispatch *dispatch = user;
-    struct facts *facts = dispatch->parse.facts;
-    switch (entry->kind) {
-    case ENTRY_LINE:
-        if (select_printer(dispatch, entry))
-            read_line(dispatch, entry);
-        break;
-    case ENTRY_OUTPUT_END:
-        if (select_stream(dispatch, entry))
-            end_output(dispatch);
-        break;
-    default:
+    const struct batched_line line = {entry->text.data, entry->place.line,
+                                      .size = (uint32_t)entry->text.size};
+
+    if (entry->kind == ENTRY_LINE)
+        return dispatch_lines(dispatch, entry, &line, 1);
+    if (entry->kind != ENTRY_OUTPUT_END)
         read_statement(dispatch, entry);
-    }
-    return context_status(facts->context);
+    else if (select_stream(dispatch, entry))
+        end_output(dispatch);
+    return context_status(dispatch->parse.context);
 }
 
 struct origin dispatch_origin(const struct dispatch *dispatch)
@@ -297,7 +367,7 @@ int dispatch_end_input(struct dispatch *dispatch)
 {
     struct context *context = dispatch->parse.context;
     for (size_t i = 0; i < dispatch->open_streams.count && !context_status(context); i++) {
-        make_current(dispatch, dispatch->open_streams.items[i]);
+        make_current(dispatch, dispatch->open_streams.items[i], 0);
         dispatch->stream->listed_open = false;
         end_output(dispatch);
         dispatch->stream->time_s = 0;

@@ -7,12 +7,34 @@
 
 struct dispatch;
 
+/* One of several lines whose entries are otherwise the same. */
+struct batched_line {
+    const char *data;
+    uint64_t number;
+    uint32_t size;
+    bool is_padded; /* see base/scan.h */
+
+    /* From dispatch_filter(). */
+    bool is_filtered;
+    bool is_noise; /* nobody reads it, unless its node is in the middle of something */
+    uint64_t wanting;
+};
+
 /* Lives in the arena of the facts' context. NULL when memory runs out. */
 struct dispatch *dispatch_new(struct facts *facts);
 /* Accepts NULL. */
 void dispatch_free(struct dispatch *dispatch);
+/* Has `watch` called with every line, after the parsers. */
+void dispatch_watch(struct dispatch *dispatch, void (*watch)(void *user, const struct entry *line),
+                    void *user);
+
 /* A sink's `entry`, whose `user` is the dispatch. */
 int dispatch_entry(void *user, const struct entry *entry);
+/* The same for lines that share `entry` but for their text and number. */
+int dispatch_lines(struct dispatch *dispatch, const struct entry *entry,
+                   const struct batched_line *lines, size_t count);
+/* Optional, and safe on any thread: does ahead what needs no state, for lines that are padded. */
+void dispatch_filter(const struct dispatch *dispatch, struct batched_line *lines, size_t count);
 /* Of the last line that it was given. */
 struct origin dispatch_origin(const struct dispatch *dispatch);
 /* Ends the output of every node that printed since the last call. */

@@ -1,193 +1,204 @@
 #include "parse/filter.h"
 
-#include <endian.h>
-
 #include "parse/fields.h"
 
-/* A line is cut into pieces, and a word that is long enough holds one of them wherever it starts.
- */
-enum { PIECE_BYTES = 3, SHORTEST_WORD = 2 * PIECE_BYTES - 1 };
+/* Pieces start at a line's even offsets, so four letters in a row hold one wherever they are. */
+enum { PIECE_BYTES = 3, SHORTEST_RUN = PIECE_BYTES + 1, SHORTEST_GAP = 5 };
+#define EVEN_BITS UINT64_C(0x5555555555555555)
+#define CASE_BIT 0x20
 
-/* Reads a fourth byte if it may, which is quicker. The multiplication shifts that one out. */
-static inline uint32_t hash_piece(const char *at, size_t readable)
+static inline uint64_t eight_bytes(const char *at)
 {
-    uint32_t piece = 0;
-    memcpy(&piece, at, readable);
+    uint64_t bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return le64toh(bytes);
+}
+
+/* Reads a fourth byte, which is quicker. The multiplication shifts that one out. */
+static inline uint32_t hash_piece(const char *at)
+{
+    uint32_t piece;
+    memcpy(&piece, at, sizeof piece);
     return ((le32toh(piece) | 0x202020) * 0x9E377900) >> (32 - FILTER_PIECE_BITS);
 }
 
-static void add_candidate(struct filter *filter, struct arena *arena, uint16_t *head,
+static void add_candidate(struct filter *filter, struct arena *arena, uint16_t *chain,
                           struct candidate candidate)
 {
-    const struct candidate *first = &filter->candidates.items[*head];
+    const struct candidate *first = &filter->candidates.items[*chain];
     if (first->words == candidate.words && first->parser == candidate.parser &&
         first->offset == candidate.offset)
         return;
-    candidate.next = *head;
-    candidate.chain = candidate.parser | first->chain;
+    candidate.next = *chain;
     VECTOR_PUSH(arena, &filter->candidates, candidate);
-    *head = (uint16_t)(filter->candidates.count - 1);
+    *chain = (uint16_t)(filter->candidates.count - 1);
 }
 
-static void add_start(struct filter *filter, struct arena *arena, const char *words,
-                      parser_set parser)
+static struct candidate candidate_of(const char *words, size_t parser, bool is_start)
 {
+    struct candidate candidate = {.words = words, .parser = (uint8_t)parser};
+    for (size_t at = 0; at < sizeof candidate.head && words[at]; at++) {
+        if (is_start && words[at] == '*')
+            break;
+        candidate.head |= (uint64_t)(unsigned char)words[at] << 8 * at;
+        if (!is_start || words[at] != '0')
+            candidate.head_mask |= (uint64_t)(0xFF & ~CASE_BIT) << 8 * at;
+    }
+    return candidate;
+}
+
+static void add_start(struct filter *filter, struct arena *arena, const char *words, size_t parser)
+{
+    const struct candidate candidate = candidate_of(words, parser, true);
     const size_t size = strcspn(words, "*");
-    for (size_t at = 0; at < FILTER_START_BYTES; at++) {
-        parser_set *by_byte = filter->by_start_byte[at];
-        if (at >= size) {
-            by_byte[0] |= parser; /* stands for any byte until filter_init() ends */
-            continue;
-        }
-        for (const char *c = words[at] == '0' ? "0123456789abcdef"
-                                              : (const char[]){to_lower(words[at]), '\0'};
-             *c; c++) {
-            by_byte[(unsigned char)*c] |= parser;
-            for (int second = 0; at == 0 && second < 16; second++)
-                if (size == 1 || words[1] == '0' || second == (words[1] & 15))
-                    add_candidate(filter, arena, &filter->by_first_bytes[(unsigned char)*c][second],
-                                  (struct candidate){.words = words, .parser = parser});
-        }
-    }
-    filter->unfiltered |= size ? 0 : parser;
+    const char *firsts = words[0] == '0' ? "0123456789abcdef" : (char[]){to_lower(words[0]), '\0'};
+
+    filter->unfiltered |= (parser_set)!size << parser;
+    for (const char *first = firsts; size && *first; first++)
+        for (int second = 0; second < 16; second++)
+            if (size == 1 || (words[1] == '0' ? second <= 9 : second == (words[1] & 15)))
+                add_candidate(filter, arena, &filter->by_first_bytes[(unsigned char)*first][second],
+                              candidate);
 }
 
-static void add_lone_byte(struct filter *filter, unsigned char byte, parser_set parser)
+static bool add_lone_byte(struct filter *filter, char byte, size_t parser)
 {
-    size_t at = 0;
-    while (at < filter->lone_count && filter->lone_bytes[at][0] != byte)
-        at++;
-    if (at == FILTER_LONE_BYTES) {
-        filter->unfiltered |= parser;
-        return;
-    }
-    filter->lone_count += at == filter->lone_count;
-    memset(filter->lone_bytes[at], byte, sizeof filter->lone_bytes[at]);
-    for (size_t bits = 0; bits < COUNT_OF(filter->by_lone_bytes); bits++)
-        filter->by_lone_bytes[bits] |= bits >> at & 1 ? parser : 0;
+    parser_set *wanting = &filter->by_lone_byte[(unsigned char)byte];
+
+    if (!*wanting && filter->lone_count == FILTER_LONE_BYTES)
+        return false;
+    if (!*wanting)
+        memset(filter->lone_bytes[filter->lone_count++], byte, sizeof(lane));
+    *wanting |= (parser_set)1 << parser;
+    return true;
 }
 
-static void add_part(struct filter *filter, struct arena *arena, const struct opener *opener,
-                     parser_set parser)
+static struct text longest_run_of_letters(const char *words)
+{
+    struct text longest = {0}, run = {words, 0};
+    for (const char *c = words; *c; c++) {
+        run = is_letter(*c) ? (struct text){run.data, run.size + 1} : (struct text){c + 1, 0};
+        longest = run.size > longest.size ? run : longest;
+    }
+    return longest;
+}
+
+/* False if nothing in the words can be looked for. */
+static bool add_part(struct filter *filter, struct arena *arena, const struct opener *opener,
+                     size_t parser)
 {
     const char *words = opener->words;
-    const size_t size = strlen(words);
-    if (size == 1)
-        add_lone_byte(filter, (unsigned char)words[0], parser);
-    else if (size < SHORTEST_WORD)
-        filter->unfiltered |= parser;
-    for (uint8_t at = 0; size >= SHORTEST_WORD && at < PIECE_BYTES; at++)
-        add_candidate(filter, arena, &filter->by_piece[hash_piece(words + at, PIECE_BYTES)],
-                      (struct candidate){.words = words,
-                                         .parser = parser,
-                                         .offset = at,
-                                         .starts_word = opener->starts_word});
+    const struct text run = longest_run_of_letters(words);
+    struct candidate candidate = candidate_of(words, parser, false);
+
+    for (const char *c = words; *c; c++)
+        if (filter->by_lone_byte[(unsigned char)*c] >> parser & 1)
+            return true;
+    if (strlen(words) == 1)
+        return add_lone_byte(filter, words[0], parser);
+    if (strspn(words, " ") >= SHORTEST_GAP)
+        return filter->by_gap |= (parser_set)1 << parser;
+    candidate.starts_word = opener->starts_word;
+    for (size_t shift = 0; run.size >= SHORTEST_RUN && shift < 2; shift++) {
+        candidate.offset = (uint8_t)(run.data + shift - words);
+        add_candidate(filter, arena, &filter->by_piece[hash_piece(run.data + shift)], candidate);
+    }
+    return run.size >= SHORTEST_RUN;
 }
 
 void filter_init(struct filter *filter, struct arena *arena, const struct parser *const *parsers,
                  size_t count)
 {
     VECTOR_PUSH(arena, &filter->candidates, (struct candidate){0});
-    if (!filter->candidates.count)
-        return;
-    for (size_t i = 0; i < count; i++) {
-        const parser_set parser = UINT64_C(1) << i;
+    for (size_t i = 0; filter->candidates.count && i < count; i++) {
         for (const struct opener *opener = parsers[i]->openers; opener && opener->words; opener++)
-            if (opener->anywhere)
-                add_part(filter, arena, opener, parser);
-            else
-                add_start(filter, arena, opener->words, parser);
+            if (!opener->anywhere)
+                add_start(filter, arena, opener->words, i);
+            else if (!add_part(filter, arena, opener, i))
+                filter->unfiltered |= (parser_set)1 << i;
         for (const struct field *field = parsers[i]->headings; field && field->name; field++)
-            add_start(filter, arena, field->name, parser);
+            add_start(filter, arena, field->name, i);
     }
-    for (size_t at = 0; at < FILTER_START_BYTES; at++) {
-        parser_set *by_byte = filter->by_start_byte[at];
-        for (size_t byte = 255; byte > 0; byte--)
-            by_byte[byte] = by_byte[(unsigned char)to_lower((char)byte)] | by_byte[0];
-    }
+    for (char c = 'A'; c <= 'Z'; c++)
+        memcpy(filter->by_first_bytes[(size_t)c], filter->by_first_bytes[(size_t)to_lower(c)],
+               sizeof *filter->by_first_bytes);
 }
 
 /* Like opener_fits(), but in any case, and without what follows a '*'. */
-static inline bool has_words_at(struct text line, size_t at, const char *words, bool is_start)
+static inline bool starts_with(struct text text, const struct candidate *candidate, bool is_start)
 {
-    for (; *words && !(is_start && *words == '*'); words++, at++)
-        if (at >= line.size || (((line.data[at] ^ *words) & ~0x20) &&
-                                !(is_start && *words == '0' && is_hex_digit(line.data[at]))))
+    if ((eight_bytes(text.data) ^ candidate->head) & candidate->head_mask)
+        return false;
+    const char *words = candidate->words;
+    for (size_t at = 0; words[at] && !(is_start && words[at] == '*'); at++)
+        if (at == text.size || (((text.data[at] ^ words[at]) & ~CASE_BIT) &&
+                                !(is_start && words[at] == '0' && is_hex_digit(text.data[at]))))
             return false;
     return true;
 }
 
-static parser_set filter_start(const struct filter *filter, struct text line)
+static parser_set try_start(const struct filter *filter, struct text line)
 {
-    parser_set wanted = ~(parser_set)0, found = 0;
-    for (size_t at = 0; at < FILTER_START_BYTES; at++)
-        wanted &= filter->by_start_byte[at][at < line.size ? (unsigned char)line.data[at] : 0];
-    if (!wanted || !line.size)
-        return 0;
-
-    const struct candidate *all = filter->candidates.items;
-    const uint16_t *heads = filter->by_first_bytes[(unsigned char)to_lower(line.data[0])];
-    for (const struct candidate *it = &all[heads[line.size > 1 ? line.data[1] & 15 : 0]];
-         it->chain & wanted & ~found; it = &all[it->next])
-        if (it->parser & wanted && has_words_at(line, 0, it->words, true))
-            found |= it->parser;
+    parser_set found = 0;
+    for (uint16_t next = filter->by_first_bytes[(unsigned char)line.data[0]][line.data[1] & 15];
+         next;) {
+        const struct candidate *it = &filter->candidates.items[next];
+        if (!(found >> it->parser & 1) && starts_with(line, it, true))
+            found |= (parser_set)1 << it->parser;
+        next = it->next;
+    }
     return found;
 }
 
-static parser_set try_piece(const struct filter *filter, struct text line, size_t at, uint16_t head,
-                            parser_set found)
+static parser_set try_piece(const struct filter *filter, struct text line, size_t at)
 {
-    const struct candidate *all = filter->candidates.items;
-    for (const struct candidate *it = &all[head]; it->chain & ~found; it = &all[it->next])
-        if (at >= it->offset && has_words_at(line, at - it->offset, it->words, false) &&
-            !(it->starts_word && at > it->offset && is_letter(line.data[at - it->offset - 1])))
-            found |= it->parser;
+    parser_set found = 0;
+    for (uint16_t next = filter->by_piece[hash_piece(line.data + at)]; next;) {
+        const struct candidate *it = &filter->candidates.items[next];
+        const size_t start = at - it->offset;
+        if (at >= it->offset && starts_with(text_from(line, start), it, false) &&
+            !(it->starts_word && start && is_letter(line.data[start - 1])))
+            found |= (parser_set)1 << it->parser;
+        next = it->next;
+    }
     return found;
 }
 
-static parser_set filter_pieces(const struct filter *filter, struct text line, parser_set found)
+static parser_set try_stretch(const struct filter *filter, struct text line, size_t from)
 {
-    const size_t pieces = line.size / PIECE_BYTES;
-    size_t at = 0;
+    const uint64_t inside = mask_of_first(line.size - from);
+    uint64_t letters = 0, blanks = 0, lone = 0;
+
 #pragma GCC unroll 4
-    for (size_t i = 1; i < pieces; i++, at += PIECE_BYTES) {
-        const uint16_t head = filter->by_piece[hash_piece(line.data + at, sizeof(uint32_t))];
-        if (head)
-            found = try_piece(filter, line, at, head, found);
-    }
-    return pieces ? try_piece(filter, line, at,
-                              filter->by_piece[hash_piece(line.data + at, PIECE_BYTES)], found)
-                  : found;
-}
-
-static parser_set filter_lone_bytes(const struct filter *filter, struct text line)
-{
-    filter_bytes block = {0}, sought, seen = {0};
-    uint64_t halves[2];
-
-    for (size_t next = 0; next < line.size; next += sizeof block) {
-        if (line.size < sizeof block)
-            memcpy(&block, line.data, line.size);
-        else
-            memcpy(&block,
-                   line.data + (next + sizeof block <= line.size ? next : line.size - sizeof block),
-                   sizeof block);
+    for (size_t at = 0; at < SCAN_BYTES; at += sizeof(lane)) {
+        const lane bytes = lane_at(line.data + from + at);
+        lane is_lone = {0};
 #pragma GCC unroll 8
-        for (size_t i = 0; i < FILTER_LONE_BYTES; i++) {
-            memcpy(&sought, filter->lone_bytes[i], sizeof sought);
-            seen |= (filter_bytes)(block == sought) & (unsigned char)(1U << i);
-        }
+        for (size_t i = 0; i < FILTER_LONE_BYTES; i++)
+            is_lone |= bytes == lane_at(filter->lone_bytes[i]);
+        lone |= lane_mask(is_lone) << at;
+        letters |= lane_mask(lane_between(bytes | CASE_BIT, 'a', 'z')) << at;
+        blanks |= lane_mask(bytes == ' ') << at;
     }
-    memcpy(halves, &seen, sizeof halves);
-    uint64_t bits = halves[0] | halves[1];
-    for (unsigned shift = 32; shift >= 8; shift /= 2)
-        bits |= bits >> shift;
-    return filter->by_lone_bytes[bits & (COUNT_OF(filter->by_lone_bytes) - 1)];
+    blanks &= inside;
+    blanks &= blanks >> 1;
+    parser_set found = blanks & blanks >> 2 & blanks >> 3 ? filter->by_gap : 0;
+    for (lone &= inside; lone;)
+        found |= filter->by_lone_byte[(unsigned char)line.data[from + mask_take(&lone)]];
+    letters &= inside;
+    for (uint64_t pieces = letters & letters >> 1 & letters >> 2 & EVEN_BITS; pieces;)
+        found |= try_piece(filter, line, from + mask_take(&pieces));
+    return found;
 }
 
 parser_set filter_line(const struct filter *filter, struct text line)
 {
-    return filter_pieces(filter, line,
-                         filter->unfiltered | filter_start(filter, line) |
-                             filter_lone_bytes(filter, line));
+    parser_set found = filter->unfiltered | try_start(filter, line);
+
+    /* Stretches overlap, so that no gap or piece falls between two. */
+    for (size_t from = 0;; from += SCAN_BYTES - (SHORTEST_GAP - 1)) {
+        found |= try_stretch(filter, line, from);
+        if (line.size - from <= SCAN_BYTES)
+            return found;
+    }
 }

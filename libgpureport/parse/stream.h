@@ -2,6 +2,7 @@
 #ifndef PARSE_STREAM_H
 #define PARSE_STREAM_H
 
+#include "parse/dispatch.h"
 #include "parse/filter.h"
 #include "parse/parsers.h"
 
@@ -39,6 +40,9 @@ struct dispatch {
     char log_time[sizeof "2026-01-30 10:00:00"]; /* the last that was read, and its value */
     uint32_t log_time_s;
     parser_set sees_all, reads_lines, gets_leftovers;
+    void (*watch)(void *user, const struct entry *line);
+    void *watcher;
+    struct buffer padded; /* a copy of the line, for the filter */
     struct filter filter;
 };
 

@@ -126,11 +126,14 @@ int report_start(gpureport *report)
     }
     report->facts.range = option_time_range(context);
     report->dispatch = dispatch_new(&report->facts);
+    report->sink = (struct sink){.entry = dispatch_entry, .user = report->dispatch};
     report->rules = report->dispatch ? rules_new(&report->facts, &report->plugin_rules) : NULL;
     if (context_status(context) || report_load_mappings(report))
         return context->error;
     report->watches_lines = rules_watch_lines(report->rules);
     for (size_t i = 0; i < report->sections.count && !context_status(context); i++)
         start_section(report, report->sections.items[i]);
+    if (report->watches_lines || report->fed_sections.count)
+        dispatch_watch(report->dispatch, report_watch_line, report);
     return context_status(context);
 }

@@ -41,27 +41,21 @@ static void feed_sections(gpureport *report, const struct entry *entry)
     }
 }
 
-int report_take_entry(void *user, const struct entry *entry)
+void report_watch_line(void *user, const struct entry *line)
 {
     gpureport *report = user;
-    if (dispatch_entry(report->dispatch, entry) || entry->kind != ENTRY_LINE)
-        return report->context.error;
     if (report->watches_lines)
-        rules_watch_line(report->rules, dispatch_origin(report->dispatch), entry->node,
-                         entry->text);
+        rules_watch_line(report->rules, dispatch_origin(report->dispatch), line->node, line->text);
     if (report->fed_sections.count)
-        feed_sections(report, entry);
-    return context_status(&report->context);
+        feed_sections(report, line);
 }
 
-bool report_start_parser_thread(gpureport *report, struct parser_thread *parsers,
-                                const char *source)
+bool report_start_parser_thread(gpureport *report, struct parser_thread *parsers)
 {
     /* Sections are fed on the caller's thread, an ingest takes rows, and reads may be nested. */
-    if (report->fed_sections.count || report->sink.row || report->parser_thread ||
-        report->shares_processors)
+    if (report->fed_sections.count || report->sink.row || report->parser_thread)
         return false;
-    parser_thread_start(parsers, &report->context, &report->sink, source);
+    parser_thread_start(parsers, &report->context, report->dispatch, !report->shares_processors);
     report->parser_thread = parsers;
     return true;
 }

@@ -23,7 +23,6 @@ gpureport *gpureport_new(void)
     report->facts.probing_arena.parent = &report->context.arena;
     report->author = &report->program;
     report->fed_line.arena = &report->context.arena;
-    report->sink = (struct sink){.entry = report_take_entry, .user = report};
     if (sections_add_builtin(report) == 0)
         return report;
     gpureport_free(report);

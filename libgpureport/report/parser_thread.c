@@ -5,9 +5,8 @@
 
 /* A shorter log is read before a thread would have paid for itself. */
 #define THREAD_AFTER_BYTES MIB
-#define BLOCK_BYTES (MIB / 8)
 
-static void *take_blocks(void *user)
+static void *take_batches(void *user)
 {
     struct parser_thread *parsers = user;
     pthread_mutex_lock(&parsers->lock);
@@ -17,8 +16,9 @@ static void *take_blocks(void *user)
             continue;
         }
         pthread_mutex_unlock(&parsers->lock);
-        const struct text block = buffer_text(&parsers->queue[parsers->taken % QUEUED_BLOCKS]);
-        const bool failed = parsers->failed || packed_send(block, parsers->source, parsers->target);
+        const bool failed =
+            parsers->failed ||
+            batch_dispatch(&parsers->queue[parsers->taken % QUEUED_BATCHES], parsers->target);
         pthread_mutex_lock(&parsers->lock);
         parsers->failed = failed;
         parsers->taken++;
@@ -34,30 +34,43 @@ static int fail_with_target(struct parser_thread *parsers)
     return context_fail(&parsers->context, -ECANCELED, "the parsers failed");
 }
 
-/* Sends what is packed, and waits until at most `backlog` blocks have not been taken. */
-static void send_block(struct parser_thread *parsers, size_t backlog)
+/* Queues the open batch, and waits until at most `backlog` have not been taken. */
+static void queue_batch(struct parser_thread *parsers, size_t backlog)
 {
-    struct buffer *place = &parsers->queue[parsers->sent % QUEUED_BLOCKS];
-    const struct buffer spare = {
-        .arena = &parsers->context.arena, .data = place->data, .capacity = place->capacity};
-    *place = parsers->packer.block;
-    parsers->packer.block = spare;
-    packer_cut(&parsers->packer);
+    struct batch *place = &parsers->queue[parsers->sent % QUEUED_BATCHES];
+    const struct batch spare = *place;
+
+    /* Filtering goes to whichever thread has time for it. */
+    if (parsers->is_behind)
+        dispatch_filter(parsers->target, parsers->open.lines.items, parsers->open.lines.count);
+    *place = parsers->open;
+    parsers->open = spare;
+    parsers->open.bytes.arena = &parsers->context.arena;
 
     pthread_mutex_lock(&parsers->lock);
     parsers->sent++;
     pthread_cond_signal(&parsers->changed);
     while (parsers->sent - parsers->taken > backlog)
         pthread_cond_wait(&parsers->changed, &parsers->lock);
+    parsers->is_behind = parsers->sent - parsers->taken > QUEUED_BATCHES / 2;
     if (parsers->failed)
         fail_with_target(parsers);
     pthread_mutex_unlock(&parsers->lock);
 }
 
-void parser_thread_catch_up(struct parser_thread *parsers)
+static void send_batch(struct parser_thread *parsers, size_t backlog)
 {
     if (parsers->is_running)
-        send_block(parsers, 0);
+        queue_batch(parsers, backlog);
+    else if (context_status(parsers->target_context) ||
+             batch_dispatch(&parsers->open, parsers->target))
+        fail_with_target(parsers);
+    batch_clear(&parsers->open);
+}
+
+void parser_thread_catch_up(struct parser_thread *parsers)
+{
+    send_batch(parsers, 0);
     if (context_status(parsers->target_context)) {
         fail_with_target(parsers);
         parsers->passed_warnings = parsers->context.warnings.count;
@@ -72,21 +85,23 @@ void parser_thread_catch_up(struct parser_thread *parsers)
 static int pass_straight(struct parser_thread *parsers, const struct entry *entry)
 {
     parser_thread_catch_up(parsers);
-    if (!context_status(&parsers->context) && parsers->target->entry(parsers->target->user, entry))
+    if (!context_status(&parsers->context) && dispatch_entry(parsers->target, entry))
         fail_with_target(parsers);
     if (parsers->passed_bytes < THREAD_AFTER_BYTES &&
         (parsers->passed_bytes += sizeof *entry + entry->text.size) >= THREAD_AFTER_BYTES)
-        parsers->is_running = thread_start(&parsers->thread, take_blocks, parsers);
+        parsers->is_running =
+            parsers->may_run && thread_start(&parsers->thread, take_batches, parsers);
     return context_status(&parsers->context);
 }
 
 static int pass(void *user, const struct entry *entry)
 {
     struct parser_thread *parsers = user;
-    if (!parsers->is_running || parsers->passed_warnings < parsers->context.warnings.count)
+    if (parsers->passed_bytes < THREAD_AFTER_BYTES ||
+        parsers->passed_warnings < parsers->context.warnings.count)
         return pass_straight(parsers, entry);
-    if (packer_add_entry(&parsers->packer, entry) && parsers->packer.block.size >= BLOCK_BYTES)
-        send_block(parsers, QUEUED_BLOCKS - 1);
+    while (!batch_add(&parsers->open, entry) && !context_status(&parsers->context))
+        send_batch(parsers, QUEUED_BATCHES - 1);
     return context_status(&parsers->context);
 }
 
@@ -98,15 +113,15 @@ static int pass_progress(void *user, const char *unit, uint64_t done, uint64_t t
 }
 
 void parser_thread_start(struct parser_thread *parsers, struct context *target_context,
-                         const struct sink *target, const char *source)
+                         struct dispatch *target, bool may_run)
 {
     *parsers = (struct parser_thread){
         .context = {.progress = pass_progress, .progress_user = target_context},
         .sink = {.entry = pass, .user = parsers},
         .target_context = target_context,
         .target = target,
-        .source = source,
-        .packer.block.arena = &parsers->context.arena,
+        .may_run = may_run,
+        .open.bytes.arena = &parsers->context.arena,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER};
     for (size_t i = 0; i < target_context->options.entries.count; i++) {

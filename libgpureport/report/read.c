@@ -53,7 +53,7 @@ static bool read_lines(gpureport *report, const struct source_stream *stream, st
                        bool in_folder)
 {
     struct parser_thread parsers;
-    const bool threaded = report_start_parser_thread(report, &parsers, stream->name);
+    const bool threaded = report_start_parser_thread(report, &parsers);
     const struct counted_framing lines =
         frame_lines(threaded ? &parsers.context : &report->context,
                     threaded ? &parsers.sink : &report->sink, stream, node, in_folder);

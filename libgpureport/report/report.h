@@ -114,11 +114,10 @@ bool report_is_over_time(const gpureport *report);
 /* Loads the files that map projects to departments and nodes to pools. */
 int report_load_mappings(gpureport *report);
 
-/* The sink that feeds the parsers, the policy's patterns and the sections that read lines. */
-int report_take_entry(void *user, const struct entry *entry);
-/* Returns false where the parsers must stay on this thread, and then needs no end. */
-bool report_start_parser_thread(gpureport *report, struct parser_thread *parsers,
-                                const char *source);
+/* Shows a line to the policy's patterns and the sections that read lines; see dispatch_watch(). */
+void report_watch_line(void *user, const struct entry *line);
+/* Returns false where the parsers must get each entry at once, and then needs no end. */
+bool report_start_parser_thread(gpureport *report, struct parser_thread *parsers);
 void report_end_parser_thread(gpureport *report);
 /* Each reads one whole input into a handle that has been started. */
 int report_read_input(gpureport *report, const char *source);

@@ -53,11 +53,6 @@ static const char *start_input(void *user, struct text name)
 static int take_row(void *user, const struct log_row *row)
 {
     struct session_read *read = user;
-    struct parser_thread *parsers = read->report->parser_thread;
-    if (parsers && parsers->source != row->place.source) {
-        parser_thread_catch_up(parsers);
-        parsers->source = row->place.source;
-    }
     if (!read->rows)
         read->rows = engine_rows_new(read->context, read->sink);
     return read->rows ? engine_rows_read(read->rows, row) : context_status(read->context);
@@ -165,7 +160,7 @@ static void warn_of_other_sessions(const struct session_read *read, struct store
 static int read_rows(struct session_read *read, struct store *store, struct store_reader *reader)
 {
     struct parser_thread parsers;
-    const bool is_threaded = report_start_parser_thread(read->report, &parsers, read->place.source);
+    const bool is_threaded = report_start_parser_thread(read->report, &parsers);
     reader->context = read->context = is_threaded ? &parsers.context : &read->report->context;
     read->sink = is_threaded ? &parsers.sink : &read->report->sink;
     if (store_read(store, &read->session, reader) == 0)

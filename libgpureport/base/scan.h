@@ -1,0 +1,71 @@
+/*
+ * Finds bytes of some kind in a line without a branch for each: the line is compared a lane at a
+ * time, and the answer is a mask in which bit i stands for byte i.
+ */
+#ifndef BASE_SCAN_H
+#define BASE_SCAN_H
+
+#include <endian.h>
+#include <stdint.h>
+#include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+/* A comparison of lanes gives one in which each byte is all ones or zero. */
+typedef signed char lane __attribute__((vector_size(16)));
+
+/* The bytes of one mask. Text that is `padded` has so many readable ones after its end. */
+enum { SCAN_BYTES = 64 };
+
+static inline lane lane_at(const char *bytes)
+{
+    lane loaded;
+    memcpy(&loaded, bytes, sizeof loaded);
+    return loaded;
+}
+
+/* Marks the bytes from `first` to `last`, which are ASCII. */
+static inline lane lane_between(lane bytes, signed char first, signed char last)
+{
+    return (bytes > (signed char)(first - 1)) & ~(bytes > last);
+}
+
+static inline uint64_t lane_mask(lane marked)
+{
+#ifdef __SSE2__
+    return (uint32_t)_mm_movemask_epi8((__m128i)marked);
+#else
+    uint64_t halves[2];
+    memcpy(halves, &marked, sizeof halves);
+    for (size_t i = 0; i < 2; i++)
+        halves[i] = (le64toh(halves[i]) & 0x8040201008040201) * 0x0101010101010101 >> 56;
+    return halves[0] | halves[1] << 8;
+#endif
+}
+
+/* The mask of the first `count` bytes, or of all. */
+static inline uint64_t mask_of_first(size_t count)
+{
+    return count < SCAN_BYTES ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
+}
+
+/* Where `byte` is among the SCAN_BYTES that start here. */
+static inline uint64_t scan_for(const char *bytes, char byte)
+{
+    uint64_t mask = 0;
+#pragma GCC unroll 4
+    for (size_t at = 0; at < SCAN_BYTES; at += sizeof(lane))
+        mask |= lane_mask(lane_at(bytes + at) == (signed char)byte) << at;
+    return mask;
+}
+
+/* Clears the lowest bit of a mask that is not 0, and returns its position. */
+static inline size_t mask_take(uint64_t *mask)
+{
+    const size_t at = (size_t)__builtin_ctzll(*mask);
+    *mask &= *mask - 1;
+    return at;
+}
+
+#endif
