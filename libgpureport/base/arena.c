@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Under AddressSanitizer each allocation is its own block, so that overruns are seen. */
 #if defined(__SANITIZE_ADDRESS__)
@@ -13,16 +14,20 @@
 #define SHARES_CHUNKS true
 #endif
 
-enum { CHUNK_BYTES = 8 * 1024, LARGEST_SHARED_BYTES = CHUNK_BYTES / 8, ALIGNMENT = 8 };
+enum { CHUNK_BYTES = 16 << 10, LARGEST_SHARED_BYTES = 1024, ALIGNMENT = 8 };
+/* A fleet's model would cost a page fault for every node, so a large arena takes huge pages. */
+enum { HUGE_PAGE_BYTES = 2 << 20, CHUNKS_BEFORE_HUGE_PAGES = 256 };
 
 /* Heads every piece of heap memory that an arena owns. */
 struct arena_block {
     struct arena_block *previous, *next;
 };
 
-struct arena_spare {
-    struct arena_spare *next;
-    size_t size;
+/* What was given back, in a list for each size. */
+struct arena_spares {
+    struct spare {
+        struct spare *next;
+    } * by_size[LARGEST_SHARED_BYTES / ALIGNMENT + 1];
 };
 
 void arena_fail(struct arena *arena)
@@ -31,12 +36,13 @@ void arena_fail(struct arena *arena)
         arena->failed = true;
 }
 
-static void link_block(struct arena *arena, struct arena_block *block)
+static void *link_block(struct arena *arena, struct arena_block *block)
 {
     *block = (struct arena_block){.next = arena->blocks};
     if (block->next)
         block->next->previous = block;
     arena->blocks = block;
+    return block + 1;
 }
 
 static struct arena_block *unlink_block(struct arena *arena, void *memory)
@@ -48,62 +54,117 @@ static struct arena_block *unlink_block(struct arena *arena, void *memory)
     return block;
 }
 
-void *arena_resize(struct arena *arena, void *memory, size_t size)
+static void *resize_block(struct arena *arena, void *memory, size_t size)
 {
     struct arena_block *old = memory ? unlink_block(arena, memory) : NULL;
     struct arena_block *block = size < SIZE_MAX / 2 ? realloc(old, sizeof *block + size) : NULL;
-    if (!block) {
-        if (old)
-            link_block(arena, old);
-        arena_fail(arena);
-        return NULL;
-    }
-    link_block(arena, block);
-    return block + 1;
+    if (block)
+        return link_block(arena, block);
+    if (old)
+        link_block(arena, old);
+    arena_fail(arena);
+    return NULL;
 }
 
-void arena_release(struct arena *arena, void *memory)
+static bool add_chunk(struct arena *arena)
 {
-    if (memory)
-        free(unlink_block(arena, memory));
+    const bool is_huge = arena->chunk_count >= CHUNKS_BEFORE_HUGE_PAGES;
+    const size_t size = is_huge ? HUGE_PAGE_BYTES : CHUNK_BYTES;
+    struct arena_block *block = is_huge ? aligned_alloc(size, size) : malloc(size);
+
+    if (!block) {
+        arena_fail(arena);
+        return false;
+    }
+    if (is_huge)
+        madvise(block, size, MADV_HUGEPAGE);
+    arena->next = link_block(arena, block);
+    arena->left = size - sizeof *block;
+    if (!arena->chunk_count++) {
+        arena->left -= sizeof *arena->spares;
+        arena->spares = memset(arena->next + arena->left, 0, sizeof *arena->spares);
+    }
+    return true;
+}
+
+static bool is_shared(size_t size)
+{
+    return SHARES_CHUNKS && size <= LARGEST_SHARED_BYTES;
+}
+
+static size_t in_words(size_t size)
+{
+    return size ? (size + ALIGNMENT - 1) / ALIGNMENT : 1;
+}
+
+/* Objects come from the front of a chunk and strings from its back, so that neither needs padding.
+ */
+static void *take(struct arena *arena, size_t size)
+{
+    if (!is_shared(size))
+        return resize_block(arena, NULL, size);
+    const size_t words = in_words(size);
+    struct spare *spare = arena->spares ? arena->spares->by_size[words] : NULL;
+    if (spare) {
+        arena->spares->by_size[words] = spare->next;
+        return spare;
+    }
+    if (arena->left < words * ALIGNMENT && !add_chunk(arena))
+        return NULL;
+    arena->left -= words * ALIGNMENT;
+    arena->next += words * ALIGNMENT;
+    return arena->next - words * ALIGNMENT;
+}
+
+static char *take_bytes(struct arena *arena, size_t size)
+{
+    if (!is_shared(size))
+        return resize_block(arena, NULL, size);
+    if (arena->left < size && !add_chunk(arena))
+        return NULL;
+    arena->left -= size;
+    return arena->next + arena->left;
 }
 
 void arena_recycle(struct arena *arena, void *memory, size_t size)
 {
-    struct arena_spare *spare = memory;
-    if (!SHARES_CHUNKS || size > LARGEST_SHARED_BYTES) {
-        arena_release(arena, memory);
-    } else if (size >= sizeof *spare) {
-        *spare = (struct arena_spare){arena->spares, size};
-        arena->spares = spare;
+    if (is_shared(size)) {
+        struct spare **list = &arena->spares->by_size[in_words(size)];
+        *(struct spare *)memory = (struct spare){*list};
+        *list = memory;
+    } else {
+        free(unlink_block(arena, memory));
     }
 }
 
-static char *take(struct arena *arena, size_t size, size_t alignment)
+/* What can be resized has its size before it, with that word counted. */
+void *arena_resize(struct arena *arena, void *memory, size_t size)
 {
-    if (!SHARES_CHUNKS || size > LARGEST_SHARED_BYTES)
-        return arena_resize(arena, NULL, size);
-    struct arena_spare *spare = arena->spares;
-    if (spare && size <= spare->size && size * 2 >= spare->size) {
-        arena->spares = spare->next;
-        return (char *)spare;
+    uint64_t *old = memory ? (uint64_t *)memory - 1 : NULL;
+    const size_t whole = size < SIZE_MAX / 2 ? sizeof *old + size : SIZE_MAX;
+    const bool stays_a_block = old && !is_shared(*old) && !is_shared(whole);
+    uint64_t *resized = stays_a_block ? resize_block(arena, old, whole) : take(arena, whole);
+
+    if (!resized)
+        return NULL;
+    if (old && !stays_a_block) {
+        memcpy(resized, old, *old < whole ? *old : whole);
+        arena_recycle(arena, old, *old);
     }
-    if (arena->left < size + alignment) {
-        arena->next = arena_resize(arena, NULL, CHUNK_BYTES);
-        arena->left = arena->next ? CHUNK_BYTES : 0;
-        if (!arena->next)
-            return NULL;
-    }
-    const size_t padding = (alignment - (uintptr_t)arena->next) & (alignment - 1);
-    char *memory = arena->next + padding;
-    arena->next = memory + size;
-    arena->left -= padding + size;
-    return memory;
+    *resized = whole;
+    return resized + 1;
+}
+
+void arena_release(struct arena *arena, void *memory)
+{
+    uint64_t *sized = memory ? (uint64_t *)memory - 1 : NULL;
+    if (sized)
+        arena_recycle(arena, sized, *sized);
 }
 
 void *arena_alloc(struct arena *arena, size_t size)
 {
-    void *memory = take(arena, size, ALIGNMENT);
+    void *memory = take(arena, size);
     return memory ? memset(memory, 0, size) : NULL;
 }
 
@@ -114,7 +175,7 @@ void *arena_array(struct arena *arena, size_t count, size_t size)
 
 char *arena_copy(struct arena *arena, const char *bytes, size_t size)
 {
-    char *copy = take(arena, size + 1, 1);
+    char *copy = take_bytes(arena, size + 1);
     if (!copy)
         return NULL;
     if (size)

@@ -14,18 +14,19 @@ struct arena {
     struct arena_block *blocks;
     char *next;
     size_t left;
-    struct arena_spare *spares;
+    struct arena_spares *spares;
+    unsigned chunk_count;
     bool failed;
 };
 
-/* Zeroed and aligned for pointers and doubles. */
+/* Zeroed. Like all of its memory, aligned for pointers and doubles. */
 void *arena_alloc(struct arena *arena, size_t size);
 void *arena_array(struct arena *arena, size_t count, size_t size);
 /* A copy of the bytes with a NUL after them. */
 char *arena_copy(struct arena *arena, const char *bytes, size_t size);
 /* NULL gives NULL. */
 char *arena_string(struct arena *arena, const char *string);
-/* Takes back what arena_alloc() gave, for the next allocation of about that size. */
+/* Takes back what arena_alloc() gave, for the next allocation of that size. */
 void arena_recycle(struct arena *arena, void *memory, size_t size);
 
 /* Like realloc and free, for memory that grows or dies early. The arena frees what is left. */

@@ -9,29 +9,20 @@ bool origin_is_later(struct origin a, struct origin b)
 
 void observations_release(struct arena *arena, const struct observations *observed)
 {
-    if (observed->capacity > FEW_OBSERVATIONS)
-        arena_release(arena, observed->items);
-    else if (observed->capacity)
+    if (observed->capacity)
         arena_recycle(arena, observed->items, observed->capacity * sizeof *observed->items);
 }
 
-/* Room for a few lies in the arena, next to its device. */
 static bool make_room(struct arena *arena, struct observations *observed, uint32_t count)
 {
-    if (count <= observed->capacity)
-        return true;
-    const bool can_resize = observed->capacity > FEW_OBSERVATIONS;
     const uint32_t capacity = count <= FEW_OBSERVATIONS ? FEW_OBSERVATIONS : (count + 15) / 16 * 16;
-    struct observation *items =
-        capacity == FEW_OBSERVATIONS
-            ? arena_array(arena, capacity, sizeof *items)
-            : arena_resize(arena, can_resize ? observed->items : NULL, capacity * sizeof *items);
+    struct observation *items = arena_array(arena, capacity, sizeof *items);
+
     if (!items)
         return false;
-    if (!can_resize && observed->count) {
+    if (observed->count)
         memcpy(items, observed->items, observed->count * sizeof *items);
-        observations_release(arena, observed);
-    }
+    observations_release(arena, observed);
     observed->items = items;
     observed->capacity = capacity;
     return true;
@@ -44,7 +35,7 @@ void observe(struct arena *arena, struct observations *observed, struct observat
     const uint32_t count = observed->count + !known;
 
     if ((known && origin_is_later(known->origin, observation.origin)) ||
-        !make_room(arena, observed, count))
+        (count > observed->capacity && !make_room(arena, observed, count)))
         return;
     observed->items[at] = observation;
     observed->count = count;

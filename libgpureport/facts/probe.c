@@ -82,7 +82,7 @@ static struct device *add_gpu(struct facts *facts, struct node *node, struct pro
     if (!probe->listed.count)
         probe->first_source = origin.source;
     gpu->from_later_input = origin.source != probe->first_source;
-    VECTOR_PUSH(&facts->context->arena, &probe->listed, gpu);
+    VECTOR_PUSH(&facts->probing_arena, &probe->listed, gpu);
     return gpu;
 }
 
@@ -153,5 +153,5 @@ void probe_pci_gpu(struct facts *facts, struct node *node, enum vendor vendor, s
 
     if (probe && !is_known_card(probe, &card, is_first_function) &&
         has_room(facts, node, probe->on_bus.count))
-        VECTOR_PUSH(&facts->context->arena, &probe->on_bus, card);
+        VECTOR_PUSH(&facts->probing_arena, &probe->on_bus, card);
 }

@@ -120,8 +120,8 @@ static void carry_over(struct facts *facts, const struct probe *older, struct pr
 
 static void release_probe(struct facts *facts, struct probe *probe)
 {
-    VECTOR_RELEASE(&facts->context->arena, &probe->listed);
-    VECTOR_RELEASE(&facts->context->arena, &probe->on_bus);
+    VECTOR_RELEASE(&facts->probing_arena, &probe->listed);
+    VECTOR_RELEASE(&facts->probing_arena, &probe->on_bus);
     arena_recycle(&facts->probing_arena, probe, sizeof *probe);
 }
 
@@ -178,7 +178,7 @@ static struct probe *merge_probes(struct facts *facts, struct probing *probing, 
     if (has_later_scan(older, newer)) {
         newer->on_bus.count = 0;
         for (size_t i = 0; i < older->on_bus.count; i++)
-            VECTOR_PUSH(&facts->context->arena, &newer->on_bus, older->on_bus.items[i]);
+            VECTOR_PUSH(&facts->probing_arena, &newer->on_bus, older->on_bus.items[i]);
     }
     merge_remarks(older, newer, listed_twice);
     release_probe(facts, older);

@@ -9,7 +9,7 @@
 struct parser_state {
     struct parser_state *next;
     const struct parser *owner;
-    max_align_t data[];
+    char data[];
 };
 
 struct stream {
