@@ -128,40 +128,61 @@ static bool fold_once(struct folding *folding, bool at_end_only)
     return found;
 }
 
-static void fold(struct buffer *out, const char *const *names, size_t count, bool at_end_only)
+static void write_patterns(struct buffer *out, const struct folding *folding)
 {
-    struct arena scratch = {.parent = out->arena};
-    struct folding folding = {&scratch, arena_array(&scratch, count, sizeof(struct pattern)),
-                              count};
-    if (!folding.patterns)
-        return;
-    for (size_t i = 0; i < count; i++)
-        folding.patterns[i] = (struct pattern){.head = text_of(names[i]), .first_name = names[i]};
-    while (fold_once(&folding, at_end_only) && !at_end_only)
-        continue;
-
-    vector_sort(folding.patterns, folding.count, sizeof(struct pattern), compare_first_names);
-    for (size_t i = 0; i < folding.count; i++) {
+    vector_sort(folding->patterns, folding->count, sizeof(struct pattern), compare_first_names);
+    for (size_t i = 0; i < folding->count; i++) {
         if (i)
             buffer_add_byte(out, ',');
-        buffer_add(out, folding.patterns[i].head);
-        buffer_add(out, folding.patterns[i].tail);
+        buffer_add(out, folding->patterns[i].head);
+        buffer_add(out, folding->patterns[i].tail);
+    }
+}
+
+/* Returns whether every name ends in a number. */
+static bool start_over(struct folding *folding, const char *const *names, size_t count)
+{
+    bool are_numbered = true;
+
+    folding->count = count;
+    for (size_t i = 0; i < count; i++) {
+        const struct text name = text_of(names[i]);
+        folding->patterns[i] = (struct pattern){.head = name, .first_name = names[i]};
+        are_numbered &= name.size && is_digit(name.data[name.size - 1]);
+    }
+    return are_numbered;
+}
+
+static void fold(struct buffer *out, const char *const *names, size_t count,
+                 size_t longest_slurm_form)
+{
+    struct arena scratch = {.parent = out->arena};
+    struct folding folding = {&scratch,
+                              .patterns = arena_array(&scratch, count, sizeof(struct pattern))};
+    const size_t start = out->size;
+
+    if (!folding.patterns)
+        return;
+    const bool are_numbered = start_over(&folding, names, count);
+    fold_once(&folding, true);
+    write_patterns(out, &folding);
+    if (out->size - start > longest_slurm_form) {
+        out->size = start;
+        if (!are_numbered) /* or else the first round would be the same */
+            start_over(&folding, names, count);
+        while (fold_once(&folding, false))
+            continue;
+        write_patterns(out, &folding);
     }
     arena_free(&scratch);
 }
 
 void hostlist_fold(struct buffer *out, const char *const *names, size_t count)
 {
-    if (count <= 1) {
+    if (count <= 1)
         buffer_add_string(out, count ? names[0] : NULL);
-        return;
-    }
-    const size_t start = out->size;
-    fold(out, names, count, true);
-    if (out->size - start > LONGEST_SLURM_FORM) {
-        out->size = start;
-        fold(out, names, count, false);
-    }
+    else
+        fold(out, names, count, LONGEST_SLURM_FORM);
 }
 
 /* Whether a name in the list goes on after its last bracket, as r[1-2]-ib does. */
@@ -181,6 +202,6 @@ void hostlist_fold_for_slurm(struct buffer *out, const char *const *names, size_
     hostlist_fold(out, names, count);
     if (has_suffix(text_from(buffer_text(out), start))) {
         out->size = start;
-        fold(out, names, count, true);
+        fold(out, names, count, SIZE_MAX);
     }
 }

@@ -98,7 +98,6 @@ gpureport_block *gpureport_add_row(gpureport_block *table)
         VECTOR_PUSH(arena, &part->cells, (struct cell){0});
     if (!row || !part->cells.count)
         return NULL;
-    part->last_cell_owner = NULL; /* this row may share it */
     row->block.kind = BLOCK_ROW;
     row->number = (uint32_t)part->rows.count;
     row->table = part;
@@ -115,37 +114,51 @@ struct slot {
     uint32_t row;
 };
 
-static struct slot find_slot(gpureport_block *block, const char *key)
+/* A section fills every row in the same order, so what followed the last column will again. */
+static struct part *find_column(struct part *table, const char *key)
+{
+    struct part *last = table->last_put, *column = last ? last->next_put : NULL;
+
+    if (!column || strcmp(column->key, key) != 0) {
+        const ptrdiff_t index = part_column(table, key);
+        column = index < 0 ? NULL : table->columns.items[index];
+    }
+    if (last && column != last)
+        last->next_put = column;
+    return table->last_put = column;
+}
+
+static struct slot find_field(gpureport_block *block, const char *key)
+{
+    struct part *group = (struct part *)block;
+    const ptrdiff_t index = part_column(group, key);
+    struct part *field = index >= 0 ? group->columns.items[index]
+                                    : (struct part *)gpureport_add_column(block, key, NULL);
+
+    return field ? (struct slot){field->value, group->context, .field = &field->value}
+                 : (struct slot){0};
+}
+
+static inline struct slot find_slot(gpureport_block *block, const char *key)
 {
     if (!block || !require(block, key && (block->kind == BLOCK_ROW || block->kind == BLOCK_GROUP),
                            "gpureport_put_*", "a row or a group, and a key"))
         return (struct slot){0};
-    struct row *row = block->kind == BLOCK_ROW ? (struct row *)block : NULL;
-    struct part *part = row ? row->table : (struct part *)block;
-    const ptrdiff_t column = part_column(part, key);
-    if (!row) {
-        struct part *field = column >= 0 ? part->columns.items[column]
-                                         : (struct part *)gpureport_add_column(block, key, NULL);
-        return field ? (struct slot){field->value, part->context, .field = &field->value}
-                     : (struct slot){0};
-    }
-    if (column < 0) {
-        context_fail(part->context, -EINVAL,
+    if (block->kind == BLOCK_GROUP)
+        return find_field(block, key);
+    const struct row *row = (struct row *)block;
+    struct part *table = row->table, *column = find_column(table, key);
+    if (!column) {
+        context_fail(table->context, -EINVAL,
                      "a row has no column '%s'; declare it with gpureport_add_column()", key);
         return (struct slot){0};
     }
-    return (struct slot){*row_cell(row, (size_t)column), part->context, NULL, part,
-                         part->columns.items[column],    row->number};
-}
-
-/* Rows repeat those just above them so often that sharing their cells saves most of the memory. */
-enum { ROWS_THAT_SHARE = 6 };
-
-/* The index of its column's cell so many rows above the last; or 0, that of the unknown cell. */
-static uint32_t cell_above(const struct slot *slot, size_t distance)
-{
-    const size_t count = slot->table->rows.count;
-    return distance < count ? column_cell_index(slot->column, count - 1 - distance) : 0;
+    return (struct slot){table->cells.items[column_cell_index(column, row->number)],
+                         table->context,
+                         NULL,
+                         table,
+                         column,
+                         row->number};
 }
 
 static void set_index(const struct slot *slot, uint32_t index)
@@ -167,43 +180,45 @@ static bool cells_equal(const struct cell *a, const struct cell *b)
     return a->kind == CELL_UNKNOWN || (a->kind == CELL_TEXT ? a->text == b->text : a->count == 0);
 }
 
-static void put(const struct slot *slot)
+/* Makes the column's `place`th recent cell its most recent one. */
+static uint32_t use_recent(struct part *column, size_t place, uint32_t index)
 {
-    struct part *table = slot->table;
-    if (slot->field)
-        *slot->field = slot->value;
-    if (!table)
-        return;
-    const bool is_in_last_row = slot->row + 1 == table->rows.count;
-    table->cells.count -= is_in_last_row && table->last_cell_owner == slot->column;
-    table->last_cell_owner = NULL;
-    set_index(slot, 0);
-    if (cells_equal(&slot->value, table->cells.items))
-        return;
-    for (size_t distance = 1; distance <= ROWS_THAT_SHARE; distance++) {
-        const uint32_t above = cell_above(slot, distance);
-        if (cells_equal(&slot->value, &table->cells.items[above])) {
-            set_index(slot, above);
-            return;
-        }
-    }
-    struct cell *cell = VECTOR_ADD(&slot->context->arena, &table->cells);
-    if (cell) {
-        *cell = slot->value;
-        set_index(slot, (uint32_t)table->cells.count - 1);
-        /* Until another is put, a display form can replace it. An earlier row's may get shared. */
-        table->last_cell_owner = is_in_last_row ? slot->column : NULL;
-    }
+    for (; place; place--)
+        column->recent_cells[place] = column->recent_cells[place - 1];
+    return column->recent_cells[0] = index;
 }
 
+/* The index of the slot's value among the table's cells. */
+static uint32_t share_cell(const struct slot *slot)
+{
+    struct part *table = slot->table, *column = slot->column;
+
+    if (cells_equal(&slot->value, table->cells.items))
+        return 0;
+    for (size_t i = 0; i < RECENT_CELLS; i++)
+        if (cells_equal(&slot->value, &table->cells.items[column->recent_cells[i]]))
+            return use_recent(column, i, column->recent_cells[i]);
+    VECTOR_PUSH(&slot->context->arena, &table->cells, slot->value);
+    return use_recent(column, RECENT_CELLS - 1, (uint32_t)table->cells.count - 1);
+}
+
+static inline void put(const struct slot *slot)
+{
+    if (slot->field)
+        *slot->field = slot->value;
+    if (slot->table)
+        set_index(slot, share_cell(slot));
+}
+
+/* The copy of the text that a recent cell of the column has, or a new one. */
 static const char *keep_text(const struct slot *slot, const char *text)
 {
-    for (size_t distance = 1; text && slot->table && distance <= ROWS_THAT_SHARE; distance++) {
-        const struct cell *above = &slot->table->cells.items[cell_above(slot, distance)];
-        if (above->kind == CELL_TEXT && string_equal(above->text, text))
-            return above->text;
-        if (string_equal(above->display, text))
-            return above->display;
+    for (size_t i = 0; text && slot->table && i < RECENT_CELLS; i++) {
+        const struct cell *recent = &slot->table->cells.items[slot->column->recent_cells[i]];
+        if (recent->kind == CELL_TEXT && string_equal(recent->text, text))
+            return recent->text;
+        if (string_equal(recent->display, text))
+            return recent->display;
     }
     return slot->context ? arena_string(&slot->context->arena, text) : NULL;
 }

@@ -57,6 +57,8 @@ struct row {
     struct row_line *lines;
 };
 
+enum { RECENT_CELLS = 4 };
+
 /* A group, table, paragraph or column. */
 struct part {
     struct gpureport_block block;
@@ -66,12 +68,15 @@ struct part {
     VECTOR(struct hint) hints;
     VECTOR(struct part *) columns; /* a table's columns, or a group's fields */
     VECTOR(struct row *) rows;     /* a table's */
-    /* A table's. A cell that equals one just above is not kept again, and the first is unknown. */
+    /* A table's. Rows repeat so often that sharing saves most of the memory. The first is unknown.
+     */
     VECTOR(struct cell) cells;
-    const struct part *last_cell_owner; /* the column, if that cell is the last row's alone */
-    VECTOR(uint32_t) cell_indexes;      /* a column's, by row, up to the last that is known */
-    VECTOR(struct part *) children;     /* a group's */
-    struct cell value;                  /* a field's */
+    VECTOR(uint32_t) cell_indexes;       /* a column's, by row, up to the last that is known */
+    uint32_t recent_cells[RECENT_CELLS]; /* a column's, which its next may share */
+    struct part *last_put,
+        *next_put;                  /* a table's last column to be filled; the one after a column */
+    VECTOR(struct part *) children; /* a group's */
+    struct cell value;              /* a field's */
 };
 
 static inline uint32_t column_cell_index(const struct part *column, size_t row)

@@ -105,9 +105,10 @@ struct reading node_gpu_count(const struct node *node, enum vendor vendor)
     const device_vector *gpus = node_counted_gpus(node);
     size_t count = 0;
 
-    for (size_t i = 0; i < gpus->count; i++)
-        count += gpu_is_counted(gpus->items[i]) &&
-                 (vendor == VENDOR_COUNT || gpus->items[i]->vendor == vendor);
+    for (size_t i = 0; i < node->summary.kinds.count; i++) {
+        const struct gpu_kind *kind = &node->summary.kinds.items[i];
+        count += vendor == VENDOR_COUNT || kind->gpu->vendor == vendor ? kind->count : 0;
+    }
     const bool is_whole = gpus == &node->gpus ? node_count_is_whole(node, vendor) : count > 0;
     return is_whole && !node->count_is_guess ? reading_of((double)count) : (struct reading){0};
 }

@@ -80,11 +80,18 @@ uint32_t facts_earliest_time(const struct facts *facts)
 static void note_observations(const struct facts *facts, struct node *node,
                               const struct observations *observed, bool of_a_gpu)
 {
+    struct origin line = {0};
+    area_set noted = 0; /* from that line */
+
     for (uint32_t i = 0; i < observed->count; i++) {
         const struct observation *observation = &observed->items[i];
         const enum area area = facts_attribute(facts, observation->attribute)->area;
-        if (area != AREA_GPUS || of_a_gpu) /* a kernel's release shows no GPU */
+        if (!origin_is_same_line(observation->origin, line))
+            noted = 0;
+        if (!(noted & 1U << area) && (area != AREA_GPUS || of_a_gpu)) /* a kernel shows no GPU */
             node_note_checked(node, area, observation->origin);
+        line = observation->origin;
+        noted |= (area_set)(1U << area);
     }
 }
 
@@ -109,7 +116,7 @@ static bool was_read_since(const struct node *node, const struct unread *unread)
              !node_tried_again(node, node->checked_at[unread->area], unread->origin)));
 }
 
-static void merge_node(const struct facts *facts, struct node *node)
+void coverage_merge_node(const struct facts *facts, struct node *node)
 {
     note_machine(facts, node, node);
     for (const struct node *machine = node->namesake; machine; machine = machine->namesake)
@@ -119,13 +126,11 @@ static void merge_node(const struct facts *facts, struct node *node)
     VECTOR_KEEP(&node->unread, at, !was_read_since(node, &node->unread.items[at]));
 }
 
-void coverage_merge(struct facts *facts)
+void coverage_merge_checks(struct facts *facts)
 {
     for (size_t i = 0; i < facts->checks.count; i++) {
         const struct check *check = &facts->checks.items[i];
         if (check->status != CHECK_INFO)
             node_note_checked(facts->nodes.items[check->node->rank], AREA_CHECKS, check->origin);
     }
-    for (size_t i = 0; i < facts->nodes.count; i++)
-        merge_node(facts, facts->nodes.items[i]);
 }

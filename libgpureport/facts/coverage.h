@@ -35,7 +35,8 @@ uint32_t node_time(const struct node *node);
 bool node_shows_declared(const struct facts *facts, const struct node *node);
 uint32_t facts_earliest_time(const struct facts *facts);
 
-/* For facts_merge(): derives what was checked from the observations, events and checks. */
-void coverage_merge(struct facts *facts);
+/* For facts_merge(): derive what was checked from the checks, and then from the observations. */
+void coverage_merge_checks(struct facts *facts);
+void coverage_merge_node(const struct facts *facts, struct node *node);
 
 #endif

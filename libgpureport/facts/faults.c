@@ -92,6 +92,17 @@ double gpu_links_down(const struct device *gpu)
     return active > 0 ? fmax(0, device_number(gpu, ATTR_NVLINKS_TOTAL).value - active) : 0;
 }
 
+bool node_may_have_links_down(const struct node *node, const device_vector *gpus)
+{
+    const size_t sample = summary_sample_size(&node->summary, gpus,
+                                              observation_bit(ATTR_NVLINKS_ACTIVE) |
+                                                  observation_bit(ATTR_NVLINKS_TOTAL));
+
+    return sample > 1 ||
+           (sample && (device_number(gpus->items[0], ATTR_NVLINKS_ACTIVE).value == 0 ||
+                       gpu_links_down(gpus->items[0]) > 0));
+}
+
 /* An NVSwitch is no GPU, and Kubernetes has counted its own. */
 static bool breaks_a_gpu(const struct event *event)
 {
@@ -111,7 +122,11 @@ static bool is_on_a_gpu_too(const struct node *node, const struct event *event)
 
 void node_mark_faults(struct facts *facts, struct node *node)
 {
-    for (size_t i = 0; i < node->all_gpus.count; i++) {
+    const bool has_bad_gpu = node->summary.has_faults ||
+                             node->summary.shown & observation_bit(ATTR_READ_ERROR) ||
+                             node_may_have_links_down(node, &node->all_gpus);
+
+    for (size_t i = 0; has_bad_gpu && i < node->all_gpus.count; i++) {
         struct device *gpu = node->all_gpus.items[i];
         const struct fault *fault = gpu_failure(gpu);
         const char *error = device_text(gpu, ATTR_READ_ERROR);

@@ -40,6 +40,16 @@ static int compare_checks(const void *left, const void *right)
     return order ? order : ORDER(a->sequence, b->sequence);
 }
 
+/* Together, so that each node's devices are fetched from memory once. */
+static void conclude_node(struct facts *facts, struct node *node)
+{
+    node_summarise(facts, node);
+    if (node->in_inventory)
+        node_mark_faults(facts, node);
+    if (node->in_fleet)
+        coverage_merge_node(facts, node);
+}
+
 void facts_merge(struct facts *facts)
 {
     drop_repeated_failures(facts);
@@ -64,10 +74,13 @@ void facts_merge(struct facts *facts)
         node_link_measurements(facts->nodes.items[i]);
         node_link_events(facts->nodes.items[i]);
     }
-    for (size_t i = 0; facts->telemetry && i < facts->telemetry->nodes.count; i++)
-        node_mark_faults(facts, facts->telemetry->nodes.items[i]);
     VECTOR_SORT(&facts->actors, compare_actors);
     VECTOR_SORT(&facts->checks, compare_checks);
     retries_drop_outdated(facts);
-    coverage_merge(facts);
+    coverage_merge_checks(facts);
+    for (size_t i = 0; i < facts->nodes.count; i++)
+        conclude_node(facts, facts->nodes.items[i]);
+    for (size_t i = 0; facts->telemetry && i < facts->telemetry->nodes.count; i++)
+        if (!facts->telemetry->nodes.items[i]->in_fleet)
+            conclude_node(facts, facts->telemetry->nodes.items[i]);
 }

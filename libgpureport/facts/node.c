@@ -191,8 +191,8 @@ size_t node_count_gpus(const struct node *node, enum vendor vendor)
 
 bool node_count_is_whole(const struct node *node, enum vendor vendor)
 {
-    for (size_t i = 0; i < node->gpus.count; i++) {
-        const struct device *gpu = node->gpus.items[i];
+    for (size_t i = 0; node->gpus.count && i < node->summary.kinds.count; i++) {
+        const struct device *gpu = node->summary.kinds.items[i].gpu;
         if (gpu->maybe_more && (vendor == VENDOR_COUNT || gpu->vendor == vendor))
             return false;
     }

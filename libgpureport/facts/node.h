@@ -6,6 +6,7 @@
 
 #include "facts/event.h"
 #include "facts/measurement.h"
+#include "facts/summary.h"
 
 enum problem_kind { PROBLEM_PROBE, PROBLEM_UNREACHABLE, PROBLEM_TIMEOUT };
 
@@ -51,6 +52,7 @@ struct node {
     device_vector all_gpus; /* with those that only exporters and schedulers know, by index */
     device_vector ports;
     device_vector named_gpus; /* see node_named_gpu() */
+    struct summary summary;
     measurement_vector measurements;
     VECTOR(struct event *) events;
     VECTOR(struct unread) unread;                      /* at most one for an area */
@@ -130,7 +132,7 @@ void node_add_problem(struct node *node, struct problem problem);
 
 /* How many GPUs of a vendor, or with VENDOR_COUNT of all, its own tools list. */
 size_t node_count_gpus(const struct node *node, enum vendor vendor);
-/* Whether those are all that it could see, or only a lower bound. */
+/* After merging: whether those are all that it could see, or only a lower bound. */
 bool node_count_is_whole(const struct node *node, enum vendor vendor);
 
 const char *problem_kind_name(enum problem_kind kind);

@@ -15,8 +15,9 @@ struct origin {
 
 struct observation {
     union {
-        double number;    /* 0 or 1 for a flag */
-        const char *text; /* interned */
+        double number;       /* 0 or 1 for a flag */
+        const char *text;    /* interned */
+        uint64_t value_bits; /* where these are equal, so is the value */
     };
     struct origin origin;
     enum attribute_id attribute;

@@ -34,9 +34,11 @@ static struct probe *open_probe(struct facts *facts, struct node *node, enum ven
 
     if (probe && !*probe && (*probe = ARENA_NEW(&facts->probing_arena, struct probe)))
         **probe = (struct probe){.began = origin};
-    if (probe && *probe)
-        (*probe)->origin = origin;
-    return probe ? *probe : NULL;
+    if (!probe || !*probe)
+        return NULL;
+    (*probe)->origin = origin;
+    probe_note_time(*probe, origin.time_s);
+    return *probe;
 }
 
 static bool has_room(struct facts *facts, const struct node *node, size_t gpus)

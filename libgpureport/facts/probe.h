@@ -36,9 +36,16 @@ struct probe {
     struct remark remarks[REMARK_COUNT];
     struct origin origin; /* of the last thing that it said */
     struct origin began;  /* of the first */
+    uint32_t oldest_s;    /* the earliest time that it or those merged into it gave; or 0 */
     struct origin listing_began,
         listing_ended; /* the same two, of the probe that `listed` is from */
 };
+
+static inline void probe_note_time(struct probe *probe, uint32_t time_s)
+{
+    if (time_s && (!probe->oldest_s || time_s < probe->oldest_s))
+        probe->oldest_s = time_s;
+}
 
 struct probing {
     /* The open probe, and all earlier ones merged. NULL where nothing was said. */

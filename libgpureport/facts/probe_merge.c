@@ -181,6 +181,7 @@ static struct probe *merge_probes(struct facts *facts, struct probing *probing, 
             VECTOR_PUSH(&facts->probing_arena, &newer->on_bus, older->on_bus.items[i]);
     }
     merge_remarks(older, newer, listed_twice);
+    probe_note_time(newer, older->oldest_s);
     release_probe(facts, older);
     return newer;
 }
@@ -189,8 +190,10 @@ static struct probe *merge_probes(struct facts *facts, struct probing *probing, 
 static void drop_earlier_runs(struct facts *facts, const struct node *node, struct probe *probe)
 {
     const struct origin latest = {.time_s = node->collected_s};
+    const bool spans_runs =
+        is_a_run_later(probe->listing_began, (struct origin){.time_s = probe->oldest_s});
 
-    for (size_t i = 0; i < probe->listed.count; i++) {
+    for (size_t i = 0; spans_runs && i < probe->listed.count; i++) {
         struct observations *observed = &probe->listed.items[i]->observed;
         for (uint32_t j = observed->count; j-- > 0;)
             if (is_a_run_later(probe->listing_began, observed->items[j].origin))

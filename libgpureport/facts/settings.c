@@ -13,6 +13,7 @@ struct survey {
     const struct facts *facts;
     struct map polls;
     struct poll **recent; /* by attribute; a GPU mostly votes as the one before it did */
+    uint64_t bits;        /* of those that a GPU's vote depends on */
     bool *is_agreed;      /* by attribute */
 };
 
@@ -131,12 +132,17 @@ static void survey_node(struct survey *survey, const struct node *node)
 {
     const struct device *device = NULL, *previous = NULL;
     const char *model = NULL;
+    /* Where its GPUs agree, one votes for all. */
+    const bool is_even =
+        !survey->facts->declared_attributes.count && !(node->summary.uneven & survey->bits);
 
     survey_subject(survey, node, NULL, NULL);
     for (size_t cursor = 0; (device = node_next_device(node, &cursor)); previous = device) {
         const bool is_alike =
             previous && !previous->port == !device->port && gpu_same_kind(previous, device);
         model = survey_subject(survey, node, device, is_alike ? model : NULL);
+        if (is_even && cursor < node->all_gpus.count)
+            cursor = node->all_gpus.count;
     }
 }
 
@@ -169,8 +175,13 @@ setting_vector settings_that_vary(struct arena *arena, const struct facts *facts
 
     if (!survey.recent || !survey.is_agreed)
         return varying;
-    for (enum attribute_id id = ATTR_NONE; id < count; id++)
-        survey.is_agreed[id] = facts_attribute(facts, id)->traits & AGREED;
+    survey.bits = observation_bit(ATTR_NAME) | observation_bit(ATTR_ARCH);
+    for (enum attribute_id id = ATTR_NONE; id < count; id++) {
+        const struct attribute *attribute = facts_attribute(facts, id);
+        survey.is_agreed[id] = attribute->traits & AGREED;
+        if (survey.is_agreed[id] && attribute->subject == SUBJECT_GPU)
+            survey.bits |= observation_bit(id);
+    }
     for (size_t i = 0; i < facts->nodes.count && !arena->failed; i++)
         survey_node(&survey, facts->nodes.items[i]);
     for (size_t i = 0; i < survey.polls.entries.count && !arena->failed; i++) {

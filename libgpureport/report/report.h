@@ -78,6 +78,7 @@ struct gpureport {
     bool shares_processors;  /* with another run that is being read */
     struct document document;
     VECTOR(struct fact_view) fact_views;
+    size_t last_view; /* the index of the one that was asked for last */
 };
 
 /*

@@ -51,6 +51,13 @@ static void write_stem(struct buffer *stem, const struct node *node)
             buffer_add_byte(stem, *c);
 }
 
+static void write_kind(struct buffer *kind, const struct device *gpu)
+{
+    buffer_clear(kind);
+    buffer_add_byte(kind, (char)('0' + 2 * gpu->vendor + gpu->probed)); /* no stem has a digit */
+    buffer_add(kind, gpu_model(gpu));
+}
+
 static struct group *namesakes_of(struct inspection *inspection, struct survey *survey,
                                   const struct node *node)
 {
@@ -87,8 +94,7 @@ static bool form_groups(struct inspection *inspection, struct survey *survey)
             continue;
         join_group(namesakes, node->probed ? AREA_BIT(AREA_GPUS) : 0);
         if (gpu)
-            buffer_format(&inspection->summary, "%d %d %.*s", gpu->probed, gpu->vendor,
-                          TEXT_ARGS(gpu_model(gpu)));
+            write_kind(&inspection->summary, gpu);
         else if (node->answered && !node->probed)
             write_stem(&inspection->summary, node);
         else

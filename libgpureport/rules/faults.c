@@ -41,6 +41,8 @@ static void raise_fault(struct inspection *inspection, const struct fault *fault
 
 void inspect_faults(struct inspection *inspection)
 {
+    if (!inspection->node->summary.has_faults && !inspection->node->namesake)
+        return;
     const struct fault *found[ATTR_COUNT] = {0};
     for (const struct node *node = inspection->node; node; node = node->namesake) {
         for (size_t i = 0; i < node->all_gpus.count; i++) {

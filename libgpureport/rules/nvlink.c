@@ -48,6 +48,8 @@ static void doubt_short_lists(struct inspection *inspection)
 
 void rule_nvlink(struct inspection *inspection)
 {
+    if (!node_may_have_links_down(inspection->node, &inspection->node->gpus))
+        return;
     doubt_short_lists(inspection);
     for (size_t i = 0; i < inspection->node->gpus.count; i++) {
         const struct device *gpu = inspection->node->gpus.items[i];

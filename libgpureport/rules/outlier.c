@@ -111,6 +111,17 @@ static void add_subject(struct comparison *comparison, const struct node *node,
                         device_number(device, ATTR_POWER).value);
 }
 
+static bool has_full_load(const struct node *node)
+{
+    const size_t sample =
+        summary_sample_size(&node->summary, &node->all_gpus, observation_bit(ATTR_UTILIZATION));
+
+    for (size_t i = 0; i < sample; i++)
+        if (device_number(node->all_gpus.items[i], ATTR_UTILIZATION).value >= FULL_FROM)
+            return true;
+    return false;
+}
+
 static void add_node(struct comparison *comparison, const struct node *node)
 {
     const char *model = node->measurements.count ? node_peer_model(comparison->facts, node) : NULL;
@@ -123,6 +134,8 @@ static void add_node(struct comparison *comparison, const struct node *node)
             add_figure(comparison, (struct likeness){model, .gpus = node->gpus.count},
                        (struct figure){node, .measurement = *measurement});
     }
+    if (!comparison->facts->declared_attributes.count && !has_full_load(node))
+        return;
     do
         add_subject(comparison, node, device);
     while ((device = node_next_device(node, &cursor)));

@@ -11,10 +11,24 @@ static bool is_busy(const struct device *gpu)
     return load.known ? load.value >= IDLE_PERCENT : idle.known && idle.value == 0;
 }
 
+static bool may_be_narrowed(const struct node *node)
+{
+    const size_t sample = summary_sample_size(&node->summary, &node->gpus,
+                                              observation_bit(ATTR_PCIE_WIDTH) |
+                                                  observation_bit(ATTR_PCIE_WIDTH_MAX));
+
+    return sample > 1 ||
+           (sample && device_number(node->gpus.items[0], ATTR_PCIE_WIDTH).value <
+                          device_number(node->gpus.items[0], ATTR_PCIE_WIDTH_MAX).value);
+}
+
 void rule_pcie_width(struct inspection *inspection)
 {
     const struct reading expected = inspection->expected.pcie_width;
     bool any_known = false;
+
+    if (!expected.known && !may_be_narrowed(inspection->node))
+        return;
     for (size_t i = 0; i < inspection->node->gpus.count; i++) {
         const struct device *gpu = inspection->node->gpus.items[i];
         const struct observation *width = observed_at(&gpu->observed, ATTR_PCIE_WIDTH);

@@ -33,16 +33,9 @@ static struct peers *peers_of(struct survey *survey, const struct device *gpu)
 static void list_models(struct survey *survey, const struct node *node,
                         const struct expectation *expected, node_models *models)
 {
-    const device_vector *gpus = node_counted_gpus(node);
-    const struct device *previous = NULL;
-    struct peers *peers = NULL;
-    for (size_t i = 0; i < gpus->count; i++) {
-        const struct device *gpu = gpus->items[i];
-        if (!gpu_is_counted(gpu))
-            continue;
-        if (!previous || !gpu_same_kind(gpu, previous))
-            peers = peers_of(survey, gpu);
-        previous = gpu;
+    for (size_t i = 0; i < node->summary.kinds.count; i++) {
+        const struct device *gpu = node->summary.kinds.items[i].gpu;
+        struct peers *peers = peers_of(survey, gpu);
         if (!peers)
             continue;
         if (peers->last_node != node) {
@@ -56,7 +49,7 @@ static void list_models(struct survey *survey, const struct node *node,
             peers->last_model = models->count - 1;
         }
         struct node_model *model = &models->items[peers->last_model];
-        model->gpus += model->vendor_gpus > 0;
+        model->gpus += model->vendor_gpus ? node->summary.kinds.items[i].count : 0;
     }
 }
 

@@ -8,7 +8,7 @@ void join_exporters(struct telemetry *telemetry);
 void join_node_tools(struct telemetry *telemetry);
 void join_kubernetes(struct telemetry *telemetry);
 void join_slurm(struct telemetry *telemetry);
-void join_processes(struct telemetry *telemetry);
+void join_processes(struct telemetry *telemetry, struct device *gpu);
 
 /* Makes the exporters' nodes part of the fleet, once they have their final names. */
 void join_exporters_to_fleet(struct telemetry *telemetry);

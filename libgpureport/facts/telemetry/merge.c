@@ -57,6 +57,8 @@ static void conclude_node(struct telemetry *telemetry, struct node *node)
 
     if (mapping && mapping->pool)
         node->pool = mapping->pool;
+    for (size_t i = 0; i < node->all_gpus.count; i++)
+        join_processes(telemetry, node->all_gpus.items[i]);
     sort_gpus(node);
     for (size_t i = 0; i < node->all_gpus.count; i++) {
         struct device *gpu = node->all_gpus.items[i];
@@ -92,7 +94,6 @@ void telemetry_merge(struct facts *facts)
     join_node_tools(telemetry);
     join_kubernetes(telemetry);
     join_slurm(telemetry);
-    join_processes(telemetry);
     for (size_t i = 0; i < telemetry->nodes.count; i++)
         conclude_node(telemetry, telemetry->nodes.items[i]);
     VECTOR_SORT(&telemetry->nodes, compare_nodes);

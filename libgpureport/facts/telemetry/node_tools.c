@@ -183,23 +183,17 @@ static bool is_still_running(const struct device *gpu, const struct tenancy *ten
 }
 
 /* Without a scheduler's word, a compute process is the owner. */
-void join_processes(struct telemetry *telemetry)
+void join_processes(struct telemetry *telemetry, struct device *gpu)
 {
-    for (size_t i = 0; i < telemetry->nodes.count; i++) {
-        const struct node *node = telemetry->nodes.items[i];
-        for (size_t j = 0; j < node->all_gpus.count; j++) {
-            struct device *gpu = node->all_gpus.items[j];
-            if (gpu->use->holdings.count || gpu->exporter_owners)
-                continue;
-            hold_by_processes(telemetry, gpu, false);
-            const bool named_by_collector = gpu->use->holdings.count > 0;
-            for (size_t k = 0; !named_by_collector && k < gpu->use->tenancies.count; k++) {
-                const struct tenancy *tenancy = &gpu->use->tenancies.items[k];
-                if (tenancy->current && is_still_running(gpu, tenancy))
-                    gpu_hold(telemetry, gpu, tenancy->workload, 1);
-            }
-            gpu->listed |= gpu->use->holdings.count > 0;
-            gpu_split_equally(gpu);
-        }
+    if (gpu->use->holdings.count || gpu->exporter_owners)
+        return;
+    hold_by_processes(telemetry, gpu, false);
+    const bool named_by_collector = gpu->use->holdings.count > 0;
+    for (size_t i = 0; !named_by_collector && i < gpu->use->tenancies.count; i++) {
+        const struct tenancy *tenancy = &gpu->use->tenancies.items[i];
+        if (tenancy->current && is_still_running(gpu, tenancy))
+            gpu_hold(telemetry, gpu, tenancy->workload, 1);
     }
+    gpu->listed |= gpu->use->holdings.count > 0;
+    gpu_split_equally(gpu);
 }

@@ -1,4 +1,5 @@
 /* Makes one row, with a host list, of those that differ only in their node. */
+#include "base/hostlist.h"
 #include "base/shape.h"
 #include "render/plain.h"
 #include "render/text/terminal.h"
@@ -8,20 +9,19 @@ enum { MOST_WORDINGS = 8 };
 
 typedef VECTOR(const struct row *) row_vector;
 
+struct kept_column {
+    size_t index;
+    bool has_figures; /* so cells that differ only in those fold too */
+};
+
 struct folding {
     struct terminal *terminal;
     struct arena *arena;
     size_t node_column;
-    VECTOR(size_t) columns; /* those that the folded table has */
+    VECTOR(struct kept_column) columns; /* those that the folded table has */
     struct buffer key, common, spare;
     gpureport_block *folded;
 };
-
-static const struct part *column_at(const struct folding *folding, const struct part *table,
-                                    size_t place)
-{
-    return table->columns.items[folding->columns.items[place]];
-}
 
 static const char *node_of(const struct folding *folding, const struct row *row)
 {
@@ -55,7 +55,8 @@ static void add_columns(struct folding *folding, const struct part *table)
         if (i == folding->node_column || !part_is_plain(column) ||
             part_hint_is(column, "fold", "drop") || !is_ever_known(table, i))
             continue;
-        VECTOR_PUSH(folding->arena, &folding->columns, i);
+        VECTOR_PUSH(folding->arena, &folding->columns,
+                    ((struct kept_column){i, part_hint_is(column, "fold", "figures")}));
         gpureport_block *added = gpureport_add_column(folding->folded, column->key, column->title);
         if (part_hint_is(column, "fold", "keep"))
             gpureport_hint(added, "fold", "keep");
@@ -64,26 +65,49 @@ static void add_columns(struct folding *folding, const struct part *table)
     gpureport_add_column(folding->folded, " hosts", "Hosts");
 }
 
+static bool have_same_cells(const struct folding *folding, const struct row *a, const struct row *b,
+                            bool by_shape)
+{
+    for (size_t i = 0; i < folding->columns.count; i++) {
+        const struct kept_column column = folding->columns.items[i];
+        const struct cell *cell = row_cell(a, column.index);
+        /* A shape leaves out its row's node. */
+        if (cell != row_cell(b, column.index) ||
+            (by_shape && column.has_figures && cell->kind != CELL_UNKNOWN))
+            return false;
+    }
+    return a->block.status == b->block.status;
+}
+
+static struct text key_of(struct folding *folding, const struct row *row, bool by_shape)
+{
+    struct buffer *key = &folding->key;
+
+    buffer_clear(key);
+    buffer_add_byte(key, (char)row->block.status);
+    for (size_t i = 0; i < folding->columns.count; i++) {
+        const struct kept_column column = folding->columns.items[i];
+        const struct cell *cell = row_cell(row, column.index);
+        if (by_shape && column.has_figures)
+            shape_write(key, terminal_cell(folding->terminal, cell), node_of(folding, row));
+        else
+            cell_write_display(key, cell);
+        buffer_add_byte(key, '\0');
+    }
+    return buffer_text(key);
+}
+
 /* The rows by their cells or, where figures may differ, by the shapes of those. */
 static struct map group_rows(struct folding *folding, const struct row *const *rows, size_t count,
                              bool by_shape)
 {
     struct map groups = {0};
+    row_vector *group = NULL;
 
     for (size_t i = 0; i < count; i++) {
-        buffer_clear(&folding->key);
-        buffer_add_byte(&folding->key, (char)rows[i]->block.status);
-        for (size_t j = 0; j < folding->columns.count; j++) {
-            const struct text cell =
-                terminal_cell(folding->terminal, row_cell(rows[i], folding->columns.items[j]));
-            if (by_shape && part_hint_is(column_at(folding, rows[i]->table, j), "fold", "figures"))
-                shape_write(&folding->key, cell, node_of(folding, rows[i]));
-            else
-                buffer_add(&folding->key, cell);
-            buffer_add_byte(&folding->key, '\0');
-        }
-        row_vector *group =
-            map_ensure(folding->arena, &groups, buffer_text(&folding->key), sizeof *group);
+        if (!group || !have_same_cells(folding, rows[i - 1], rows[i], by_shape))
+            group = map_ensure(folding->arena, &groups, key_of(folding, rows[i], by_shape),
+                               sizeof *group);
         if (group)
             VECTOR_PUSH(folding->arena, group, rows[i]);
     }
@@ -93,13 +117,15 @@ static struct map group_rows(struct folding *folding, const struct row *const *r
 static void put_common_cell(struct folding *folding, gpureport_block *row, const row_vector *group,
                             size_t place)
 {
-    const struct part *column = column_at(folding, group->items[0]->table, place);
-    const size_t index = folding->columns.items[place];
+    const size_t index = folding->columns.items[place].index;
+    const struct part *column = group->items[0]->table->columns.items[index];
     const struct cell *first = row_cell(group->items[0], index);
 
     buffer_clear(&folding->common);
     cell_write_display(&folding->common, first);
-    for (size_t i = 1; part_hint_is(column, "fold", "figures") && i < group->count; i++) {
+    for (size_t i = 1; folding->columns.items[place].has_figures && i < group->count; i++) {
+        if (row_cell(group->items[i], index) == row_cell(group->items[i - 1], index))
+            continue;
         const struct text cell = terminal_cell(folding->terminal, row_cell(group->items[i], index));
         if (!text_equal(cell, buffer_text(&folding->common)))
             shape_keep_common_words(&folding->common, &folding->spare, cell);
@@ -124,7 +150,9 @@ static void add_row(struct folding *folding, const row_vector *group)
             VECTOR_PUSH(folding->arena, &nodes, node);
     }
     gpureport_put_number(row, " nodes", (double)nodes.count);
-    gpureport_put_hosts(row, " hosts", nodes.items, nodes.count);
+    buffer_clear(&folding->common);
+    hostlist_fold(&folding->common, nodes.items, nodes.count);
+    gpureport_put_text(row, " hosts", buffer_string(&folding->common));
     gpureport_mark(row, (int)group->items[0]->block.status);
     VECTOR_RELEASE(folding->arena, &nodes);
 }

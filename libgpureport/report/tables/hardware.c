@@ -88,34 +88,19 @@ static void list_ports(struct fact_view *view)
     each_node(view, add_ports);
 }
 
-static bool is_same_kind(const struct device *a, const struct device *b)
-{
-    return gpu_same_kind(a, b) && device_text(a, ATTR_DRIVER) == device_text(b, ATTR_DRIVER) &&
-           a->from_lspci == b->from_lspci && a->maybe_more == b->maybe_more;
-}
-
 static void list_kinds(struct fact_view *view)
 {
     for (size_t n = 0; n < view->facts->nodes.count; n++) {
-        const device_vector *gpus = &view->facts->nodes.items[n]->gpus;
-        const size_t first = view->items.count;
-        for (size_t i = 0; i < gpus->count; i++) {
-            size_t at = first;
-            while (at < view->items.count &&
-                   !is_same_kind(view->items.items[at].it, gpus->items[i]))
-                at++;
-            if (at == view->items.count)
-                VECTOR_PUSH(&view->report->context.arena, &view->items,
-                            ((struct fact_item){gpus->items[i], .count = 0}));
-            if (at < view->items.count)
-                view->items.items[at].count++;
-        }
+        const struct node *node = view->facts->nodes.items[n];
+        for (size_t i = 0; node->gpus.count && i < node->summary.kinds.count; i++)
+            fact_add(view, &node->summary.kinds.items[i], NULL);
     }
 }
 
 static void read_kind(struct fact_view *view, struct fact_item item)
 {
-    const struct device *gpu = item.it;
+    const struct gpu_kind *kind = item.it;
+    const struct device *gpu = kind->gpu;
     fact_text(view, "node", gpu->node->name);
     fact_text(view, "vendor", vendor_name(gpu->vendor));
     fact_text(view, "name", device_text(gpu, ATTR_NAME));
@@ -123,7 +108,7 @@ static void read_kind(struct fact_view *view, struct fact_item item)
     fact_text(view, "driver", device_text(gpu, ATTR_DRIVER));
     fact_text(view, "toolkit", gpu_toolkit_name(gpu));
     fact_number(view, "vram_mib", reading_or_nan(device_number(gpu, ATTR_VRAM)));
-    fact_number(view, "count", (double)item.count);
+    fact_number(view, "count", (double)kind->count);
     fact_number(view, "whole", node_count_is_whole(gpu->node, gpu->vendor));
     fact_number(view, "first_only", gpu->maybe_more);
 }

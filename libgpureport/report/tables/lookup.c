@@ -16,9 +16,13 @@ static struct fact_view *find_view(gpureport *report, const char *name)
     static const struct fact_table *const groups[] = {library_tables, run_tables, hardware_tables,
                                                       acceptance_tables};
 
-    for (size_t i = 0; i < report->fact_views.count; i++)
-        if (string_equal(report->fact_views.items[i].table->name, name))
-            return &report->fact_views.items[i];
+    struct fact_view *views = report->fact_views.items;
+
+    if (views && string_equal(views[report->last_view].table->name, name))
+        return &views[report->last_view];
+    for (size_t i = 0; views && i < report->fact_views.count; i++)
+        if (string_equal(views[i].table->name, name))
+            return &views[report->last_view = i];
     for (size_t i = 0; i < COUNT_OF(groups); i++)
         for (const struct fact_table *table = groups[i]; table->name; table++) {
             struct fact_view *view = string_equal(table->name, name)
@@ -124,20 +128,22 @@ static size_t row_count(struct source source)
     return source.view ? source.view->items.count : source.part->rows.count;
 }
 
-static bool view_value(struct fact_view *view, size_t row, const char *column,
-                       struct fact_value *value)
+/* NULL if the row does not have the column, as where an attribute is unknown. */
+static const struct fact_value *view_value(struct fact_view *view, size_t row, const char *column)
 {
     if (view->row != row) {
         view->row = row;
         view->values.count = 0;
         view->table->read(view, view->items.items[row]);
     }
-    for (size_t i = 0; i < view->values.count; i++) {
-        *value = view->values.items[i];
-        if (value->column[0] == column[0] && strcmp(value->column, column) == 0)
-            return true;
-    }
-    return false;
+    const struct fact_value *values = view->values.items;
+    for (size_t i = 0; i < view->values.count; i++)
+        if (values[i].column == column) /* the linker shares the built-in sections' strings */
+            return &values[i];
+    for (size_t i = 0; i < view->values.count; i++)
+        if (values[i].column[0] == column[0] && strcmp(values[i].column, column) == 0)
+            return &values[i];
+    return NULL;
 }
 
 /* A list is joined with commas, and a host set folded. */
@@ -173,10 +179,15 @@ static bool open_cell(gpureport *report, const char *function, const char *name,
     if (!open_table(report, function, name, &source))
         return false;
     const bool is_inside = column && row < row_count(source);
-    const bool known = is_inside && (source.view ? view_value(source.view, row, column, value)
-                                                 : part_value(source.part, row, column, value));
+    const struct fact_value *viewed =
+        is_inside && source.view ? view_value(source.view, row, column) : NULL;
+    if (viewed)
+        *value = *viewed;
+    const bool known =
+        viewed ? viewed->kind != FACT_UNKNOWN
+               : is_inside && source.part && part_value(source.part, row, column, value);
     if (known ? wanted == WANTS_EITHER || (value->kind == FACT_NUMBER) == (wanted == WANTS_NUMBER)
-              : is_inside && has_column(source, column))
+              : viewed || (is_inside && has_column(source, column)))
         return known;
     context_fail(&report->context, -EINVAL, "the facts '%s' have no %s column '%s' in row %zu",
                  name, wanted == WANTS_TEXT ? "text" : "number", column ? column : "", row);

@@ -4,13 +4,13 @@
 
 void fact_add(struct fact_view *view, const void *it, const void *owner)
 {
-    VECTOR_PUSH(&view->report->context.arena, &view->items, ((struct fact_item){it, {owner}}));
+    VECTOR_PUSH(&view->report->context.arena, &view->items, ((struct fact_item){it, owner}));
 }
 
 static void keep(struct fact_view *view, bool known, struct fact_value value)
 {
-    if (known)
-        VECTOR_PUSH(&view->report->context.arena, &view->values, value);
+    value.kind = known ? value.kind : FACT_UNKNOWN;
+    VECTOR_PUSH(&view->report->context.arena, &view->values, value);
 }
 
 void fact_text(struct fact_view *view, const char *column, const char *text)

@@ -6,16 +6,12 @@
 
 /* What a row is about. */
 struct fact_item {
-    const void *it;
-    union {
-        const void *owner;
-        size_t count;
-    };
+    const void *it, *owner;
 };
 
 struct fact_value {
     const char *column;
-    enum { FACT_TEXT, FACT_NUMBER, FACT_TIME, FACT_SUBJECT } kind;
+    enum { FACT_TEXT, FACT_NUMBER, FACT_TIME, FACT_SUBJECT, FACT_UNKNOWN } kind;
     union {
         const char *text; /* lasts as long as the report */
         double number;
@@ -32,7 +28,7 @@ struct fact_view {
     size_t age;
     VECTOR(struct fact_item) items;
     size_t row;                       /* the one that was read last, */
-    VECTOR(struct fact_value) values; /* and what is known in it */
+    VECTOR(struct fact_value) values; /* and its values */
 };
 
 struct fact_table {
