@@ -2,6 +2,7 @@
 #include "base/csv.h"
 
 #include "base/limits.h"
+#include "base/scan.h"
 
 #define NULL_FIELD TEXT_NOT_FOUND
 
@@ -87,10 +88,39 @@ static enum csv_result read_fields(struct csv *csv)
     }
 }
 
+/* With no quote in it, a record is what stands between its separators. */
+static enum csv_result split_plain(struct csv *csv, struct text line)
+{
+    if (!buffer_reserve(&csv->bytes, line.size + SCAN_BYTES))
+        return CSV_NO_MEMORY;
+    buffer_add(&csv->bytes, line);
+    buffer_add_byte(&csv->bytes, csv->separator);
+
+    const char *const bytes = csv->bytes.data;
+    size_t start = 0;
+    for (size_t from = 0; from <= line.size; from += SCAN_BYTES) {
+        uint64_t ends =
+            scan_for(bytes + from, csv->separator) & mask_of_first(line.size + 1 - from);
+        while (ends) {
+            const size_t end = from + mask_take(&ends);
+            if (csv->fields.count == CSV_MAX_FIELDS)
+                return CSV_TOO_LONG;
+            if (!VECTOR_HAS_ROOM(csv->bytes.arena, &csv->fields))
+                return CSV_NO_MEMORY;
+            csv->fields.items[csv->fields.count++] =
+                (struct text){end > start ? bytes + start : NULL, end - start};
+            start = end + 1;
+        }
+    }
+    return CSV_RECORD;
+}
+
 static enum csv_result add_line(struct csv *csv, struct text line, bool continues)
 {
     if (csv->bytes.size + line.size > LIMIT_RECORD_BYTES)
         return CSV_TOO_LONG;
+    if (!csv->pending && !continues && text_find_byte(line, '"') == TEXT_NOT_FOUND)
+        return split_plain(csv, line);
     const size_t size = csv->bytes.size + line.size;
     buffer_add(&csv->bytes, line);
     if (csv->bytes.size != size)
@@ -100,6 +130,10 @@ static enum csv_result add_line(struct csv *csv, struct text line, bool continue
     const enum csv_result result = read_fields(csv);
     if (result == CSV_MORE)
         buffer_add_byte(&csv->bytes, '\n');
+    for (size_t i = 0; result == CSV_RECORD && i < csv->fields.count; i++) {
+        const size_t start = csv->starts.items[i];
+        csv->fields.items[i].data = start == NULL_FIELD ? NULL : csv->bytes.data + start;
+    }
     return result;
 }
 
@@ -109,14 +143,8 @@ enum csv_result csv_add_line(struct csv *csv, struct text line, bool continues)
         csv_reset(csv);
     const enum csv_result result = add_line(csv, line, continues);
     csv->pending = result == CSV_MORE;
-    if (result == CSV_RECORD) {
-        for (size_t i = 0; i < csv->fields.count; i++) {
-            const size_t start = csv->starts.items[i];
-            csv->fields.items[i].data = start == NULL_FIELD ? NULL : csv->bytes.data + start;
-        }
-    } else if (result != CSV_MORE) {
+    if (result != CSV_RECORD && result != CSV_MORE)
         csv_reset(csv);
-    }
     return result;
 }
 

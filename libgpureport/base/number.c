@@ -22,17 +22,18 @@ static size_t skip_sign(struct text text, size_t at)
 
 bool number_take_int(struct text *text, int64_t *value)
 {
-    const size_t start = skip_sign(*text, 0), end = skip_digits(*text, start);
+    const size_t start = skip_sign(*text, 0);
+    int64_t magnitude = 0;
+    size_t end = start;
+
+    for (; end < text->size && is_digit(text->data[end]); end++)
+        if (__builtin_mul_overflow(magnitude, 10, &magnitude) ||
+            __builtin_add_overflow(magnitude, text->data[end] - '0', &magnitude))
+            return false;
     if (end == start)
         return false;
-    int64_t magnitude = 0;
-    for (size_t i = start; i < end; i++) {
-        if (__builtin_mul_overflow(magnitude, 10, &magnitude) ||
-            __builtin_add_overflow(magnitude, text->data[i] - '0', &magnitude))
-            return false;
-    }
     *value = text->data[0] == '-' ? -magnitude : magnitude;
-    *text = text_from(*text, end);
+    *text = (struct text){text->data + end, text->size - end};
     return true;
 }
 
@@ -47,31 +48,28 @@ bool number_parse_int(struct text text, int64_t *value)
 
 bool number_parse_hex(struct text text, uint64_t *value)
 {
-    if (text_starts_nocase(text, "0x"))
-        text = text_from(text, 2);
+    if (!text_skip(&text, "0x"))
+        text_skip(&text, "0X");
     uint64_t read = 0;
     for (size_t i = 0; i < text.size; i++) {
-        const char c = to_lower(text.data[i]);
-        if (!is_hex_digit(c) || read >> 60)
+        if (!is_hex_digit(text.data[i]) || read >> 60)
             return false;
-        read = read << 4 | (uint64_t)(is_digit(c) ? c - '0' : c - 'a' + 10);
+        read = read << 4 | hex_digit_value(text.data[i]);
     }
     if (text.size)
         *value = read;
     return text.size > 0;
 }
 
-/* With at most 15 digits both operands are exact, so the one division rounds correctly. */
-static double convert_short(struct text number, size_t decimals)
+/* Appends the digits at `at` to those so far, of which only the first 15 are sure to fit. */
+static size_t read_digits(struct text text, size_t at, uint64_t *digits)
 {
-    int64_t digits = 0;
-    for (size_t i = 0; i < number.size; i++)
-        if (is_digit(number.data[i]))
-            digits = digits * 10 + (number.data[i] - '0');
-    return (double)(number.data[0] == '-' ? -digits : digits) / powers_of_ten[decimals];
+    for (; at < text.size && is_digit(text.data[at]); at++)
+        *digits = *digits * 10 + (uint64_t)(text.data[at] - '0');
+    return at;
 }
 
-static double convert_long(struct text number)
+NOT_INLINE static double convert_long(struct text number)
 {
     char copy[400];
     const locale_t plain = number.size < sizeof copy ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
@@ -86,9 +84,10 @@ static double convert_long(struct text number)
 
 bool number_take(struct text *text, double *value)
 {
-    const size_t start = skip_sign(*text, 0), point = skip_digits(*text, start);
+    uint64_t mantissa = 0;
+    const size_t start = skip_sign(*text, 0), point = read_digits(*text, start, &mantissa);
     const bool has_point = point < text->size && text->data[point] == '.';
-    const size_t decimals = has_point ? skip_digits(*text, point + 1) - point - 1 : 0;
+    const size_t decimals = has_point ? read_digits(*text, point + 1, &mantissa) - point - 1 : 0;
     const size_t digits = point - start + decimals;
     if (!digits)
         return false;
@@ -100,13 +99,15 @@ bool number_take(struct text *text, double *value)
         if (skip_digits(*text, exponent) > exponent)
             end = skip_digits(*text, exponent);
     }
-    const struct text number = text_head(*text, end);
-    const double read = end == mantissa_end && digits <= 15 ? convert_short(number, decimals)
-                                                            : convert_long(number);
+    /* With at most 15 digits both operands are exact, so the one division rounds correctly. */
+    const int64_t whole = (int64_t)(text->data[0] == '-' ? 0 - mantissa : mantissa);
+    const double read = end == mantissa_end && digits <= 15
+                            ? (double)whole / powers_of_ten[decimals]
+                            : convert_long(text_head(*text, end));
     if (!isfinite(read))
         return false;
     *value = read;
-    *text = text_from(*text, end);
+    *text = (struct text){text->data + end, text->size - end};
     return true;
 }
 

@@ -25,10 +25,18 @@ static inline lane lane_at(const char *bytes)
     return loaded;
 }
 
+/* For text that is not padded, but fills a lane: its last one overlaps the one before. */
+static inline size_t lane_start(size_t next, size_t size)
+{
+    return next + sizeof(lane) <= size ? next : size - sizeof(lane);
+}
+
 /* Marks the bytes from `first` to `last`, which are ASCII. */
 static inline lane lane_between(lane bytes, signed char first, signed char last)
 {
-    return (bytes > (signed char)(first - 1)) & ~(bytes > last);
+    typedef unsigned char wrapping __attribute__((vector_size(sizeof(lane))));
+    const lane from_least = (lane)((wrapping)bytes + (unsigned char)(0x80 - first));
+    return from_least < (signed char)(INT8_MIN + (last - first + 1));
 }
 
 static inline uint64_t lane_mask(lane marked)

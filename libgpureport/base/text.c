@@ -1,6 +1,32 @@
 #include "base/text.h"
 
 #include "base/order.h"
+#include "base/scan.h"
+
+/* Compares in full only where its first and last bytes are both in place. */
+size_t text_find_text(struct text text, struct text needle)
+{
+    if (!needle.size || needle.size > text.size)
+        return TEXT_NOT_FOUND;
+    const size_t starts = text.size - needle.size + 1, last = needle.size - 1;
+
+    for (size_t at = 0; starts < sizeof(lane) && at < starts; at++)
+        if (text.data[at] == needle.data[0] &&
+            memcmp(text.data + at, needle.data, needle.size) == 0)
+            return at;
+    for (size_t next = 0; starts >= sizeof(lane) && next < starts; next += sizeof(lane)) {
+        const size_t from = lane_start(next, starts);
+        uint64_t likely =
+            lane_mask((lane_at(text.data + from) == (signed char)needle.data[0]) &
+                      (lane_at(text.data + from + last) == (signed char)needle.data[last]));
+        while (likely) {
+            const size_t at = from + mask_take(&likely);
+            if (memcmp(text.data + at, needle.data, needle.size) == 0)
+                return at;
+        }
+    }
+    return TEXT_NOT_FOUND;
+}
 
 size_t text_find_last(struct text text, char byte)
 {

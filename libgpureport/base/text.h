@@ -17,7 +17,9 @@ struct text {
 #define TEXT_ARGS(text) (int)(text).size, ((text).data ? (text).data : "")
 #define TEXT_NOT_FOUND ((size_t)-1)
 /* With a literal these become a compare or two; left to itself, gcc calls strlen and memcmp. */
-#define LITERAL_INLINE __attribute__((always_inline)) static inline
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+/* Every line passes through a few functions. These keep the rest out of them. */
+#define NOT_INLINE __attribute__((noinline))
 
 static inline bool is_digit(char c)
 {
@@ -26,12 +28,17 @@ static inline bool is_digit(char c)
 
 static inline bool is_letter(char c)
 {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
 }
 
 static inline bool is_hex_digit(char c)
 {
-    return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F');
+    return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f');
+}
+
+static inline unsigned hex_digit_value(char digit)
+{
+    return (unsigned)(digit & 0xF) + (is_digit(digit) ? 0 : 9);
 }
 
 static inline bool is_blank(char c)
@@ -64,7 +71,7 @@ static inline struct text text_from(struct text text, size_t offset)
     return offset ? (struct text){text.data + offset, text.size - offset} : text;
 }
 
-LITERAL_INLINE bool text_equal(struct text a, struct text b)
+ALWAYS_INLINE bool text_equal(struct text a, struct text b)
 {
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
@@ -88,25 +95,26 @@ static inline bool text_same_name(struct text a, struct text b)
     return text_equal(a, b);
 }
 
-LITERAL_INLINE bool text_is(struct text text, const char *string)
+ALWAYS_INLINE bool text_is(struct text text, const char *string)
 {
     return text_equal(text, (struct text){string, strlen(string)});
 }
 
-LITERAL_INLINE bool text_starts(struct text text, const char *prefix)
+ALWAYS_INLINE bool text_starts(struct text text, const char *prefix)
 {
     const size_t size = strlen(prefix);
     return text.size >= size && (size == 0 || memcmp(text.data, prefix, size) == 0);
 }
 
-LITERAL_INLINE bool text_ends(struct text text, const char *suffix)
+ALWAYS_INLINE bool text_ends(struct text text, const char *suffix)
 {
     const size_t size = strlen(suffix);
-    return text.size >= size && text_is(text_from(text, text.size - size), suffix);
+    return text.size >= size &&
+           (size == 0 || memcmp(text.data + text.size - size, suffix, size) == 0);
 }
 
 /* Removes `prefix` if the text starts with it. */
-LITERAL_INLINE bool text_skip(struct text *text, const char *prefix)
+ALWAYS_INLINE bool text_skip(struct text *text, const char *prefix)
 {
     if (!text_starts(*text, prefix))
         return false;
@@ -115,7 +123,7 @@ LITERAL_INLINE bool text_skip(struct text *text, const char *prefix)
 }
 
 /* Removes `suffix` if the text ends with it. */
-LITERAL_INLINE bool text_chop(struct text *text, const char *suffix)
+ALWAYS_INLINE bool text_chop(struct text *text, const char *suffix)
 {
     if (!text_ends(*text, suffix))
         return false;
@@ -150,22 +158,18 @@ static inline struct text text_trim(struct text text)
     return text_trim_end(text_trim_start(text));
 }
 
-/* Needles are short literals, for which this is several times faster than memmem(). */
-static inline size_t text_find(struct text text, const char *needle)
+/* For a short needle that is not empty, for which this is several times faster than memmem(). */
+size_t text_find_text(struct text text, struct text needle);
+
+ALWAYS_INLINE size_t text_find(struct text text, const char *needle)
 {
-    for (size_t at = 0;; at++) {
-        const size_t skipped = text_find_byte(text_from(text, at), needle[0]);
-        if (skipped == TEXT_NOT_FOUND)
-            return TEXT_NOT_FOUND;
-        at += skipped;
-        if (text_starts(text_from(text, at), needle))
-            return at;
-    }
+    return needle[0] && !needle[1] ? text_find_byte(text, needle[0])
+                                   : text_find_text(text, text_of(needle));
 }
 
 size_t text_find_last(struct text text, char byte);
 
-static inline bool text_has(struct text text, const char *needle)
+ALWAYS_INLINE bool text_has(struct text text, const char *needle)
 {
     return text_find(text, needle) != TEXT_NOT_FOUND;
 }
@@ -176,7 +180,7 @@ bool text_starts_nocase(struct text text, const char *prefix);
 bool text_has_nocase(struct text text, const char *needle);
 
 /* Splits at the first `separator`. Without one, returns false and leaves both halves alone. */
-static inline bool text_split(struct text text, const char *separator, struct text *before,
+ALWAYS_INLINE bool text_split(struct text text, const char *separator, struct text *before,
                               struct text *after)
 {
     const size_t at = text_find(text, separator);

@@ -72,6 +72,8 @@ size_t unicode_width(struct text text)
 
 struct text unicode_with_plain_spaces(struct buffer *room, struct text text)
 {
+    if (text_find_byte(text, "\u00a0"[1]) == TEXT_NOT_FOUND)
+        return text;
     for (struct text before; text_split(text, "\u00a0", &before, &text);) {
         buffer_add(room, before);
         buffer_add_byte(room, ' ');

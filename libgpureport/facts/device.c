@@ -184,33 +184,31 @@ const char *vendor_name(enum vendor vendor)
     return names[vendor];
 }
 
-static bool take_hex(struct text *text, size_t min_digits, size_t max_digits, uint64_t *value)
+/* Two digits and the mark after them, if any. */
+ALWAYS_INLINE bool take_byte(struct text *text, const char *mark, uint64_t *value)
 {
-    size_t digits = 0;
-    uint64_t read = 0;
-
-    for (; digits < text->size && digits <= max_digits && is_hex_digit(text->data[digits]);
-         digits++) {
-        const char c = to_lower(text->data[digits]);
-        read = read << 4 | (uint64_t)(is_digit(c) ? c - '0' : c - 'a' + 10);
-    }
-    if (digits < min_digits || digits > max_digits)
+    if (text->size < 2 || !is_hex_digit(text->data[0]) || !is_hex_digit(text->data[1]))
         return false;
-    *value = read;
-    *text = text_from(*text, digits);
-    return true;
+    *value = *value << 8 | hex_digit_value(text->data[0]) << 4 | hex_digit_value(text->data[1]);
+    *text = text_from(*text, 2);
+    return text_skip(text, mark);
 }
 
 uint64_t pci_slot_of(struct text bus_id)
 {
-    uint64_t domain = 0, bus, device, function;
-    if (take_hex(&bus_id, 4, 8, &domain) && !text_skip(&bus_id, ":"))
-        return 0;
-    if (!take_hex(&bus_id, 2, 2, &bus) || !text_skip(&bus_id, ":") ||
-        !take_hex(&bus_id, 2, 2, &device))
-        return 0;
-    if (text_skip(&bus_id, ".") && !take_hex(&bus_id, 1, 1, &function))
-        return 0;
+    enum { AFTER_DOMAIN = sizeof "00:00" - 1 };
+    uint64_t slot = 0;
+
+    if (bus_id.size >= 2 && bus_id.data[bus_id.size - 2] == '.' &&
+        is_hex_digit(bus_id.data[bus_id.size - 1]))
+        bus_id.size -= 2;
+    if (bus_id.size > AFTER_DOMAIN) {
+        struct text domain = text_head(bus_id, bus_id.size - AFTER_DOMAIN);
+        bus_id = text_from(bus_id, domain.size);
+        if (!text_chop(&domain, ":") || domain.size < 4 || domain.size > 8 ||
+            to_lower(domain.data[1]) == 'x' || !number_parse_hex(domain, &slot))
+            return 0;
+    }
     const uint64_t present = UINT64_C(1) << 48; /* 0000:00:00 is a slot too */
-    return bus_id.size ? 0 : present | domain << 16 | bus << 8 | device;
+    return take_byte(&bus_id, ":", &slot) && take_byte(&bus_id, "", &slot) ? present | slot : 0;
 }

@@ -13,7 +13,7 @@ void observations_release(struct arena *arena, const struct observations *observ
         arena_recycle(arena, observed->items, observed->capacity * sizeof *observed->items);
 }
 
-static bool make_room(struct arena *arena, struct observations *observed, uint32_t count)
+NOT_INLINE static bool make_room(struct arena *arena, struct observations *observed, uint32_t count)
 {
     const uint32_t capacity = count <= FEW_OBSERVATIONS ? FEW_OBSERVATIONS : (count + 15) / 16 * 16;
     struct observation *items = arena_array(arena, capacity, sizeof *items);

@@ -33,8 +33,9 @@ struct clush {
     bool labelled_probe;
 };
 
-static int print(struct frame_input *input, struct clush *clush, const member_vector *members,
-                 struct text text, const struct source_line *line)
+ALWAYS_INLINE int print(struct frame_input *input, struct clush *clush,
+                        const member_vector *members, struct text text,
+                        const struct source_line *line)
 {
     int error = 0;
     clush->mid_line_of = members;
@@ -48,8 +49,8 @@ static int print(struct frame_input *input, struct clush *clush, const member_ve
     return error;
 }
 
-static int read_status(struct frame_input *input, struct clush *clush, struct text text,
-                       uint64_t line)
+NOT_INLINE static int read_status(struct frame_input *input, struct clush *clush, struct text text,
+                                  uint64_t line)
 {
     struct clush_status status;
     if (clush_parse_status(text, &status))
@@ -61,8 +62,8 @@ static int read_status(struct frame_input *input, struct clush *clush, struct te
 }
 
 /* A line that is no node's: a prompt, a CI runner's noise, or output that lost its label. */
-static int read_stray(struct frame_input *input, struct clush *clush, struct text text,
-                      uint64_t line)
+NOT_INLINE static int read_stray(struct frame_input *input, struct clush *clush, struct text text,
+                                 uint64_t line)
 {
     struct text set, command;
     if (line_is_prompt(text, &command)) {
@@ -86,18 +87,16 @@ static int read_stray(struct frame_input *input, struct clush *clush, struct tex
     return 0;
 }
 
-/* Points `labelled` at the label's nodes, of which `member` is a known one. False if it names none.
- */
-static bool choose_nodes(struct frame_input *input, struct clush *clush, struct member *member,
-                         struct text label, struct text text, uint64_t line)
+/* Points `labelled` at the label's nodes. False if it names none. */
+NOT_INLINE static bool choose_nodes(struct frame_input *input, struct clush *clush,
+                                    struct member *member, struct text label, struct text text,
+                                    uint64_t line)
 {
     if (!member && label_is_name(label))
         member = roster_add_label(input, &clush->roster, label, text);
     if (member) {
         if (member->implied && line_opens_probe(text))
             member->implied = false;
-        if (clush->labelled.count == 1 && clush->labelled.items[0] == member)
-            return true;
         glue_learn(&clush->glue, label);
         buffer_clear(&clush->labelled_set);
         clush->labelled.count = 0;
@@ -114,25 +113,50 @@ static bool choose_nodes(struct frame_input *input, struct clush *clush, struct 
     return roster_add_set(input, &clush->roster, label, line, &clush->labelled) == 0;
 }
 
-static int read_labelled(struct frame_input *input, struct clush *clush, struct text rest,
-                         const struct source_line *line)
+/* A node mostly prints many lines in a row, so its label is tried before any other is looked for.
+ */
+static inline bool has_last_label(const struct clush *clush, struct text line, struct text *label,
+                                  struct text *text)
+{
+    const struct member *last = clush->labelled.count == 1 ? clush->labelled.items[0] : NULL;
+
+    if (!last || last->implied || line.size < last->name.size + 2)
+        return false;
+    *label = (struct text){line.data, last->name.size};
+    *text = (struct text){line.data + label->size + 2, line.size - label->size - 2};
+    return memcmp(line.data + label->size, ": ", 2) == 0 && text_same_name(*label, last->name);
+}
+
+/* Chooses the nodes of the label that starts `rest`, or else deals with it and returns false. */
+NOT_INLINE static bool read_label(struct frame_input *input, struct clush *clush, struct text rest,
+                                  const struct source_line *line, struct text *label,
+                                  struct text *text)
+{
+    const bool has_label = label_split(rest, label, text);
+    struct member *known = has_label ? roster_find(&clush->roster, *label) : NULL;
+
+    if (rest.size == line->text.size && !clush->header_lines &&
+        !(known ? rest.size > label->size + 1
+                : has_label && text->size && label_is_typical(*label)) &&
+        frame_yields(input, line, BETWEEN_OUTPUTS))
+        return false;
+    if (has_label && clush_is_tool(*label))
+        read_status(input, clush, *text, line->number);
+    else if (has_label && choose_nodes(input, clush, known, *label, *text, line->number))
+        return true;
+    else if (!context_status(input->context))
+        read_stray(input, clush, rest, line->number);
+    return false;
+}
+
+ALWAYS_INLINE int read_labelled(struct frame_input *input, struct clush *clush, struct text rest,
+                                const struct source_line *line)
 {
     for (;;) {
         struct text label, text;
-        const bool has_label = label_split(rest, &label, &text);
-        struct member *known = has_label ? roster_find(&clush->roster, label) : NULL;
-        if (rest.size == line->text.size && !clush->header_lines &&
-            !(known ? rest.size > label.size + 1
-                    : has_label && text.size && label_is_typical(label)) &&
-            frame_yields(input, line, BETWEEN_OUTPUTS))
-            return 0;
-        if (!has_label)
-            return read_stray(input, clush, rest, line->number);
-        if (clush_is_tool(label))
-            return read_status(input, clush, text, line->number);
-        if (!choose_nodes(input, clush, known, label, text, line->number))
-            return context_status(input->context) ? context_status(input->context)
-                                                  : read_stray(input, clush, rest, line->number);
+        if (!has_last_label(clush, rest, &label, &text) &&
+            !read_label(input, clush, rest, line, &label, &text))
+            return context_status(input->context);
         const bool doubtful = clush->labelled.count && clush->labelled.items[0]->implied;
         clush->doubtful_lines += doubtful;
         clush->labelled_lines += !doubtful;
@@ -171,32 +195,41 @@ static int end_block(struct frame_input *input, struct clush *clush, uint64_t li
     return error;
 }
 
-static int read_content(struct frame_input *input, struct clush *clush,
-                        const struct source_line *line)
+/* Returns false for a line that is labelled, and so no part of it. */
+NOT_INLINE static bool read_in_block(struct frame_input *input, struct clush *clush,
+                                     const struct source_line *line)
 {
     struct text text = line->text;
-    if (clush->in_block && clush->block_is_status)
-        return read_status(input, clush, text_trim(text), line->number);
-    if (!clush->in_block)
-        return read_labelled(input, clush, text, line);
+    if (clush->block_is_status) {
+        read_status(input, clush, text_trim(text), line->number);
+        return true;
+    }
     if (interrupts_block(clush, text)) {
         /* A row of a query is no stderr, so the next command has begun. */
         if (text_has(text, " MiB, ")) {
             clush->in_block = false;
             end_block(input, clush, line->number);
         }
-        return context_status(input->context) ? context_status(input->context)
-                                              : read_labelled(input, clush, text, line);
+        return context_status(input->context);
     }
     if (!clush->header_lines && frame_yields(input, line, IN_OUTPUT))
-        return 0;
+        return true;
     /* clubak keeps the blank that followed each label. */
     if (text.size && clush->block_is_indented)
         clush->block_is_indented = text_skip(&text, " ");
-    return print(input, clush, &clush->block, text, line);
+    print(input, clush, &clush->block, text, line);
+    return true;
 }
 
-static int start_block(struct frame_input *input, struct clush *clush, uint64_t line)
+ALWAYS_INLINE int read_content(struct frame_input *input, struct clush *clush,
+                               const struct source_line *line)
+{
+    return clush->in_block && read_in_block(input, clush, line)
+               ? context_status(input->context)
+               : read_labelled(input, clush, line->text, line);
+}
+
+NOT_INLINE static int start_block(struct frame_input *input, struct clush *clush, uint64_t line)
 {
     struct text set;
     clush_parse_header(buffer_text(&clush->header), &set);
@@ -219,7 +252,8 @@ static int start_block(struct frame_input *input, struct clush *clush, uint64_t 
 }
 
 /* What looked like the start of a header was output. */
-static int give_up_header(struct frame_input *input, struct clush *clush, uint64_t next_line)
+NOT_INLINE static int give_up_header(struct frame_input *input, struct clush *clush,
+                                     uint64_t next_line)
 {
     const struct text held[] = {buffer_text(&clush->rule), buffer_text(&clush->header)};
     const size_t count = clush->header_lines;
@@ -232,8 +266,8 @@ static int give_up_header(struct frame_input *input, struct clush *clush, uint64
     return error;
 }
 
-static int hold_header_line(struct frame_input *input, struct clush *clush, struct buffer *place,
-                            struct text text)
+NOT_INLINE static int hold_header_line(struct frame_input *input, struct clush *clush,
+                                       struct buffer *place, struct text text)
 {
     place->arena = input->scratch;
     buffer_clear(place);

@@ -1,5 +1,6 @@
 #include "frame/clush_glue.h"
 
+#include "base/scan.h"
 #include "frame/label.h"
 
 void glue_learn(struct glue *glue, struct text label)
@@ -56,31 +57,27 @@ static size_t find_stuck_label(const struct glue *glue, struct text own, struct 
     return find_label_after_value(glue, text);
 }
 
-/* Whether a label could end in it. Every line comes here, so 16 bytes are tried at a time. */
+/* Whether a label could end in it: one that is numbered has a digit, and no blank just before. */
 static bool may_hold_label(const struct glue *glue, struct text text)
 {
-    typedef unsigned char bytes __attribute__((vector_size(16)));
-    bytes last, colon, blank, found = {0};
-    uint64_t halves[2];
-    if (glue->has_word_names || text.size < sizeof found + 2)
-        return true;
-    for (size_t next = 0; next + 2 < text.size; next += sizeof found) {
-        const size_t at =
-            next + sizeof found + 2 <= text.size ? next : text.size - sizeof found - 2;
-        memcpy(&last, text.data + at, sizeof last);
-        memcpy(&colon, text.data + at + 1, sizeof colon);
-        memcpy(&blank, text.data + at + 2, sizeof blank);
-        found |= (bytes)(((bytes)(last - '0') < 10) & (colon == ':') & (blank == ' ')) |
-                 (bytes)(colon == '@');
+    enum { WINDOW = sizeof "ab1: " - 1 };
+    lane found = {0};
+
+    if (glue->has_word_names || text.size < sizeof(lane) + WINDOW - 1)
+        return text_find_byte(text, ':') != TEXT_NOT_FOUND;
+    const size_t starts = text.size - WINDOW + 1;
+    for (size_t next = 0; next < starts; next += sizeof(lane)) {
+        const char *at = text.data + lane_start(next, starts);
+        found |= (~((lane_at(at) == ' ') | (lane_at(at + 1) == ' ')) &
+                  lane_between(lane_at(at + 2), '0', '9') & (lane_at(at + 3) == ':') &
+                  (lane_at(at + 4) == ' ')) |
+                 (lane_at(at + 4) == '@');
     }
-    memcpy(halves, &found, sizeof halves);
-    return halves[0] | halves[1];
+    return lane_mask(found);
 }
 
-size_t glue_find_record(const struct glue *glue, struct text own, struct text text)
+NOT_INLINE static size_t find_record(const struct glue *glue, struct text own, struct text text)
 {
-    if (!may_hold_label(glue, text))
-        return TEXT_NOT_FOUND;
     size_t labels = 0;
     for (size_t at = 0, colon;
          (colon = text_find_byte(text_from(text, at), ':')) != TEXT_NOT_FOUND;) {
@@ -105,4 +102,9 @@ size_t glue_find_record(const struct glue *glue, struct text own, struct text te
     }
     /* The tool's own label is followed by a node's. */
     return labels > 1 ? text_find(text, "pdsh@") : TEXT_NOT_FOUND;
+}
+
+size_t glue_find_record(const struct glue *glue, struct text own, struct text text)
+{
+    return may_hold_label(glue, text) ? find_record(glue, own, text) : TEXT_NOT_FOUND;
 }

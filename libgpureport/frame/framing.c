@@ -144,8 +144,9 @@ static void judge(struct framing *framing, const struct text *piece)
     framing->was_judged = true;
 }
 
-static int pass_stripped(struct framing *framing, struct source_line line)
+NOT_INLINE static int pass_stripped(struct framing *framing, const struct source_line *whole)
 {
+    struct source_line line = *whole;
     const bool mid_line = framing->mid_line;
     struct text time = {0};
     if (!mid_line)
@@ -156,9 +157,9 @@ static int pass_stripped(struct framing *framing, struct source_line line)
     return error;
 }
 
-static int pass(struct framing *framing, const struct source_line *line)
+static inline int pass(struct framing *framing, const struct source_line *line)
 {
-    return framing->prefix.count ? pass_stripped(framing, *line)
+    return framing->prefix.count ? pass_stripped(framing, line)
                                  : framing->frame->line(&framing->input, framing->state, line);
 }
 
@@ -291,7 +292,7 @@ static int hold(struct framing *framing, const struct source_line *line)
     return context_status(framing->input.context);
 }
 
-static int search(struct framing *framing, const struct source_line *line)
+NOT_INLINE static int search(struct framing *framing, const struct source_line *line)
 {
     int error = hold(framing, line);
     if (error)
@@ -344,7 +345,7 @@ struct framing *framing_new(const struct frame_input *input, const char *format)
 }
 
 /* A very long line cannot be held, so what starts at it must show in its first piece. */
-static int pass_piece(struct framing *framing, const struct source_line *line)
+NOT_INLINE static int pass_piece(struct framing *framing, const struct source_line *line)
 {
     int error = framing->is_chosen ? 0 : choose_frame(framing, &line->text);
     if (!error)
@@ -355,21 +356,26 @@ static int pass_piece(struct framing *framing, const struct source_line *line)
     return error || !framing->input.yielded ? error : pass_yielded(framing, line, &line->text, 1);
 }
 
+/* Holds a line that was yielded until enough follow to judge it by. */
+NOT_INLINE static int look_ahead(struct framing *framing, const struct source_line *line)
+{
+    const int error = hold(framing, line);
+    return error || framing->lines.count < FRAME_START_LINES
+               ? error
+               : pass_held(framing, framing->lines.count, true);
+}
+
 int framing_line(struct framing *framing, const struct source_line *line)
 {
-    framing->in_records = framing->in_records && !line->continues && fits_record(line->text);
+    if (framing->in_records && (line->continues || !fits_record(line->text)))
+        framing->in_records = false;
     if (line->continues)
         return pass_piece(framing, line);
     if (!framing->is_chosen && !framing->in_records)
         return search(framing, line);
 
-    int error = framing->lines.count ? 0 : pass(framing, line);
-    if (error || !framing->input.yielded)
-        return error;
-    error = hold(framing, line);
-    return error || framing->lines.count < FRAME_START_LINES
-               ? error
-               : pass_held(framing, framing->lines.count, true);
+    const int error = framing->lines.count ? 0 : pass(framing, line);
+    return error || !framing->input.yielded ? error : look_ahead(framing, line);
 }
 
 int framing_end(struct framing *framing)

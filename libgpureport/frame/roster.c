@@ -100,17 +100,22 @@ static int emit(struct frame_input *input, const struct member *member, enum ent
     return frame_emit(input, &entry, line);
 }
 
+NOT_INLINE static int note_ssh_failure(struct frame_input *input, struct member *member,
+                                       struct text text, uint64_t line)
+{
+    if (!member->ssh_spoke_last) {
+        member->ssh_failure = context_intern(input->context, text_trim(text));
+        member->line = line;
+    }
+    member->ssh_spoke_last = true;
+    return context_status(input->context);
+}
+
 int member_print(struct frame_input *input, struct member *member, struct text text,
                  const struct source_line *line)
 {
-    if (!member->mid_line && !line->continues && ssh_is_failure(text)) {
-        if (!member->ssh_spoke_last) {
-            member->ssh_failure = context_intern(input->context, text_trim(text));
-            member->line = line->number;
-        }
-        member->ssh_spoke_last = true;
-        return context_status(input->context);
-    }
+    if (ssh_is_failure(text) && !member->mid_line && !line->continues)
+        return note_ssh_failure(input, member, text, line->number);
     member->ssh_spoke_last &= text.size == 0;
     member->printed = true;
     member->mid_line = line->continues;

@@ -1,6 +1,8 @@
 /* What OpenSSH prints when it gives up. */
 #include "frame/ssh.h"
 
+#include <stdint.h>
+
 #include "base/vector.h"
 
 static const struct {
@@ -26,19 +28,26 @@ static const struct {
     {"Permission denied (", ""},
 };
 
-bool ssh_is_failure(struct text line)
+NOT_INLINE static bool is_in_table(struct text line)
 {
-    if (line.size < 20)
-        return false;
-    if (text_ends(line, ").") && text_has(line, ": Permission denied ("))
-        return true;
-#pragma GCC unroll 32 /* every line comes here, and is then compared with constants */
     for (size_t i = 0; i < COUNT_OF(failures); i++)
-        if (line.data[0] == failures[i].start[0] && line.data[1] == failures[i].start[1] &&
-            text_starts(line, failures[i].start) &&
+        if (line.data[0] == failures[i].start[0] && text_starts(line, failures[i].start) &&
             (!*failures[i].part || text_has(line, failures[i].part)))
             return true;
-    return false;
+    return text_ends(line, ").") && text_has(line, ": Permission denied (");
+}
+
+bool ssh_is_failure(struct text line)
+{
+    uint64_t initials = 0;
+
+#pragma GCC unroll 32 /* every line comes here, and this leaves a constant */
+    for (size_t i = 0; i < COUNT_OF(failures); i++)
+        initials |= UINT64_C(1) << failures[i].start[0] % 64;
+    return line.size >= 20 &&
+           ((line.data[0] >= 64 && initials >> (line.data[0] & 63) & 1) ||
+            line.data[line.size - 1] == '.') &&
+           is_in_table(line);
 }
 
 bool ssh_failed_host(struct text line, struct text *host)

@@ -142,18 +142,17 @@ static bool may_open_json(char first)
     return first == '{' || first == '[';
 }
 
-void dispatch_filter(const struct dispatch *dispatch, struct batched_line *lines, size_t count)
+void dispatch_filter(const struct dispatch *dispatch, struct batched_line *line)
 {
-    for (struct batched_line *line = lines; line < lines + count; line++) {
-        const struct text text = text_trim((struct text){line->data, line->size});
-        line->is_filtered = true;
-        line->wanting = text.size ? filter_line(&dispatch->filter, text) : 0;
-        line->is_noise =
-            !line->wanting && !(text.size && (may_open_json(text.data[0]) || text.data[0] == '$'));
-    }
+    const struct text text = text_trim((struct text){line->data, line->size});
+
+    line->is_filtered = true;
+    line->wanting = text.size ? filter_line(&dispatch->filter, text) : 0;
+    line->is_noise =
+        !line->wanting && !(text.size && (may_open_json(text.data[0]) || text.data[0] == '$'));
 }
 
-static parser_set filter_copy(struct dispatch *dispatch, struct text text)
+NOT_INLINE static parser_set filter_copy(struct dispatch *dispatch, struct text text)
 {
     buffer_clear(&dispatch->padded);
     if (!buffer_reserve(&dispatch->padded, text.size + SCAN_BYTES))
@@ -162,9 +161,9 @@ static parser_set filter_copy(struct dispatch *dispatch, struct text text)
     return filter_line(&dispatch->filter, buffer_text(&dispatch->padded));
 }
 
-/* `text` is what is left of the line, trimmed. */
-static parser_set find_interested(struct dispatch *dispatch, const struct batched_line *line,
-                                  struct text text)
+/* `filtered` is NULL unless the text is its own, trimmed. */
+static inline parser_set find_interested(struct dispatch *dispatch,
+                                         const struct batched_line *filtered, struct text text)
 {
     const struct stream *stream = dispatch->stream;
 
@@ -173,9 +172,7 @@ static parser_set find_interested(struct dispatch *dispatch, const struct batche
     if (stream->command)
         return dispatch->reads_lines;
     return dispatch->reads_lines &
-           (stream->engaged | (line->is_filtered ? line->wanting
-                               : line->is_padded ? filter_line(&dispatch->filter, text)
-                                                 : filter_copy(dispatch, text)));
+           (stream->engaged | (filtered ? filtered->wanting : filter_copy(dispatch, text)));
 }
 
 /* Offers the line to a set of parsers, in order; to all of them, or until one takes it. */
@@ -214,30 +211,49 @@ static void note_line_read(struct dispatch *dispatch)
     dispatch->input->lines_read++;
 }
 
-static void read_whole_line(struct dispatch *dispatch, const struct entry *entry,
-                            struct batched_line batched)
+/* Returns what is left of the line after the document that its node is in the middle of; or NULL.
+ */
+NOT_INLINE static struct line *continue_json(struct dispatch *dispatch, struct line *line,
+                                             const struct batched_line *filtered)
+{
+    struct text rest = line->raw;
+
+    if (!read_json(dispatch, &rest, true)) {
+        *line = (struct line){rest, text_trim(rest), false};
+        return line;
+    }
+    /* A node's kernel log can be JSON too. A file of JSON is too large to search. */
+    if (!dispatch->parse.node_implied)
+        offer(&dispatch->parse, line,
+              find_interested(dispatch, filtered, line->text) & dispatch->sees_all, true, NULL);
+    return NULL;
+}
+
+NOT_INLINE static void start_command(struct dispatch *dispatch, struct text command)
+{
+    end_output(dispatch);
+    dispatch->stream->command = context_intern(dispatch->parse.context, text_trim(command));
+}
+
+NOT_INLINE static bool is_all_json(struct dispatch *dispatch, struct text line)
+{
+    return read_json(dispatch, &line, true);
+}
+
+ALWAYS_INLINE void read_whole_line(struct dispatch *dispatch, struct text raw, bool is_stderr,
+                                   const struct batched_line *filtered)
 {
     struct stream *stream = dispatch->stream;
     struct parse *parse = &dispatch->parse;
-    struct text raw = {batched.data, batched.size};
-    struct line line = {raw, text_trim(raw), entry->is_stderr};
-    if (stream->json && !entry->is_stderr) {
-        if (read_json(dispatch, &raw, true)) {
-            /* A node's kernel log can be JSON too. A file of JSON is too large to search. */
-            if (!entry->node_implied)
-                offer(parse, &line,
-                      find_interested(dispatch, &batched, line.text) & dispatch->sees_all, true,
-                      NULL);
+    struct line line = {raw, text_trim(raw), is_stderr};
+    if (stream->json && !is_stderr) {
+        if (!continue_json(dispatch, &line, filtered))
             return;
-        }
-        line.raw = raw;
-        line.text = text_trim(raw);
-        batched.is_filtered = false;
+        filtered = NULL;
     }
     const char first = (char)(line.text.size ? line.text.data[0] : 0);
-    if (first == '$' && text_starts(raw, "$ ")) {
-        end_output(dispatch);
-        stream->command = context_intern(parse->context, text_trim(text_from(raw, 2)));
+    if (first == '$' && text_starts(line.raw, "$ ")) {
+        start_command(dispatch, text_from(line.raw, 2));
         return;
     }
 
@@ -246,13 +262,13 @@ static void read_whole_line(struct dispatch *dispatch, const struct entry *entry
         note_line_read(dispatch);
         return;
     }
-    const parser_set interested = find_interested(dispatch, &batched, line.text);
+    const parser_set interested = find_interested(dispatch, filtered, line.text);
     if (!interested && !holder && !may_open_json(first))
         return;
     bool recognised = offer(parse, &line, interested & dispatch->sees_all, true, holder);
     if (holder && !holder->exclusive && holder->line(parse, &line))
         recognised = true;
-    else if (!may_open_json(first) || entry->is_stderr || !read_json(dispatch, &raw, true))
+    else if (!may_open_json(first) || is_stderr || !is_all_json(dispatch, line.raw))
         recognised |=
             offer(parse, &line, interested & ~(dispatch->sees_all | dispatch->gets_leftovers),
                   false, holder);
@@ -265,7 +281,8 @@ static void read_whole_line(struct dispatch *dispatch, const struct entry *entry
 }
 
 /* JSON is streamed; any other long line is put together first. */
-static void read_piece(struct dispatch *dispatch, const struct entry *entry, struct text text)
+NOT_INLINE static void read_piece(struct dispatch *dispatch, const struct entry *entry,
+                                  struct text text)
 {
     struct context *context = dispatch->parse.context;
     struct stream *stream = dispatch->stream;
@@ -284,8 +301,7 @@ static void read_piece(struct dispatch *dispatch, const struct entry *entry, str
     if (entry->continues)
         return;
     stream->long_line = NULL;
-    read_whole_line(dispatch, entry,
-                    (struct batched_line){line->data, .size = (uint32_t)line->size});
+    read_whole_line(dispatch, buffer_text(line), entry->is_stderr, NULL);
     buffer_release(line);
 }
 
@@ -301,11 +317,14 @@ static bool is_between_outputs(const struct stream *stream)
     return !stream->engaged && !stream->holder && !stream->json && !stream->command;
 }
 
-static void show_watcher(const struct dispatch *dispatch, struct entry entry, struct text text)
+NOT_INLINE static void show_watcher(const struct dispatch *dispatch, const struct entry *entry,
+                                    struct text text)
 {
-    entry.text = text;
-    entry.place = dispatch->stream->place;
-    dispatch->watch(dispatch->watcher, &entry);
+    struct entry line = *entry;
+
+    line.text = text;
+    line.place = dispatch->stream->place;
+    dispatch->watch(dispatch->watcher, &line);
 }
 
 int dispatch_lines(struct dispatch *dispatch, const struct entry *entry,
@@ -322,9 +341,9 @@ int dispatch_lines(struct dispatch *dispatch, const struct entry *entry,
         if (entry->continues || dispatch->stream->long_line)
             read_piece(dispatch, entry, text);
         else if (!(line->is_noise && is_between_outputs(dispatch->stream)))
-            read_whole_line(dispatch, entry, *line);
+            read_whole_line(dispatch, text, entry->is_stderr, line->is_filtered ? line : NULL);
         if (dispatch->watch && !context_status(context))
-            show_watcher(dispatch, *entry, text);
+            show_watcher(dispatch, entry, text);
         if (context_status(context))
             break;
     }

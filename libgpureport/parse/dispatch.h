@@ -12,8 +12,6 @@ struct batched_line {
     const char *data;
     uint64_t number;
     uint32_t size;
-    bool is_padded; /* see base/scan.h */
-
     /* From dispatch_filter(). */
     bool is_filtered;
     bool is_noise; /* nobody reads it, unless its node is in the middle of something */
@@ -33,8 +31,8 @@ int dispatch_entry(void *user, const struct entry *entry);
 /* The same for lines that share `entry` but for their text and number. */
 int dispatch_lines(struct dispatch *dispatch, const struct entry *entry,
                    const struct batched_line *lines, size_t count);
-/* Optional, and safe on any thread: does ahead what needs no state, for lines that are padded. */
-void dispatch_filter(const struct dispatch *dispatch, struct batched_line *lines, size_t count);
+/* Optional, and safe on any thread: does ahead what needs no state. The line is padded. */
+void dispatch_filter(const struct dispatch *dispatch, struct batched_line *line);
 /* Of the last line that it was given. */
 struct origin dispatch_origin(const struct dispatch *dispatch);
 /* Ends the output of every node that printed since the last call. */

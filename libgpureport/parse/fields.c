@@ -7,15 +7,12 @@
 
 struct column field_named(const struct field *fields, struct text name)
 {
-    const char first = to_lower(*(name.size ? name.data : ""));
-
-    while (fields->name &&
-           !(to_lower(fields->name[0]) == first && text_is_nocase(name, fields->name)))
+    while (fields->name && !(fields->size == name.size && text_starts_nocase(name, fields->name)))
         fields++;
     return fields->column;
 }
 
-enum placeholder placeholder_of(struct text value)
+enum placeholder placeholder_in_words(struct text value)
 {
     static const struct {
         struct text words;
@@ -38,14 +35,14 @@ enum placeholder placeholder_of(struct text value)
 
     if (value.size == 0)
         return PLACEHOLDER_UNKNOWN;
-    if (is_digit(value.data[0]))
-        return PLACEHOLDER_NONE;
     const bool bracketed = value.data[0] == '[' && text_ends(value, "]");
     if (bracketed)
         value = (struct text){value.data + 1, value.size - 2};
 #pragma GCC unroll 16 /* which leaves a few comparisons of the size */
     for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (value.size == known[i].words.size && text_is_nocase(value, known[i].words.data))
+        if (value.size == known[i].words.size &&
+            to_lower(value.data[0]) == to_lower(known[i].words.data[0]) &&
+            text_starts_nocase(value, known[i].words.data))
             return known[i].placeholder;
     return bracketed ? PLACEHOLDER_UNKNOWN : PLACEHOLDER_NONE;
 }
@@ -148,14 +145,20 @@ static void observe_text(struct parse *parse, struct device *device, struct colu
 
 struct reading flag_of(struct text value)
 {
-    static const char *const words[][2] = {
-        {"No", "Yes"}, {"Not Active", "Active"}, {"Disabled", "Enabled"}, {"False", "True"}};
-    const struct reading count = quantity_of(value);
+    static const struct {
+        struct text words;
+        bool flag;
+    } known[] = {
+#define ROW(words, flag) {{words, sizeof(words) - 1}, flag}
+        ROW("No", false),       ROW("Yes", true),     ROW("Not Active", false), ROW("Active", true),
+        ROW("Disabled", false), ROW("Enabled", true), ROW("False", false),      ROW("True", true),
+#undef ROW
+    };
 
-    for (size_t i = 0; !count.known && i < COUNT_OF(words); i++)
-        for (size_t flag = 0; flag < 2; flag++)
-            if (text_is_nocase(value, words[i][flag]))
-                return reading_of((double)flag);
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (value.size == known[i].words.size && text_starts_nocase(value, known[i].words.data))
+            return reading_of(known[i].flag);
+    const struct reading count = quantity_of(value);
     return (struct reading){count.value > 0, count.known};
 }
 
@@ -163,13 +166,14 @@ static struct reading number_of(const struct device *device, struct column colum
                                 struct text value)
 {
     const struct attribute *attribute = &attributes[column.attribute];
-    const struct text unit = text_of(attribute->unit);
+    const char *unit = attribute->unit ? attribute->unit : "";
 
     if (attribute->type == TYPE_FLAG)
         return flag_of(value);
-    struct reading number =
-        text_is(unit, "MiB") ? mebibytes_of(value, column.form == AS_BYTES) : quantity_of(value);
-    if ((text_is(unit, "%") && number.value > 100) ||
+    struct reading number = unit[0] == 'M' && strcmp(unit, "MiB") == 0
+                                ? mebibytes_of(value, column.form == AS_BYTES)
+                                : quantity_of(value);
+    if ((unit[0] == '%' && number.value > 100) ||
         (column.attribute == ATTR_VRAM && number.value < 1) ||
         (column.form == AS_PART && number.value <= device_number(device, column.attribute).value))
         number.known = false;
@@ -197,14 +201,15 @@ static void observe_clock_reasons(struct parse *parse, struct device *device, st
                                          reasons[i].attribute});
 }
 
-void observe_cell(struct parse *parse, struct device *device, struct column column,
-                  struct text value)
+enum placeholder observe_cell(struct parse *parse, struct device *device, struct column column,
+                              struct text value)
 {
     const struct attribute *attribute = &attributes[column.attribute];
-    const bool is_given = placeholder_of(value) == PLACEHOLDER_NONE;
+    const enum placeholder placeholder = placeholder_of(value);
+    const bool is_given = placeholder == PLACEHOLDER_NONE;
 
     if (column.attribute <= ATTR_INDEX) /* the index chose the device */
-        return;
+        return placeholder;
     if (column.form == AS_CLOCK_REASONS) {
         observe_clock_reasons(parse, device, value);
     } else if (is_given && attribute->type == TYPE_TEXT) {
@@ -218,4 +223,5 @@ void observe_cell(struct parse *parse, struct device *device, struct column colu
         else if (attribute->traits & MOMENTARY)
             observations_forget(&device->observed, column.attribute);
     }
+    return placeholder;
 }

@@ -27,17 +27,14 @@ struct column {
 struct field {
     const char *name;
     struct column column;
+    uint8_t size; /* of the name */
 };
 
 #define COLUMN_AS(attribute, form) ((struct column){ATTR_##attribute, AS_##form})
 #define COLUMN(attribute) COLUMN_AS(attribute, IS)
-#define FIELD_AS(name, attribute, form)                                                            \
-    {                                                                                              \
-        name,                                                                                      \
-        {                                                                                          \
-            ATTR_##attribute, AS_##form                                                            \
-        }                                                                                          \
-    }
+// clang-format off
+#define FIELD_AS(name, attribute, form) {name, {ATTR_##attribute, AS_##form}, sizeof(name) - 1}
+// clang-format on
 #define FIELD(name, attribute) FIELD_AS(name, attribute, IS)
 
 static inline bool column_is_kept(struct column column)
@@ -61,7 +58,12 @@ enum placeholder {
     PLACEHOLDER_FAULT    /* ERR!, [GPU requires reset], [GPU is lost] */
 };
 
-enum placeholder placeholder_of(struct text value);
+enum placeholder placeholder_in_words(struct text value);
+
+static inline enum placeholder placeholder_of(struct text value)
+{
+    return value.size && is_digit(value.data[0]) ? PLACEHOLDER_NONE : placeholder_in_words(value);
+}
 
 /* A number that is not negative, with or without a unit after it: "631.95 W". */
 struct reading quantity_of(struct text value);
@@ -72,8 +74,11 @@ struct reading flag_of(struct text value);
 /* In MiB, whichever unit follows the number. */
 struct reading mebibytes_of(struct text value, bool in_bytes);
 
-/* States what the present line says. A placeholder makes a momentary value unknown again. */
-void observe_cell(struct parse *parse, struct device *device, struct column column,
-                  struct text value);
+/*
+ * States what the present line says, and returns which placeholder that was. One makes a momentary
+ * value unknown again.
+ */
+enum placeholder observe_cell(struct parse *parse, struct device *device, struct column column,
+                              struct text value);
 
 #endif

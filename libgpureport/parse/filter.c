@@ -124,16 +124,19 @@ void filter_init(struct filter *filter, struct arena *arena, const struct parser
                sizeof *filter->by_first_bytes);
 }
 
-/* Like opener_fits(), but in any case, and without what follows a '*'. */
+/* Like opener_fits(), but in any case. */
 static inline bool starts_with(struct text text, const struct candidate *candidate, bool is_start)
 {
     if ((eight_bytes(text.data) ^ candidate->head) & candidate->head_mask)
         return false;
     const char *words = candidate->words;
-    for (size_t at = 0; words[at] && !(is_start && words[at] == '*'); at++)
+    for (size_t at = 0; words[at]; at++) {
+        if (is_start && words[at] == '*')
+            return text_has_nocase(text_from(text, at), words + at + 1);
         if (at == text.size || (((text.data[at] ^ words[at]) & ~CASE_BIT) &&
                                 !(is_start && words[at] == '0' && is_hex_digit(text.data[at]))))
             return false;
+    }
     return true;
 }
 

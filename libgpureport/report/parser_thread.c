@@ -6,6 +6,12 @@
 /* A shorter log is read before a thread would have paid for itself. */
 #define THREAD_AFTER_BYTES MIB
 
+static int parse_batch(struct parser_thread *parsers, struct batch *batch)
+{
+    batch_filter(batch, parsers->target, &parsers->recent[1]);
+    return batch_dispatch(batch, parsers->target);
+}
+
 static void *take_batches(void *user)
 {
     struct parser_thread *parsers = user;
@@ -16,9 +22,8 @@ static void *take_batches(void *user)
             continue;
         }
         pthread_mutex_unlock(&parsers->lock);
-        const bool failed =
-            parsers->failed ||
-            batch_dispatch(&parsers->queue[parsers->taken % QUEUED_BATCHES], parsers->target);
+        const bool failed = parsers->failed ||
+                            parse_batch(parsers, &parsers->queue[parsers->taken % QUEUED_BATCHES]);
         pthread_mutex_lock(&parsers->lock);
         parsers->failed = failed;
         parsers->taken++;
@@ -42,7 +47,7 @@ static void queue_batch(struct parser_thread *parsers, size_t backlog)
 
     /* Filtering goes to whichever thread has time for it. */
     if (parsers->is_behind)
-        dispatch_filter(parsers->target, parsers->open.lines.items, parsers->open.lines.count);
+        batch_filter(&parsers->open, parsers->target, &parsers->recent[0]);
     *place = parsers->open;
     parsers->open = spare;
     parsers->open.bytes.arena = &parsers->context.arena;
@@ -58,12 +63,12 @@ static void queue_batch(struct parser_thread *parsers, size_t backlog)
     pthread_mutex_unlock(&parsers->lock);
 }
 
-static void send_batch(struct parser_thread *parsers, size_t backlog)
+NOT_INLINE static void send_batch(struct parser_thread *parsers, size_t backlog)
 {
     if (parsers->is_running)
         queue_batch(parsers, backlog);
     else if (context_status(parsers->target_context) ||
-             batch_dispatch(&parsers->open, parsers->target))
+             (parsers->recent && parse_batch(parsers, &parsers->open)))
         fail_with_target(parsers);
     batch_clear(&parsers->open);
 }
@@ -82,23 +87,28 @@ void parser_thread_catch_up(struct parser_thread *parsers)
     }
 }
 
-static int pass_straight(struct parser_thread *parsers, const struct entry *entry)
+static void start_batching(struct parser_thread *parsers)
+{
+    parsers->recent = arena_array(&parsers->context.arena, 2, sizeof *parsers->recent);
+    parsers->is_running = parsers->recent && parsers->may_run &&
+                          thread_start(&parsers->thread, take_batches, parsers);
+}
+
+NOT_INLINE static int pass_straight(struct parser_thread *parsers, const struct entry *entry)
 {
     parser_thread_catch_up(parsers);
     if (!context_status(&parsers->context) && dispatch_entry(parsers->target, entry))
         fail_with_target(parsers);
-    if (parsers->passed_bytes < THREAD_AFTER_BYTES &&
-        (parsers->passed_bytes += sizeof *entry + entry->text.size) >= THREAD_AFTER_BYTES)
-        parsers->is_running =
-            parsers->may_run && thread_start(&parsers->thread, take_batches, parsers);
+    parsers->passed_bytes += sizeof *entry + entry->text.size;
+    if (!parsers->recent && parsers->passed_bytes >= THREAD_AFTER_BYTES)
+        start_batching(parsers);
     return context_status(&parsers->context);
 }
 
 static int pass(void *user, const struct entry *entry)
 {
     struct parser_thread *parsers = user;
-    if (parsers->passed_bytes < THREAD_AFTER_BYTES ||
-        parsers->passed_warnings < parsers->context.warnings.count)
+    if (!parsers->recent || parsers->passed_warnings < parsers->context.warnings.count)
         return pass_straight(parsers, entry);
     while (!batch_add(&parsers->open, entry) && !context_status(&parsers->context))
         send_batch(parsers, QUEUED_BATCHES - 1);

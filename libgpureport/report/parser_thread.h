@@ -18,6 +18,7 @@ struct parser_thread {
     struct dispatch *target;
     size_t passed_bytes, passed_warnings;
     struct batch open;
+    struct recent_lines *recent; /* the reader's, and then the parsers' */
 
     bool may_run, is_running; /* otherwise this thread parses each batch itself */
     pthread_t thread;

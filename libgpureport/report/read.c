@@ -20,7 +20,8 @@ struct counted_framing {
 static int take_line(void *user, const struct source_line *line)
 {
     struct counted_framing *input = user;
-    input->has_text = input->has_text || text_trim_start(line->text).size;
+    if (!input->has_text)
+        input->has_text = text_trim_start(line->text).size;
     input->count = line->number;
     return framing_line(input->framing, line);
 }

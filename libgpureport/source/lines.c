@@ -34,26 +34,40 @@ struct splitter {
     struct source_line last;
 };
 
+static inline int deliver(struct splitter *splitter, struct text text, bool continues)
+{
+    struct source_line *line = &splitter->last;
+
+    if (!line->continues) {
+        line->number++;
+        text_skip(&text, BOM); /* files that were joined by cat each bring theirs */
+    }
+    line->text = text;
+    line->continues = continues;
+    return splitter->take(splitter->user, line);
+}
+
 /* Delivers what it can of `*rest` and leaves the remainder there. Returns what `take` does. */
 static int split_lines(struct splitter *splitter, struct text *rest, bool is_last)
 {
-    struct source_line *line = &splitter->last;
+    const char *start = rest->data, *const end = start + rest->size;
     int error = 0;
+
     while (!error) {
-        const size_t newline = text_find_byte(text_head(*rest, SOURCE_PIECE_BYTES + 1), '\n');
-        const bool continues = newline == TEXT_NOT_FOUND && rest->size > SOURCE_PIECE_BYTES;
-        if (newline == TEXT_NOT_FOUND && !continues &&
-            !(is_last && (rest->size || line->continues)))
+        const size_t left = (size_t)(end - start);
+        const char *newline = memchr(start, '\n', left);
+        const size_t size = newline ? (size_t)(newline - start) : left;
+        if (size > SOURCE_PIECE_BYTES) {
+            error = deliver(splitter, (struct text){start, SOURCE_PIECE_BYTES}, true);
+            start += SOURCE_PIECE_BYTES;
+        } else if (newline || (is_last && (left || splitter->last.continues))) {
+            error = deliver(splitter, (struct text){start, size}, false);
+            start += size + (newline != NULL);
+        } else {
             break;
-        line->text = text_head(*rest, continues ? SOURCE_PIECE_BYTES : newline);
-        *rest = text_from(*rest, line->text.size + !continues);
-        if (!line->continues) {
-            line->number++;
-            text_skip(&line->text, BOM); /* files that were joined by cat each bring theirs */
         }
-        line->continues = continues;
-        error = splitter->take(splitter->user, line);
     }
+    *rest = (struct text){start, (size_t)(end - start)};
     return error;
 }
 

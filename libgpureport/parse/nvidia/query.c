@@ -102,8 +102,9 @@ static struct query *begin_query(struct parse *parse, const struct columns *colu
     query->origin = parse->origin;
     query->separator = separator;
     memcpy(&query->columns, columns, size);
+    query_study_columns(query);
     tool_begin_listing(parse, &nvidia_query_parser);
-    parse_node(parse)->probed |= nvidia_is_about_gpus(columns) && !query_is_only_usage(columns);
+    parse_node(parse)->probed |= nvidia_is_about_gpus(columns) && !query->is_only_usage;
     /* Another parser might take a lone cell. */
     if (columns->count == 1)
         parse_hold(parse, &nvidia_query_parser);
@@ -214,6 +215,7 @@ static void update_guess(struct query *query, const struct columns *guess)
         *column = column->attribute == ATTR_VRAM && !has_size ? COLUMN_AS(VRAM, FALLBACK)
                                                               : guess->items[i];
     }
+    query_study_columns(query);
 }
 
 static bool read_unheaded(struct parse *parse, struct query *query, const struct cells *row,

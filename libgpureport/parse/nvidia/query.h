@@ -5,6 +5,9 @@
 #include "parse/nvidia/columns.h"
 #include "parse/probe/tool.h"
 
+/* The columns that say which GPU a row is about, and when. */
+enum key_column { KEY_NAME, KEY_UUID, KEY_BUS_ID, KEY_INDEX, KEY_TIME, KEY_HOST, KEY_COUNT };
+
 struct query {
     char separator;
     bool guessed;          /* no header or command gave the columns */
@@ -26,6 +29,10 @@ struct query {
     uint16_t burst_rows, first_burst_rows;
     bool bursts_differ;
 
+    /* From query_study_columns(). */
+    uint16_t keys[KEY_COUNT]; /* their positions, or more than any */
+    bool is_only_usage;       /* so its rows are as likely to be one GPU in a loop as to be many */
+
     size_t last_size;
     char last_row[120];
     struct columns columns; /* last, since only those that it has are allocated */
@@ -33,8 +40,8 @@ struct query {
 
 /* Empty if there is no such column, or it holds a placeholder. */
 struct text query_value(const struct query *query, const struct cells *row, struct column column);
-/* Whether rows with these columns are as likely to be one GPU in a loop as to be many. */
-bool query_is_only_usage(const struct columns *columns);
+/* After its columns were set or changed. */
+void query_study_columns(struct query *query);
 /* States what a row says of its GPU. */
 void query_read_row(struct parse *parse, struct query *query, const struct cells *row);
 

@@ -10,11 +10,15 @@
 /* The rows of one round of a loop are milliseconds apart, and rounds a second or more. */
 #define ROUND_GAP_US (MICROSECONDS_PER_SECOND / 2)
 
-struct text query_value(const struct query *query, const struct cells *row, struct column column)
+static struct text value_at(const struct cells *row, size_t at)
 {
-    const size_t at = columns_find(&query->columns, column);
     return at < row->count && placeholder_of(row->items[at]) == PLACEHOLDER_NONE ? row->items[at]
                                                                                  : (struct text){0};
+}
+
+struct text query_value(const struct query *query, const struct cells *row, struct column column)
+{
+    return value_at(row, columns_find(&query->columns, column));
 }
 
 /* Nobody watches these in a loop, and a fault in one must not be lost. */
@@ -26,7 +30,7 @@ static bool is_health(struct column column)
            column.attribute == ATTR_RECOVERY_ACTION || column.attribute == ATTR_RESET_REQUIRED;
 }
 
-bool query_is_only_usage(const struct columns *columns)
+static bool is_only_usage(const struct columns *columns)
 {
     bool has_usage = false;
 
@@ -40,23 +44,35 @@ bool query_is_only_usage(const struct columns *columns)
     return has_usage;
 }
 
+void query_study_columns(struct query *query)
+{
+    static const struct column keys[KEY_COUNT] = {
+        [KEY_NAME] = {ATTR_NAME},   [KEY_UUID] = {ATTR_UUID},       [KEY_BUS_ID] = {ATTR_BUS_ID},
+        [KEY_INDEX] = {ATTR_INDEX}, [KEY_TIME] = {.form = AS_TIME}, [KEY_HOST] = {.form = AS_HOST}};
+
+    for (size_t i = 0; i < KEY_COUNT; i++)
+        query->keys[i] = (uint16_t)columns_find(&query->columns, keys[i]);
+    query->is_only_usage = is_only_usage(&query->columns);
+}
+
 static struct identity identity_of(struct parse *parse, const struct query *query,
                                    const struct cells *row)
 {
-    const struct text name = query_value(query, row, COLUMN(NAME));
+    const struct text name = value_at(row, query->keys[KEY_NAME]);
     const bool has_index = !query->guessed || query->counts_from_zero;
 
     return (struct identity){
         .vendor = text_starts(name, "HL-") ? VENDOR_INTEL : VENDOR_NVIDIA,
-        .uuid = parse_intern(parse, query_value(query, row, COLUMN(UUID))),
-        .pci_slot = pci_slot_of(query_value(query, row, COLUMN(BUS_ID))),
-        .index = gpu_index_of(has_index ? query_value(query, row, COLUMN(INDEX)) : TEXT("")),
+        .uuid = parse_intern(parse, value_at(row, query->keys[KEY_UUID])),
+        .pci_slot = pci_slot_of(value_at(row, query->keys[KEY_BUS_ID])),
+        .index = gpu_index_of(has_index ? value_at(row, query->keys[KEY_INDEX]) : TEXT("")),
         .name = parse_intern(parse, name),
     };
 }
 
-static void add_samples(struct parse *parse, const struct query *query, const struct cells *row,
-                        struct identity identity, uint32_t time_s)
+NOT_INLINE static void add_samples(struct parse *parse, const struct query *query,
+                                   const struct cells *row, struct identity identity,
+                                   uint32_t time_s)
 {
     static const struct {
         enum metric metric;
@@ -87,7 +103,7 @@ static void add_samples(struct parse *parse, const struct query *query, const st
 static bool read_time(struct parse *parse, struct query *query, const struct cells *row,
                       const struct identity *identity)
 {
-    const struct text cell = query_value(query, row, COLUMN_AS(NONE, TIME));
+    const struct text cell = value_at(row, query->keys[KEY_TIME]);
     struct timestamp time;
 
     if (!cell.size)
@@ -109,7 +125,7 @@ static bool read_time(struct parse *parse, struct query *query, const struct cel
 
 static void check_host(struct parse *parse, struct query *query, const struct cells *row)
 {
-    const char *host = parse_intern(parse, query_value(query, row, COLUMN_AS(NONE, HOST)));
+    const char *host = parse_intern(parse, value_at(row, query->keys[KEY_HOST]));
 
     if (query->host && host && host != query->host)
         context_fail_at(
@@ -145,8 +161,8 @@ void query_read_row(struct parse *parse, struct query *query, const struct cells
 {
     const struct identity identity = identity_of(parse, query, row);
     const bool is_timed = read_time(parse, query, row, &identity);
-    struct device *gpu = (query_is_only_usage(&query->columns) ? tool_known_gpu : tool_gpu)(
-        parse, &nvidia_query_parser, identity);
+    struct device *gpu =
+        (query->is_only_usage ? tool_known_gpu : tool_gpu)(parse, &nvidia_query_parser, identity);
 
     check_host(parse, query, row);
     query->last_index = identity.index;

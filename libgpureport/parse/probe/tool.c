@@ -160,18 +160,18 @@ bool tool_vendor(struct text program, enum vendor *vendor)
     return false;
 }
 
-void nvidia_observe(struct parse *parse, struct device *gpu, struct column column, struct text cell)
+NOT_INLINE static void note_placeholder(struct parse *parse, struct device *gpu,
+                                        struct column column, struct text cell,
+                                        enum placeholder placeholder)
 {
-    const enum placeholder placeholder = placeholder_of(cell);
     const enum area area = attributes[column.attribute].area;
 
     /* The fabric's status is any of NVML's errors, which a CSV may put in brackets. */
     if (column.attribute == ATTR_FABRIC_STATUS && placeholder == PLACEHOLDER_UNKNOWN &&
-        text_skip(&cell, "["))
+        text_skip(&cell, "[")) {
         text_chop(&cell, "]");
-    observe_cell(parse, gpu, column, cell);
-    if (placeholder == PLACEHOLDER_NONE)
-        return;
+        observe_cell(parse, gpu, column, cell);
+    }
     gpu->node->asked_areas |= (uint16_t)(1U << area);
     if (area != AREA_GPUS && text_has(cell, "Insufficient Permissions")) {
         node_note_unread(parse->facts, gpu->node,
@@ -189,4 +189,12 @@ void nvidia_observe(struct parse *parse, struct device *gpu, struct column colum
         if (text_is_nocase(cell, "GPU requires reset"))
             observe_cell(parse, gpu, COLUMN(RESET_REQUIRED), TEXT("Yes"));
     }
+}
+
+void nvidia_observe(struct parse *parse, struct device *gpu, struct column column, struct text cell)
+{
+    const enum placeholder placeholder = observe_cell(parse, gpu, column, cell);
+
+    if (placeholder != PLACEHOLDER_NONE)
+        note_placeholder(parse, gpu, column, cell, placeholder);
 }
