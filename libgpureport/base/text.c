@@ -21,7 +21,7 @@ size_t text_find_text(struct text text, struct text needle)
                       (lane_at(text.data + from + last) == (signed char)needle.data[last]));
         while (likely) {
             const size_t at = from + mask_take(&likely);
-            if (memcmp(text.data + at, needle.data, needle.size) == 0)
+            if (last < 2 || memcmp(text.data + at, needle.data, needle.size) == 0)
                 return at;
         }
     }

@@ -38,8 +38,12 @@ struct device *device_match(const device_vector *devices, const struct identity 
 {
     struct device *best = NULL;
     enum likeness best_likeness = UNLIKE;
+    const enum likeness most = identity->uuid          ? SAME_UUID
+                               : identity->pci_slot    ? SAME_SLOT
+                               : identity->index.known ? SAME_INDEX
+                                                       : ALIKE;
 
-    for (size_t i = 0; i < devices->count && best_likeness != SAME_UUID; i++) {
+    for (size_t i = 0; i < devices->count && best_likeness != most; i++) {
         const enum likeness likeness = likeness_of(devices->items[i], identity);
         if (likeness > best_likeness) {
             best = devices->items[i];

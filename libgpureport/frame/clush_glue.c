@@ -1,6 +1,5 @@
 #include "frame/clush_glue.h"
 
-#include "base/scan.h"
 #include "frame/label.h"
 
 void glue_learn(struct glue *glue, struct text label)
@@ -36,12 +35,9 @@ static size_t find_label_after_value(const struct glue *glue, struct text text)
 }
 
 /* Where the label of another node starts, if `text` ends in one that is stuck to some output. */
-static size_t find_stuck_label(const struct glue *glue, struct text own, struct text text)
+NOT_INLINE static size_t find_stuck_label(const struct glue *glue, struct text own,
+                                          struct text text)
 {
-    /* A label and what it is stuck to take four bytes at least, unlike the end of "Link 12". */
-    for (size_t back = 1; back <= 4; back++)
-        if (back > text.size || text.data[text.size - back] == ' ')
-            return TEXT_NOT_FOUND;
     for (size_t size = text.size < 64 ? text.size - 1 : 63; size >= 3; size--) {
         if (!(glue->name_sizes >> size & 1))
             continue;
@@ -57,26 +53,16 @@ static size_t find_stuck_label(const struct glue *glue, struct text own, struct 
     return find_label_after_value(glue, text);
 }
 
-/* Whether a label could end in it: one that is numbered has a digit, and no blank just before. */
-static bool may_hold_label(const struct glue *glue, struct text text)
+/* A label and what it is stuck to take four bytes at least, unlike the end of "Link 12". */
+static bool may_end_in_label(const struct glue *glue, struct text text)
 {
-    enum { WINDOW = sizeof "ab1: " - 1 };
-    lane found = {0};
-
-    if (glue->has_word_names || text.size < sizeof(lane) + WINDOW - 1)
-        return text_find_byte(text, ':') != TEXT_NOT_FOUND;
-    const size_t starts = text.size - WINDOW + 1;
-    for (size_t next = 0; next < starts; next += sizeof(lane)) {
-        const char *at = text.data + lane_start(next, starts);
-        found |= (~((lane_at(at) == ' ') | (lane_at(at + 1) == ' ')) &
-                  lane_between(lane_at(at + 2), '0', '9') & (lane_at(at + 3) == ':') &
-                  (lane_at(at + 4) == ' ')) |
-                 (lane_at(at + 4) == '@');
-    }
-    return lane_mask(found);
+    for (size_t back = 1; back <= 4; back++)
+        if (back > text.size || text.data[text.size - back] == ' ')
+            return false;
+    return glue->has_word_names || is_digit(text.data[text.size - 1]);
 }
 
-NOT_INLINE static size_t find_record(const struct glue *glue, struct text own, struct text text)
+size_t glue_find_record(const struct glue *glue, struct text own, struct text text)
 {
     size_t labels = 0;
     for (size_t at = 0, colon;
@@ -93,18 +79,12 @@ NOT_INLINE static size_t find_record(const struct glue *glue, struct text own, s
             at += blank ? blank - 1 : 0;
             continue;
         }
-        const size_t start = glue->has_word_names || is_digit(before.data[before.size - 1])
-                                 ? find_stuck_label(glue, own, before)
-                                 : TEXT_NOT_FOUND;
+        const size_t start =
+            may_end_in_label(glue, before) ? find_stuck_label(glue, own, before) : TEXT_NOT_FOUND;
         if (start != TEXT_NOT_FOUND)
             return start;
         labels++;
     }
     /* The tool's own label is followed by a node's. */
     return labels > 1 ? text_find(text, "pdsh@") : TEXT_NOT_FOUND;
-}
-
-size_t glue_find_record(const struct glue *glue, struct text own, struct text text)
-{
-    return may_hold_label(glue, text) ? find_record(glue, own, text) : TEXT_NOT_FOUND;
 }

@@ -31,12 +31,17 @@ struct node *parse_find_node(struct parse *parse)
     return stream->node ? stream->node : facts_find_node(parse->facts, stream->name);
 }
 
+static size_t index_of(const struct parser *parser)
+{
+    size_t index = 0;
+    while (parsers[index] != parser)
+        index++;
+    return index;
+}
+
 static parser_set set_of(const struct parser *parser)
 {
-    for (size_t i = 0; parser->line && i < parser_count; i++)
-        if (parsers[i] == parser)
-            return UINT64_C(1) << i;
-    return 0;
+    return parser->line ? UINT64_C(1) << index_of(parser) : 0;
 }
 
 static struct parser_state **find_link(struct parse *parse, const struct parser *owner)
@@ -79,6 +84,12 @@ void parse_drop_state(struct parse *parse, const struct parser *owner)
             owner->free_state(state->data);
         arena_release(&parse->context->arena, state);
     }
+}
+
+void *parse_memo(struct parse *parse, const struct parser *owner, struct text key, size_t size)
+{
+    struct dispatch *dispatch = (struct dispatch *)parse;
+    return map_ensure(&dispatch->streams_arena, &dispatch->memos[index_of(owner)], key, size);
 }
 
 void parse_hold(struct parse *parse, const struct parser *holder)

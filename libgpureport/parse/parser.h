@@ -71,6 +71,12 @@ void *parse_find_state(struct parse *parse, const struct parser *owner);
 void parse_drop_state(struct parse *parse, const struct parser *owner);
 
 /*
+ * Room for what a parser makes of a key on any node, zeroed when new. It lasts as long as the
+ * report, so the keys must be few. NULL fails the context.
+ */
+void *parse_memo(struct parse *parse, const struct parser *owner, struct text key, size_t size);
+
+/*
  * While a parser holds the node it is offered every line first, blank ones and JSON included.
  * A line that it does not take goes on to the others. The end of the output releases the node.
  */

@@ -32,9 +32,10 @@ struct dispatch {
     struct stream *stream;
     struct map streams;
     VECTOR(struct stream *) open_streams;
-    struct map patterns; /* compiled, by the address of their text */
-    const char *source;  /* that `parse.origin` has the number of */
-    struct input *input; /* of that source */
+    struct map memos[64]; /* by parser */
+    struct map patterns;  /* compiled, by the address of their text */
+    const char *source;   /* that `parse.origin` has the number of */
+    struct input *input;  /* of that source */
     struct input nameless_input;
     size_t dated_sources;                        /* those of the inputs that have ended */
     char log_time[sizeof "2026-01-30 10:00:00"]; /* the last that was read, and its value */

@@ -250,7 +250,7 @@ static bool has_bad_news(const struct device *gpu)
 
 void join_exporters_to_fleet(struct telemetry *telemetry)
 {
-    for (size_t i = 0; i < telemetry->nodes.count; i++) {
+    for (size_t i = 0; telemetry->tracks_by_key.entries.count && i < telemetry->nodes.count; i++) {
         const struct node *node = telemetry->nodes.items[i];
         for (size_t j = 0; j < node->all_gpus.count; j++) {
             struct device *gpu = node->all_gpus.items[j];

@@ -196,6 +196,28 @@ static bool is_virtual_function(const struct pci_device *device, struct text nam
     return text_ends(name, " VF");
 }
 
+struct model {
+    const char *name;
+    enum vendor vendor;
+    bool is_known, is_lookalike, is_virtual_function;
+};
+
+/* A fleet has few models, so each is looked up in the tables once. NULL fails the context. */
+static const struct model *model_of(struct parse *parse, const struct pci_device *device,
+                                    struct text name)
+{
+    const char *kept = parse_intern(parse, name);
+    const uint64_t key[] = {(uintptr_t)kept, device->vendor.size, device->vendor_id,
+                            device->device_id};
+    struct model *model = parse_memo(parse, &lspci_parser,
+                                     (struct text){(const char *)key, sizeof key}, sizeof *model);
+
+    if (model && !model->is_known)
+        *model = (struct model){kept, vendor_of(device), true, is_lookalike(device, name),
+                                is_virtual_function(device, name)};
+    return model;
+}
+
 static void add_device(struct parse *parse, struct text address, const struct pci_device *device)
 {
     struct buffer name = {.arena = &parse->context->arena};
@@ -211,11 +233,11 @@ static void add_device(struct parse *parse, struct text address, const struct pc
                       (unsigned)device->device_id);
 
     struct node *node = parse_node(parse);
-    if (node && !is_lookalike(device, buffer_text(&name)))
-        probe_pci_gpu(parse->facts, node, vendor_of(device),
-                      (struct pci_gpu){parse_intern(parse, buffer_text(&name)),
-                                       pci_slot_of(address), parse->origin,
-                                       is_virtual_function(device, buffer_text(&name)), false},
+    const struct model *model = node ? model_of(parse, device, buffer_text(&name)) : NULL;
+    if (model && !model->is_lookalike)
+        probe_pci_gpu(parse->facts, node, model->vendor,
+                      (struct pci_gpu){model->name, pci_slot_of(address), parse->origin,
+                                       model->is_virtual_function, false},
                       text_ends(address, ".0"));
     buffer_release(&name);
 }
