@@ -161,7 +161,7 @@ static inline struct slot find_slot(gpureport_block *block, const char *key)
                          row->number};
 }
 
-static void set_index(const struct slot *slot, uint32_t index)
+static inline void set_index(const struct slot *slot, uint32_t index)
 {
     struct arena *arena = &slot->context->arena;
     struct part *column = slot->column;
@@ -171,13 +171,11 @@ static void set_index(const struct slot *slot, uint32_t index)
         column->cell_indexes.items[slot->row] = index;
 }
 
-static bool cells_equal(const struct cell *a, const struct cell *b)
+/* Each list has its own items, and so equals no other. */
+static inline bool cells_equal(const struct cell *a, const struct cell *b)
 {
-    if (a->kind != b->kind || a->display != b->display || a->count != b->count)
-        return false;
-    if (a->kind == CELL_NUMBER || a->kind == CELL_BOOL)
-        return a->kind == CELL_BOOL ? a->flag == b->flag : a->number == b->number;
-    return a->kind == CELL_UNKNOWN || (a->kind == CELL_TEXT ? a->text == b->text : a->count == 0);
+    return a->bits == b->bits && a->display == b->display && a->kind == b->kind &&
+           a->count == b->count;
 }
 
 /* Makes the column's `place`th recent cell its most recent one. */
@@ -210,6 +208,13 @@ static inline void put(const struct slot *slot)
         set_index(slot, share_cell(slot));
 }
 
+/* Clears all of the slot's cell but its display form. */
+static inline struct cell *set_kind(struct slot *slot, enum cell_kind kind)
+{
+    slot->value = (struct cell){kind, .bits = 0, .display = slot->value.display};
+    return &slot->value;
+}
+
 /* The copy of the text that a recent cell of the column has, or a new one. */
 static const char *keep_text(const struct slot *slot, const char *text)
 {
@@ -226,24 +231,23 @@ static const char *keep_text(const struct slot *slot, const char *text)
 void gpureport_put_text(gpureport_block *block, const char *key, const char *text)
 {
     struct slot slot = find_slot(block, key);
-    slot.value.text = keep_text(&slot, text);
-    slot.value.kind = slot.value.text ? CELL_TEXT : CELL_UNKNOWN;
+    const char *kept = keep_text(&slot, text);
+    set_kind(&slot, kept ? CELL_TEXT : CELL_UNKNOWN)->text = kept;
     put(&slot);
 }
 
 void gpureport_put_number(gpureport_block *block, const char *key, double number)
 {
     struct slot slot = find_slot(block, key);
-    slot.value.number = number;
-    slot.value.kind = isfinite(number) ? CELL_NUMBER : CELL_UNKNOWN;
+    set_kind(&slot, isfinite(number) ? CELL_NUMBER : CELL_UNKNOWN)->number =
+        isfinite(number) ? number : 0;
     put(&slot);
 }
 
 void gpureport_put_bool(gpureport_block *block, const char *key, int value)
 {
     struct slot slot = find_slot(block, key);
-    slot.value.flag = value;
-    slot.value.kind = CELL_BOOL;
+    set_kind(&slot, CELL_BOOL)->flag = value;
     put(&slot);
 }
 
@@ -254,8 +258,7 @@ static void *make_items(gpureport_block *block, struct slot *slot, enum cell_kin
     if (!slot->context || !require(block, (source || !count) && count <= UINT32_MAX,
                                    "gpureport_put_*", "as many items as it is told of"))
         return NULL;
-    slot->value.kind = kind;
-    slot->value.count = (uint32_t)count;
+    set_kind(slot, kind)->count = (uint32_t)count;
     return arena_array(&slot->context->arena, count, size);
 }
 

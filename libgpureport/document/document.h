@@ -29,6 +29,7 @@ struct cell {
         bool flag;
         const char *const *items;
         const double *series; /* NaN is a gap */
+        uint64_t bits;        /* of whichever it is */
     };
     const char *display; /* NULL unless the section gave one */
 };

@@ -1,4 +1,5 @@
 /* Stacks the layers that a stream needs, and splits what they give into lines. */
+#include "base/scan.h"
 #include "source/bytes.h"
 #include "source/source.h"
 #include "source/terminal.h"
@@ -47,28 +48,40 @@ static inline int deliver(struct splitter *splitter, struct text text, bool cont
     return splitter->take(splitter->user, line);
 }
 
-/* Delivers what it can of `*rest` and leaves the remainder there. Returns what `take` does. */
+/* Delivers all but the last piece of a line that reaches at least to `end`. */
+static int deliver_pieces(struct splitter *splitter, const char **start, const char *end)
+{
+    int error = 0;
+    for (; !error && (size_t)(end - *start) > SOURCE_PIECE_BYTES; *start += SOURCE_PIECE_BYTES)
+        error = deliver(splitter, (struct text){*start, SOURCE_PIECE_BYTES}, true);
+    return error;
+}
+
+/*
+ * Delivers what it can of `*rest`, which is padded, and leaves the remainder there. Returns what
+ * `take` does.
+ */
 static int split_lines(struct splitter *splitter, struct text *rest, bool is_last)
 {
     const char *start = rest->data, *const end = start + rest->size;
     int error = 0;
 
-    while (!error) {
-        const size_t left = (size_t)(end - start);
-        const char *newline = memchr(start, '\n', left);
-        const size_t size = newline ? (size_t)(newline - start) : left;
-        if (size > SOURCE_PIECE_BYTES) {
-            error = deliver(splitter, (struct text){start, SOURCE_PIECE_BYTES}, true);
-            start += SOURCE_PIECE_BYTES;
-        } else if (newline || (is_last && (left || splitter->last.continues))) {
-            error = deliver(splitter, (struct text){start, size}, false);
-            start += size + (newline != NULL);
-        } else {
-            break;
+    for (const char *from = start; from < end && !error; from += SCAN_BYTES) {
+        uint64_t newlines = scan_for(from, '\n') & mask_of_first((size_t)(end - from));
+        while (newlines && !error) {
+            const char *newline = from + mask_take(&newlines);
+            error = deliver_pieces(splitter, &start, newline);
+            if (!error)
+                error = deliver(splitter, (struct text){start, (size_t)(newline - start)}, false);
+            start = newline + 1;
         }
     }
+    if (!error)
+        error = deliver_pieces(splitter, &start, end);
     *rest = (struct text){start, (size_t)(end - start)};
-    return error;
+    return !error && is_last && (rest->size || splitter->last.continues)
+               ? deliver(splitter, *rest, false)
+               : error;
 }
 
 static int read_lines(struct bytes *text, const struct caller_bytes *caller,
@@ -76,7 +89,7 @@ static int read_lines(struct bytes *text, const struct caller_bytes *caller,
 {
     struct context *context = text->context;
     size_t clean = 0;
-    for (uint64_t blocks = 1; buffer_reserve(window, BYTES_BLOCK_SIZE); blocks++) {
+    for (uint64_t blocks = 1; buffer_reserve(window, BYTES_BLOCK_SIZE + SCAN_BYTES); blocks++) {
         const size_t count = bytes_read(text, window->data + window->size, BYTES_BLOCK_SIZE);
         const bool is_last = count < BYTES_BLOCK_SIZE;
         if (context_status(context))

@@ -51,8 +51,9 @@ static void warn_of_stray_lines(const struct frame_input *input, struct console_
  * --file-log has two writers, so the console's text runs into the tail of the store's. The tear
  * is inside a row, whose remaining lines look like the console's until the next row starts.
  */
-static void read_unprefixed(const struct frame_input *input, struct console_reader *reader,
-                            const struct source_line *line)
+NOT_INLINE static void read_unprefixed(const struct frame_input *input,
+                                       struct console_reader *reader,
+                                       const struct source_line *line)
 {
     struct row_heading heading;
     if (engine_parse_heading(line->text, &heading) && engine_is_source(heading.source) &&
@@ -74,6 +75,20 @@ static void read_unprefixed(const struct frame_input *input, struct console_read
         reader->stray_line = line->number;
 }
 
+/* A node mostly prints many lines in a row, so its prefix is tried before any other is looked for.
+ */
+static bool has_last_source(const struct console_reader *reader, struct text line,
+                            struct console_line *console)
+{
+    const struct text last = engine_steps_last_source(reader->steps);
+
+    if (!last.size || line.size < last.size + strlen("[] ") || line.data[0] != '[')
+        return false;
+    console->source = (struct text){line.data + 1, last.size};
+    console->text = text_from(line, last.size + strlen("[] "));
+    return memcmp(line.data + 1 + last.size, "] ", 2) == 0 && text_same_name(console->source, last);
+}
+
 static int read_line(struct frame_input *input, void *state, const struct source_line *line)
 {
     struct console_reader *reader = state;
@@ -84,7 +99,8 @@ static int read_line(struct frame_input *input, void *state, const struct source
     const bool in_piece = reader->in_piece;
     struct console_line console = {.number = line->number};
     const bool has_source =
-        !in_piece && engine_split_prefix(line->text, &console.source, &console.text);
+        !in_piece && (has_last_source(reader, line->text, &console) ||
+                      engine_split_prefix(line->text, &console.source, &console.text));
     /* The store's rows are the tear of --file-log, and a logger's lines may quote output. */
     struct row_heading heading;
     if (!in_piece && (!has_source || text_starts(console.source, "pod/")) &&

@@ -38,8 +38,7 @@ bool engine_split_prefix(struct text line, struct text *source, struct text *tex
     if (!text_skip(&line, "["))
         return false;
     const struct text word = text_head(line, text_find_byte(line, ' '));
-    if (word.size < 2 || word.data[word.size - 1] != ']' ||
-        (text_has(word, "[") && text_has(word, "[node")))
+    if (word.size < 2 || word.data[word.size - 1] != ']' || text_has(word, "[node"))
         return false;
     *source = text_head(word, word.size - 1);
     *text = text_from(line, word.size + 1);

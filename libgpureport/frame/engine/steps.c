@@ -162,7 +162,7 @@ static size_t count_characters(struct text text)
 }
 
 /* Counts a line against the cut copy. Returns whether it still fits there. */
-static bool take_cause_line(struct actor *actor, struct text line)
+NOT_INLINE static bool take_cause_line(struct actor *actor, struct text line)
 {
     const size_t size = count_characters(line);
     const bool fits = size <= actor->cause_characters;
@@ -265,8 +265,8 @@ static inline int hold_line(struct engine_steps *steps, struct actor *actor,
 }
 
 /* Only the first line of a banner is certain, so its top edge has been held as output by then. */
-static bool starts_banner(struct engine_steps *steps, struct actor *actor, struct text line,
-                          int *error)
+NOT_INLINE static bool starts_banner(struct engine_steps *steps, struct actor *actor,
+                                     struct text line, int *error)
 {
     const size_t count = held_count(actor);
     struct banner banner;
@@ -283,8 +283,8 @@ static bool starts_banner(struct engine_steps *steps, struct actor *actor, struc
     return true;
 }
 
-static bool ends_step(struct engine_steps *steps, struct actor *actor,
-                      const struct console_line *line, int *error)
+NOT_INLINE static bool ends_step(struct engine_steps *steps, struct actor *actor,
+                                 const struct console_line *line, int *error)
 {
     const bool is_in_known_cause = actor->cause_characters && actor->cause_lines < UINT32_MAX / 2;
     if (!text_starts(line->text, "Transition ") || is_in_known_cause)
@@ -331,7 +331,7 @@ static struct actor *find_actor(struct engine_steps *steps, struct text source)
 }
 
 /* Leaves `last` NULL for a source that takes no steps, and when memory runs out. */
-static void start_burst(struct engine_steps *steps, struct text source)
+NOT_INLINE static void start_burst(struct engine_steps *steps, struct text source)
 {
     const bool is_node =
         source.size > strlen(ENGINE_NODE_PREFIX) && text_starts(source, ENGINE_NODE_PREFIX);
@@ -375,7 +375,8 @@ int engine_steps_send_failures(struct engine_steps *steps, uint64_t line, struct
     return error ? error : send_failures(steps, line, message);
 }
 
-static bool belongs_to_failure(struct engine_steps *steps, const struct console_line *line)
+NOT_INLINE static bool belongs_to_failure(struct engine_steps *steps,
+                                          const struct console_line *line)
 {
     struct text message;
     const bool is_logger =
@@ -466,6 +467,11 @@ int engine_steps_end(struct engine_steps *steps)
     return error ? error
                  : engine_send_unfinished(input->context, input->sink, input->source, first,
                                           unfinished);
+}
+
+struct text engine_steps_last_source(const struct engine_steps *steps)
+{
+    return steps->last ? steps->last->source : (struct text){0};
 }
 
 bool engine_steps_any_ended(const struct engine_steps *steps)

@@ -29,5 +29,7 @@ void engine_steps_break_burst(struct engine_steps *steps);
 void engine_steps_drop_burst(struct engine_steps *steps);
 /* Whether any node has had a transition. */
 bool engine_steps_any_ended(const struct engine_steps *steps);
+/* The source of the burst that the last line was part of; or empty. */
+struct text engine_steps_last_source(const struct engine_steps *steps);
 
 #endif
