@@ -66,20 +66,31 @@ static void *resize_block(struct arena *arena, void *memory, size_t size)
     return NULL;
 }
 
+/* Recent kernels start a mapping of this size at a huge page's boundary. */
+static void *map_huge_chunk(struct arena *arena)
+{
+    struct arena_block *block =
+        mmap(NULL, HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (block == MAP_FAILED) {
+        arena_fail(arena);
+        return NULL;
+    }
+    madvise(block, HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    block->next = arena->huge_chunks;
+    arena->huge_chunks = block;
+    return block + 1;
+}
+
 static bool add_chunk(struct arena *arena)
 {
     const bool is_huge = arena->chunk_count >= CHUNKS_BEFORE_HUGE_PAGES;
-    const size_t size = is_huge ? HUGE_PAGE_BYTES : CHUNK_BYTES;
-    struct arena_block *block = is_huge ? aligned_alloc(size, size) : malloc(size);
+    char *chunk = is_huge ? map_huge_chunk(arena) : resize_block(arena, NULL, CHUNK_BYTES);
 
-    if (!block) {
-        arena_fail(arena);
+    if (!chunk)
         return false;
-    }
-    if (is_huge)
-        madvise(block, size, MADV_HUGEPAGE);
-    arena->next = link_block(arena, block);
-    arena->left = size - sizeof *block;
+    arena->next = chunk;
+    arena->left = is_huge ? HUGE_PAGE_BYTES - sizeof(struct arena_block) : CHUNK_BYTES;
     if (!arena->chunk_count++) {
         arena->left -= sizeof *arena->spares;
         arena->spares = memset(arena->next + arena->left, 0, sizeof *arena->spares);
@@ -194,6 +205,10 @@ void arena_free(struct arena *arena)
     for (struct arena_block *block = arena->blocks, *next; block; block = next) {
         next = block->next;
         free(block);
+    }
+    for (struct arena_block *chunk = arena->huge_chunks, *next; chunk; chunk = next) {
+        next = chunk->next;
+        munmap(chunk, HUGE_PAGE_BYTES);
     }
     *arena = (struct arena){.parent = arena->parent};
 }

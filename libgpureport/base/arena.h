@@ -11,7 +11,7 @@
 /* Zero is an empty arena. A scratch arena sets `parent`, which then learns of its failures. */
 struct arena {
     struct arena *parent;
-    struct arena_block *blocks;
+    struct arena_block *blocks, *huge_chunks;
     char *next;
     size_t left;
     struct arena_spares *spares;

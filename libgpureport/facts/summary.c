@@ -71,11 +71,3 @@ void node_summarise(struct facts *facts, struct node *node)
         if (gpu_is_counted(counted->items[i]))
             count_kind(&facts->context->arena, summary, counted->items[i]);
 }
-
-size_t summary_sample_size(const struct summary *summary, const device_vector *gpus,
-                           uint64_t attributes_asked)
-{
-    if (!(summary->shown & attributes_asked))
-        return 0;
-    return summary->uneven & attributes_asked ? gpus->count : gpus->count > 0;
-}

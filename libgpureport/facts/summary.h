@@ -21,7 +21,12 @@ struct summary {
 void node_summarise(struct facts *facts, struct node *node);
 
 /* How many of these GPUs of the node, from the first, show all its values of some attributes. */
-size_t summary_sample_size(const struct summary *summary, const device_vector *gpus,
-                           uint64_t attributes_asked);
+static inline size_t summary_sample_size(const struct summary *summary, const device_vector *gpus,
+                                         uint64_t attributes_asked)
+{
+    if (!(summary->shown & attributes_asked))
+        return 0;
+    return summary->uneven & attributes_asked ? gpus->count : gpus->count > 0;
+}
 
 #endif
