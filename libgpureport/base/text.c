@@ -3,29 +3,39 @@
 #include "base/order.h"
 #include "base/scan.h"
 
-/* Compares in full only where its first and last bytes are both in place. */
-size_t text_find_text(struct text text, struct text needle)
+/*
+ * Compares in full only where the first and last bytes are both in place. `ignored` is the bit that
+ * tells the cases apart, or 0.
+ */
+ALWAYS_INLINE size_t find(struct text text, struct text needle, signed char ignored)
 {
     if (!needle.size || needle.size > text.size)
         return TEXT_NOT_FOUND;
     const size_t starts = text.size - needle.size + 1, last = needle.size - 1;
+    const signed char head = (signed char)(needle.data[0] | ignored),
+                      tail = (signed char)(needle.data[last] | ignored);
 
-    for (size_t at = 0; starts < sizeof(lane) && at < starts; at++)
-        if (text.data[at] == needle.data[0] &&
-            memcmp(text.data + at, needle.data, needle.size) == 0)
-            return at;
-    for (size_t next = 0; starts >= sizeof(lane) && next < starts; next += sizeof(lane)) {
-        const size_t from = lane_start(next, starts);
-        uint64_t likely =
-            lane_mask((lane_at(text.data + from) == (signed char)needle.data[0]) &
-                      (lane_at(text.data + from + last) == (signed char)needle.data[last]));
+    for (size_t next = 0; next < starts; next += sizeof(lane)) {
+        const bool is_short = starts < sizeof(lane);
+        const size_t from = is_short ? 0 : lane_start(next, starts);
+        uint64_t likely = is_short
+                              ? mask_of_first(starts)
+                              : lane_mask(((lane_at(text.data + from) | ignored) == head) &
+                                          ((lane_at(text.data + from + last) | ignored) == tail));
         while (likely) {
             const size_t at = from + mask_take(&likely);
-            if (last < 2 || memcmp(text.data + at, needle.data, needle.size) == 0)
+            if ((text.data[at] | ignored) == (char)head &&
+                (ignored ? text_starts_nocase(text_from(text, at), needle.data)
+                         : memcmp(text.data + at, needle.data, needle.size) == 0))
                 return at;
         }
     }
     return TEXT_NOT_FOUND;
+}
+
+size_t text_find_text(struct text text, struct text needle)
+{
+    return find(text, needle, 0);
 }
 
 size_t text_find_last(struct text text, char byte)
@@ -50,10 +60,7 @@ bool text_is_nocase(struct text text, const char *string)
 
 bool text_has_nocase(struct text text, const char *needle)
 {
-    for (; text.size; text = text_from(text, 1))
-        if (text_starts_nocase(text, needle))
-            return true;
-    return false;
+    return !*needle || find(text, text_of(needle), 'a' - 'A') != TEXT_NOT_FOUND;
 }
 
 bool text_split_key(struct text line, struct text *key, struct text *value)

@@ -24,12 +24,10 @@ struct frame_input {
     struct entry line_entry; /* reused, since clearing one for each line is slow */
 
     bool is_followed; /* the frame is ending because another shape starts */
-    bool may_yield;   /* for frame_yields() */
+    /* For frame_yields(); NULL where no other shape can start. */
+    bool (*may_start)(const struct frame_input *input, struct text line);
     enum line_place yielded;
 };
-
-/* False for most lines of output, at the cost of a glance. */
-bool frame_may_start(struct text line);
 
 /*
  * A frame asks this about a line that could be the start of another shape, before it acts on it. On
@@ -38,8 +36,8 @@ bool frame_may_start(struct text line);
 static inline bool frame_yields(struct frame_input *input, const struct source_line *line,
                                 enum line_place place)
 {
-    if (!input->may_yield || !line->text.size ||
-        (place == IN_OUTPUT && !frame_may_start(line->text)))
+    if (!input->may_start || !line->text.size ||
+        (place == IN_OUTPUT && !input->may_start(input, line->text)))
         return false;
     input->yielded = place;
     return true;

@@ -36,12 +36,15 @@ void frames_recognise(const struct frame_input *input, const struct text *lines,
 /* The frame whose shape starts at the first line, or NULL. It takes more within a node's output. */
 const struct frame *frame_starting_at(const struct frame_input *input, const struct text *lines,
                                       size_t count, enum line_place place);
+/* Whether that could be so within a node's output, whichever lines follow this one. */
+bool frame_may_start(const struct frame_input *input, struct text line);
 
 /* Whether it is a line of the journal or of syslog, whose time is no mere prefix. */
 bool journal_is_record(struct text line);
 /* Takes "TIME HOST IDENT:" off a program's line, but not off the kernel's. */
 bool journal_take_prefix(struct text *line, struct text *host);
-/* Whether the first line is a node's heading, with the node's output under it. */
-bool headings_start(const struct text *lines, size_t count);
+/* Whether a loop could head a node's output so, and whether these lines would be that output. */
+bool headings_is_heading(struct text line);
+bool headings_is_output(const struct text *lines, size_t count);
 
 #endif

@@ -181,11 +181,11 @@ static int pass_yielded(struct framing *framing, const struct source_line *line,
             use_prefix(framing, prefix);
     }
     input->yielded = 0;
-    input->may_yield = false;
+    input->may_start = NULL;
     int error = frame ? run_frame(framing, frame) : 0;
     if (!error)
         error = pass(framing, line);
-    input->may_yield = true;
+    input->may_start = frame_may_start;
     return error;
 }
 
@@ -256,7 +256,7 @@ static int choose_frame(struct framing *framing, const struct text *piece)
         judge(framing, piece);
     const int error = run_frame(framing, framing->best.frame);
     framing->is_chosen = true;
-    framing->input.may_yield = !has_lost_labels(framing);
+    framing->input.may_start = has_lost_labels(framing) ? NULL : frame_may_start;
     return error ? error : pass_held(framing, framing->lines.count, true);
 }
 
@@ -335,7 +335,7 @@ struct framing *framing_new(const struct frame_input *input, const char *format)
                                 .best.frame = &plain_frame};
     framing->input.line_entry = (struct entry){.kind = ENTRY_LINE};
     framing->input.scratch = &framing->frame_scratch;
-    framing->input.may_yield = false;
+    framing->input.may_start = NULL;
     framing->bytes.arena = framing->formats.arena = &framing->scratch;
     if (named && run_frame(framing, named)) {
         framing_free(framing);

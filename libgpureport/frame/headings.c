@@ -95,14 +95,18 @@ static struct text first_printed(const struct text *lines, size_t count)
     return TEXT("");
 }
 
-bool headings_start(const struct text *lines, size_t count)
+bool headings_is_heading(struct text line)
 {
     struct text name;
-    const struct text next = first_printed(lines + 1, count - 1);
+    return parse_heading(line, &name) && is_typical(name) && !label_is_device(name);
+}
+
+bool headings_is_output(const struct text *lines, size_t count)
+{
+    const struct text first = first_printed(lines, count);
 
     /* A check or a toolkit's version is likelier to stand under a title such as "cuda12". */
-    return parse_heading(lines[0], &name) && is_typical(name) && !label_is_device(name) &&
-           is_from_node(next) && !text_starts(next, "%") && !text_starts(next, "CUDA");
+    return is_from_node(first) && !text_starts(first, "%") && !text_starts(first, "CUDA");
 }
 
 /* Names without digits show only by several outputs that open alike. */

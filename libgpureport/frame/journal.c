@@ -52,26 +52,39 @@ bool journal_take_prefix(struct text *line, struct text *host)
     return true;
 }
 
+static bool is_other_line(struct text line)
+{
+    return line.size && line.data[0] != ' ' && !text_starts(line, "-- ") &&
+           label_is_expected_on(line) && !journal_is_record(line);
+}
+
+/* A node's own output may well hold its journal. */
+static bool has_nodes_output(const struct text *lines, size_t count)
+{
+    for (size_t i = 0, others = 0; i < count && others < 16; i++) {
+        if (!is_other_line(lines[i]))
+            continue;
+        if (line_opens_probe(lines[i]) || line_is_output(lines[i]))
+            return true;
+        others++;
+    }
+    return false;
+}
+
 static enum frame_match recognise(const struct text *lines, size_t count)
 {
     size_t records = 0, others = 0;
-    bool follows_output = false;
     for (size_t i = 0; i < count; i++) {
         struct record record;
-        if (parse_record(lines[i], &record) && is_believable(&record)) {
-            if (line_opens_probe(record.text))
-                return FRAME_CERTAIN;
-            records++;
-        } else if (label_is_expected_on(lines[i]) && lines[i].data[0] != ' ' &&
-                   !text_starts(lines[i], "-- ")) {
-            others++;
-            follows_output =
-                follows_output ||
-                (others <= 16 && (line_opens_probe(lines[i]) || line_is_output(lines[i])));
-        }
+        if (!parse_record(lines[i], &record) || !is_believable(&record))
+            continue;
+        if (line_opens_probe(record.text))
+            return FRAME_CERTAIN;
+        records++;
     }
-    /* A node's own output may well hold its journal. */
-    return records > others && !follows_output ? FRAME_LIKELY : FRAME_NO;
+    for (size_t i = 0; records && i < count; i++)
+        others += is_other_line(lines[i]);
+    return records > others && !has_nodes_output(lines, count) ? FRAME_LIKELY : FRAME_NO;
 }
 
 static void start_record(struct frame_input *input, struct journal *journal,

@@ -131,26 +131,10 @@ static bool is_prefix(const struct frame_input *input, const struct survey *surv
     return frame && !(may_be_label && frame == &plain_frame);
 }
 
-/* A log with no shape is searched by the megabyte, so a few lines must show a reason. */
-static bool is_worth_a_search(enum prefix_kind kind, const struct text *lines, size_t count)
-{
-    enum { STRIDE = 16 };
-
-    for (size_t i = 0; i < count; i += STRIDE) {
-        struct text rest = lines[i], mark;
-        if (take_mark(kind, &rest, &mark) &&
-            (count <= FRAME_START_LINES || frame_may_start(text_trim_start(rest))))
-            return true;
-    }
-    return false;
-}
-
 static bool add_layer(const struct frame_input *input, struct prefix *prefix, struct text *lines,
                       size_t count, bool from_start)
 {
     for (enum prefix_kind kind = 0; kind < PREFIX_KIND_COUNT; kind++) {
-        if (!from_start && !is_worth_a_search(kind, lines, count))
-            continue;
         const struct survey survey = survey_lines(kind, lines, count);
         struct text mark;
         if (!is_prefix(input, &survey, lines, count, from_start))

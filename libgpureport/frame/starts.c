@@ -13,15 +13,32 @@ static const struct frame *const self_evident[] = {
     // clang-format on
 };
 
-/* Most shapes show in one line. */
-static bool is_certain_at_first(const struct frame *frame, const struct text *lines, size_t count)
+struct window {
+    const struct text *lines;
+    size_t count;
+    bool looked_ahead; /* the answer rests on more than the first line */
+};
+
+/* The only way to the lines after the first. Empty past the last. */
+static struct text look_ahead(struct window *window, size_t index)
 {
+    window->looked_ahead = true;
+    return index < window->count ? window->lines[index] : TEXT("");
+}
+
+/* Most shapes show in one line. */
+static bool is_certain_at_first(const struct frame *frame, struct window *window)
+{
+    const struct text first = window->lines[0];
+    size_t count = 1;
+
+    if (frame == &clush_frame && !(clush_is_rule(first) && clush_is_rule(look_ahead(window, 2))))
+        return false;
     if (frame == &clush_frame)
-        return count > 2 && clush_is_rule(lines[0]) && clush_is_rule(lines[2]) &&
-               frame->recognise(lines, count < 4 ? count : 4) == FRAME_CERTAIN;
-    if (frame == &ansible_json_frame && count > 1 && text_is(text_trim_end(lines[0]), "{"))
-        return frame->recognise(lines, 2) == FRAME_CERTAIN;
-    return frame->recognise(lines, 1) == FRAME_CERTAIN;
+        count = window->count < 4 ? window->count : 4;
+    if (frame == &ansible_json_frame && text_is(text_trim_end(first), "{"))
+        count += look_ahead(window, 1).size > 0;
+    return frame->recognise(window->lines, count) == FRAME_CERTAIN;
 }
 
 static bool is_node_speaking(struct text label, struct text text, enum line_place place)
@@ -31,20 +48,21 @@ static bool is_node_speaking(struct text label, struct text text, enum line_plac
 }
 
 /* A label before a tool's line needs no marker to be believed. */
-static const struct frame *labelled_frame(const struct text *lines, size_t count,
-                                          enum line_place place)
+static const struct frame *labelled_frame(struct window *window, enum line_place place)
 {
-    struct text label, text, next = count > 1 ? lines[1] : TEXT("");
+    const struct text line = window->lines[0];
+    struct text label, text;
     struct clush_status status;
 
-    if (!label_split(lines[0], &label, &text))
-        return text_split(lines[0], "\t", &label, &text) && is_node_speaking(label, text, place)
+    if (!label_split(line, &label, &text))
+        return text_split(line, "\t", &label, &text) && is_node_speaking(label, text, place)
                    ? &parallel_frame
                    : NULL;
     if (clush_is_tool(label))
         return clush_parse_status(text, &status) ? &clush_frame : NULL;
     const struct frame *frame = text.size ? &clush_frame : &salt_frame;
-    if (!text.size && text_skip(&next, "    "))
+    struct text next = text.size ? TEXT("") : look_ahead(window, 1);
+    if (text_skip(&next, "    "))
         text = next;
     return is_node_speaking(label, text, place) ||
                    (line_opens_probe(text) && is_letter(label.data[0]) && !label_is_speaker(label))
@@ -81,9 +99,9 @@ static bool is_bare_output(struct text line)
 
 /* One line of output may be the end of a labelled one that a terminal wrapped, or a shell's error.
  */
-static bool opens_plain(const struct text *lines, size_t count, enum line_place place)
+static bool opens_plain(struct window *window, enum line_place place)
 {
-    const struct text line = lines[0], next = count > 1 ? lines[1] : TEXT("");
+    const struct text line = window->lines[0], next = look_ahead(window, 1);
     struct text name;
 
     if (place == AMONG_MESSAGES)
@@ -106,33 +124,52 @@ static bool runs_local_tool(struct text command)
     return false;
 }
 
-const struct frame *frame_starting_at(const struct frame_input *input, const struct text *lines,
-                                      size_t count, enum line_place place)
+static const struct frame *find_start(const struct frame_input *input, struct window *window,
+                                      enum line_place place)
 {
+    const struct text line = window->lines[0];
     struct text command, label, text;
 
     /* A prompt goes with its output, whose columns it may name. */
-    if (line_is_prompt(lines[0], &command)) {
+    if (line_is_prompt(line, &command)) {
         if (place != IN_OUTPUT && runs_local_tool(command))
             return &plain_frame;
-        return count > 1 ? frame_starting_at(input, lines + 1, count - 1, place) : NULL;
+        look_ahead(window, 1);
+        return window->count > 1
+                   ? find_start(input,
+                                &(struct window){window->lines + 1, window->count - 1, false},
+                                place)
+                   : NULL;
     }
-    const struct frame *labelled = labelled_frame(lines, count, place);
+    const struct frame *labelled = labelled_frame(window, place);
     if (labelled)
         return labelled;
-    if (label_split(lines[0], &label, &text) && label_is_typical(label))
+    if (label_split(line, &label, &text) && label_is_typical(label))
         return NULL;
-    if (!frame_is_one_nodes(input) && headings_start(lines, count))
-        return &headings_frame;
+    if (headings_is_heading(line) && !frame_is_one_nodes(input)) {
+        look_ahead(window, 1);
+        if (headings_is_output(window->lines + 1, window->count - 1))
+            return &headings_frame;
+    }
     const bool may_be_job = !input->in_job && place != IN_OUTPUT;
     for (size_t i = 0; i < COUNT_OF(self_evident); i++)
         if ((may_be_job || !frame_is_job(self_evident[i])) &&
-            is_certain_at_first(self_evident[i], lines, count))
+            is_certain_at_first(self_evident[i], window))
             return self_evident[i];
     /* A node's output may hold its own journal, but hardly a query's rows in that. */
-    if (place == IN_OUTPUT && !text_has(lines[0], " MiB, "))
-        return NULL;
-    if (journal_is_record(lines[0]))
+    if ((place != IN_OUTPUT || text_has(line, " MiB, ")) && journal_is_record(line))
         return &journal_frame;
-    return place != IN_OUTPUT && opens_plain(lines, count, place) ? &plain_frame : NULL;
+    return place != IN_OUTPUT && opens_plain(window, place) ? &plain_frame : NULL;
+}
+
+const struct frame *frame_starting_at(const struct frame_input *input, const struct text *lines,
+                                      size_t count, enum line_place place)
+{
+    return find_start(input, &(struct window){lines, count, false}, place);
+}
+
+bool frame_may_start(const struct frame_input *input, struct text line)
+{
+    struct window alone = {&line, 1, false};
+    return find_start(input, &alone, IN_OUTPUT) || alone.looked_ahead;
 }

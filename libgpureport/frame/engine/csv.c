@@ -5,8 +5,8 @@
 #include "frame/engine/sessions.h"
 #include "frame/frames.h"
 
-#define HEADER_MAX_BYTES 4096
 #define ROW_START_BYTES 40 /* up to the node, before any text that holds other separators */
+#define HEADER_MAX_BYTES 4096
 #define MOST_TITLE_LINES 30
 
 struct export_reader {
@@ -23,35 +23,47 @@ struct export_reader {
 };
 
 /* A recogniser cannot report a lack of memory, so this splits the line without any. */
-static bool is_header(struct text line)
+static enum frame_match match_header(struct text line)
 {
+    if (line.size > HEADER_MAX_BYTES ||
+        (!text_has_nocase(line, "message") && !text_has_nocase(line, "session")))
+        return FRAME_NO;
     struct text names[64];
     struct csv csv = {.fields.items = names};
     struct engine_export export;
-    if (line.size > HEADER_MAX_BYTES ||
-        (!text_has_nocase(line, "message") && !text_has_nocase(line, "session")))
-        return false;
     const char separator = csv_detect_separator(line);
     while (csv.fields.count < COUNT_OF(names) &&
            text_next(&line, separator, &names[csv.fields.count]))
         csv.fields.count++;
-    return engine_export_read_header(&export, &csv);
+    if (!engine_export_read_header(&export, &csv))
+        return FRAME_NO;
+    /* A node may print a table of its own with a node and a message in it. */
+    return engine_export_missing_column(&export) ? FRAME_LIKELY : FRAME_CERTAIN;
 }
 
 /* psql and sqlite3 write no header unless they are asked to. */
 static bool is_first_row(struct text line)
 {
     struct engine_export export;
+    struct text rest = line;
+    int64_t id;
+
+    text_skip(&rest, "\"");
+    if (!number_take_int(&rest, &id))
+        return false;
+    text_skip(&rest, "\"");
     engine_export_assume_header(&export);
-    return engine_export_starts_record(&export, line,
-                                       csv_detect_separator(text_head(line, ROW_START_BYTES)));
+    return engine_export_starts_record(&export, line, csv_detect_separator(text_head(rest, 1)));
 }
 
 static enum frame_match recognise(const struct text *lines, size_t count)
 {
-    for (size_t i = 0; i < count && i <= MOST_TITLE_LINES; i++)
-        if (is_header(lines[i]) || is_first_row(lines[i]))
-            return FRAME_CERTAIN;
+    for (size_t i = 0; i < count && i <= MOST_TITLE_LINES; i++) {
+        const enum frame_match match =
+            is_first_row(lines[i]) ? FRAME_CERTAIN : match_header(lines[i]);
+        if (match)
+            return match;
+    }
     return FRAME_NO;
 }
 
@@ -119,7 +131,7 @@ static bool find_columns(struct frame_input *input, struct export_reader *reader
         return start(input, reader, line->number) == 0;
     }
     csv->separator = csv_detect_separator(line->text);
-    if (is_header(line->text) && csv_split(csv, line->text) &&
+    if (match_header(line->text) && csv_split(csv, line->text) &&
         engine_export_read_header(&reader->export, csv))
         start(input, reader, line->number);
     return false;

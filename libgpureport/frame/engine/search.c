@@ -23,10 +23,11 @@ static bool parse_heading(struct text line, struct row_heading *heading)
 static enum frame_match recognise(const struct text *lines, size_t count)
 {
     struct row_heading heading;
+    enum frame_match best = FRAME_NO;
     for (size_t i = 0; i < count; i++)
-        if (parse_heading(lines[i], &heading) && engine_is_source(heading.source))
-            return FRAME_CERTAIN;
-    return FRAME_NO;
+        if (parse_heading(lines[i], &heading) && engine_match_heading(&heading) > best)
+            best = engine_match_heading(&heading);
+    return best;
 }
 
 /* Of the direct rows, only transitions and the run's start and failure say anything. */

@@ -44,15 +44,26 @@ bool engine_parse_heading(struct text line, struct row_heading *heading)
     return true;
 }
 
+enum frame_match engine_match_heading(const struct row_heading *heading)
+{
+    if (text_starts(heading->source, ENGINE_NODE_PREFIX) ||
+        text_is(heading->source, ENGINE_GROUP) ||
+        (text_is(heading->source, "cli") && text_starts(heading->rest, "Starting workflow: ")))
+        return FRAME_CERTAIN;
+    /* Any program's log may have a "system" or a "cli". */
+    return engine_is_internal(heading->source) ? FRAME_LIKELY : FRAME_NO;
+}
+
 /* A log that `tail` cut starts inside one row; a torn file starts with a whole console log. */
 static enum frame_match recognise(const struct text *lines, size_t count)
 {
     struct text first_source = {0};
+    enum frame_match best = FRAME_NO;
     for (size_t i = 0; i < count; i++) {
         struct row_heading heading;
         struct text source, text;
-        if (engine_parse_heading(lines[i], &heading) && engine_is_source(heading.source))
-            return FRAME_CERTAIN;
+        if (engine_parse_heading(lines[i], &heading) && engine_match_heading(&heading) > best)
+            best = engine_match_heading(&heading);
         if (!engine_split_prefix(lines[i], &source, &text))
             continue;
         if ((first_source.size && !text_equal(source, first_source)) ||
@@ -60,7 +71,7 @@ static enum frame_match recognise(const struct text *lines, size_t count)
             break;
         first_source = source;
     }
-    return FRAME_NO;
+    return best;
 }
 
 /* Where "] [source]" closes a multiplexed row's label, whatever brackets the label holds. */
