@@ -166,6 +166,26 @@ def test_a_sweep_may_stand_before_or_after_a_stored_or_ci_log(name):
         **nodes(stdin=log), "x1": "probe-failed"}
 
 
+@pytest.mark.parametrize("shape", ["clush -b", "headings", "plain"])
+@pytest.mark.parametrize("name", ["engine/eight.csv", "engine/lab.store.log",
+                                  "engine-runs/sub-workflow.search.log",
+                                  "fan-out/ansible-playbook-logpath.log"])
+def test_a_stored_log_ends_the_block_before_it(tmp_path, shape, name):
+    blocks = "".join(SHAPES[shape](f"x{n}", [*collected(f"x{n}", n), *["more"] * 300])
+                     for n in (1, 2))
+    apart = nodes(*save(tmp_path, {"blocks.log": blocks}), FIXTURES / name)
+    assert nodes(stdin=blocks + (FIXTURES / name).read_text()) == apart
+    assert apart["x2"].startswith("2") and len(apart) > 2
+
+
+@pytest.mark.parametrize("shape", ["clush -b", "headings"])
+@pytest.mark.parametrize("line", ["2026-03-02T10:00:01Z INFO system started", "node_id,message",
+                                  "[2026-03-02T10:00:01+00:00] WARN [cli] slow"])
+def test_a_nodes_own_log_is_not_the_engines(shape, line):
+    log = "".join(SHAPES[shape](f"x{n}", ["GPU INFO:", line, ROW]) for n in (1, 2))
+    assert nodes(stdin=log) == {"x1": "1", "x2": "1"}
+
+
 def test_a_journal_of_other_nodes_ends_the_block_before_it(tmp_path):
     log = (f"== gpu01 ==\n{ROW}\n== gpu02 ==\n{ROW}\nDec 30 10:00:00 gpu03 probe[7]: {ROW}\n"
            "Dec 30 10:00:01 gpu03 kernel: NVRM: Xid (PCI:0000:1a:00): 79, pid=1\n")

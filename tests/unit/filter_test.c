@@ -58,6 +58,31 @@ static void every_fixture_gives_the_same_report_with_the_filter_off(void **state
     assert_int_equal(changed, 0);
 }
 
+/* Filters the text after `indent` other bytes. The commas that pad it must not count. */
+static parser_set filter_after(const struct dispatch *dispatch, size_t indent, struct text text)
+{
+    char line[512];
+    assert_true(indent + text.size + SCAN_BYTES <= sizeof line);
+    memset(line, ',', sizeof line);
+    memset(line, 'x', indent);
+    if (indent)
+        line[indent - 1] = '.';
+    memcpy(line + indent, text.data, text.size);
+    return filter_line(&dispatch->filter, (struct text){line, indent + text.size});
+}
+
+static void words_that_may_stand_anywhere_are_found_at_every_offset(void **state)
+{
+    (void)state;
+    gpureport *report = started_report();
+    for (size_t i = 0; i < parser_count; i++)
+        for (const struct opener *opener = parsers[i]->openers; opener && opener->words; opener++)
+            for (size_t indent = 0; opener->anywhere && indent < (size_t)3 * SCAN_BYTES; indent++)
+                if (!(filter_after(report->dispatch, indent, text_of(opener->words)) >> i & 1))
+                    fail_msg("'%s' is lost after %zu bytes", opener->words, indent);
+    gpureport_free(report);
+}
+
 static void every_openers_sample_passes_the_filter_and_matches(void **state)
 {
     (void)state;
@@ -67,13 +92,13 @@ static void every_openers_sample_passes_the_filter_and_matches(void **state)
         for (const struct opener *opener = parsers[i]->openers; opener && opener->words; opener++) {
             const struct text sample = text_of(opener->sample);
             struct match match;
-            if (!(filter_line(&dispatch->filter, sample) >> i & 1) ||
+            if (!(filter_after(dispatch, 0, sample) >> i & 1) ||
                 !parse_match(&dispatch->parse, opener, sample, &match) || match.opener != opener)
                 fail_msg("'%s' does not open '%s'", opener->words, opener->sample);
         }
     }
     assert_int_equal(dispatch->filter.unfiltered, 0);
-    assert_int_equal(filter_line(&dispatch->filter, TEXT("Last login: yesterday")), 0);
+    assert_int_equal(filter_after(dispatch, 0, TEXT("Last login: yesterday")), 0);
     gpureport_free(report);
 }
 
@@ -81,6 +106,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_fixture_gives_the_same_report_with_the_filter_off),
+        cmocka_unit_test(words_that_may_stand_anywhere_are_found_at_every_offset),
         cmocka_unit_test(every_openers_sample_passes_the_filter_and_matches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

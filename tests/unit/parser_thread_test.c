@@ -137,7 +137,7 @@ static void the_report_and_the_order_of_its_warnings_are_the_same(void **state)
     }
 }
 
-static void a_line_larger_than_a_block_keeps_its_place(void **state)
+static void a_line_larger_than_a_batch_keeps_its_place(void **state)
 {
     struct run *run = *state;
     write_log(run, repeated(run, "%late: [FAIL] ", 'x', MIB + MIB / 2));
@@ -205,18 +205,33 @@ static int emit_nothing(gpureport *report, void *state, const char *argument, gp
     return GPUREPORT_NO_DATA;
 }
 
+static const struct gpureport_section counter = {.size = sizeof counter,
+                                                 .name = "count",
+                                                 .title = "Count",
+                                                 .feed = count_if_on_callers_thread,
+                                                 .emit = emit_nothing};
+
 static void a_section_is_fed_every_line_on_the_callers_thread(void **state)
 {
     struct run *run = *state;
-    const struct gpureport_section section = {.size = sizeof section,
-                                              .name = "count",
-                                              .title = "Count",
-                                              .feed = count_if_on_callers_thread,
-                                              .emit = emit_nothing};
     write_log(run, "noise");
     run->caller = pthread_self();
-    outcome_of(run, &section);
+    outcome_of(run, &counter);
     assert_int_equal(run->fed_lines, NODES * 18 + NODES / 500 + 1);
+}
+
+/* A section that is fed makes the parsers take each line at once. */
+static void batches_lose_no_line_that_only_its_place_explains(void **state)
+{
+    struct run *run = *state;
+    write_log(run, "$ nvidia-smi --query-gpu=name --format=csv,noheader\n"
+                   "[node-n3000] Gaudi9\n"
+                   "[node-late] [\n[node-late] {\"gpu\": 0, \"asic\":\n"
+                   "[node-late] {\"market_name\": \"MI210\"}}\n[node-late] ]\n"
+                   "[node-late] Transition SUCCESS: 0 -> end");
+    const struct text batched = same_outcome(run);
+    assert_true(text_has(batched, "MI210") && text_has(batched, "Gaudi9"));
+    assert_string_equal(outcome_of(run, &counter), batched.data);
 }
 
 static int new_run(void **state)
@@ -239,12 +254,13 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(the_report_and_the_order_of_its_warnings_are_the_same),
-        TEST(a_line_larger_than_a_block_keeps_its_place),
+        TEST(a_line_larger_than_a_batch_keeps_its_place),
         TEST(a_parsers_failure_comes_before_the_sources_later_one),
         TEST(the_sources_failure_comes_back_whole),
         TEST(a_read_callback_may_use_the_handle),
         TEST(a_read_callbacks_own_message_is_kept),
         TEST(a_section_is_fed_every_line_on_the_callers_thread),
+        TEST(batches_lose_no_line_that_only_its_place_explains),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include "base/timestamp.h"
 #include "base/unicode.h"
 #include "base/vector.h"
+#include "facts/device.h"
 #include "sections/table.h"
 #include "unit.h"
 
@@ -110,6 +111,28 @@ static void an_ambiguous_date_is_not_guessed(void **state)
     assert_written(*state, "2028-03-01 00:30:00");
 }
 
+static void every_spelling_of_a_bus_id_is_one_slot(void **state)
+{
+    (void)state;
+    static const char *const same[] = {"3b:00", "3B:00.0", "0000:3b:00", "00000000:3B:00.1"};
+    static const char *const none[] = {"",
+                                       "3b:0",
+                                       "3b:00.",
+                                       "3b:00.00",
+                                       "00:3b:00",
+                                       "0x00:3b:00.0",
+                                       "0000-3b:00.0",
+                                       "3g:00.0",
+                                       "000000000:3b:00.0"};
+    const uint64_t slot = pci_slot_of(TEXT("0000:3b:00.0"));
+    for (size_t i = 0; i < COUNT_OF(same); i++)
+        assert_int_equal(pci_slot_of(text_of(same[i])), slot);
+    for (size_t i = 0; i < COUNT_OF(none); i++)
+        assert_int_equal(pci_slot_of(text_of(none[i])), 0);
+    assert_int_not_equal(pci_slot_of(TEXT("0001:3b:00.0")), slot);
+    assert_int_not_equal(pci_slot_of(TEXT("0000:00:00.0")), 0);
+}
+
 static void names_sort_by_their_numbers(void **state)
 {
     (void)state;
@@ -140,6 +163,7 @@ int main(void)
         TEST(vram_rounds_to_the_size_on_the_box),
         TEST(every_spelling_of_a_time_is_the_same_instant),
         TEST(an_ambiguous_date_is_not_guessed),
+        TEST(every_spelling_of_a_bus_id_is_one_slot),
         TEST(names_sort_by_their_numbers),
         TEST(unprintable_bytes_are_repaired_and_wide_characters_measured),
     };
