@@ -224,13 +224,12 @@ static void a_section_is_fed_every_line_on_the_callers_thread(void **state)
 static void batches_lose_no_line_that_only_its_place_explains(void **state)
 {
     struct run *run = *state;
-    write_log(run, "$ nvidia-smi --query-gpu=name --format=csv,noheader\n"
-                   "[node-n3000] Gaudi9\n"
+    write_log(run, "$ sinfo -h -N -o '%N %T'\n[node-n3000] spare9 idle\n"
                    "[node-late] [\n[node-late] {\"gpu\": 0, \"asic\":\n"
                    "[node-late] {\"market_name\": \"MI210\"}}\n[node-late] ]\n"
                    "[node-late] Transition SUCCESS: 0 -> end");
     const struct text batched = same_outcome(run);
-    assert_true(text_has(batched, "MI210") && text_has(batched, "Gaudi9"));
+    assert_true(text_has(batched, "MI210") && text_has(batched, "spare9"));
     assert_string_equal(outcome_of(run, &counter), batched.data);
 }
 
