@@ -7,8 +7,8 @@
 #define FRAME_ENGINE_SPOOL_H
 
 #include "base/entry.h"
-#include "base/packer.h"
 #include "base/spill.h"
+#include "frame/engine/packer.h"
 
 struct engine_spool {
     struct sink sink; /* stands in for `target` */

@@ -1,4 +1,4 @@
-#include "base/packer.h"
+#include "frame/engine/packer.h"
 
 #define NULL_TEXT UINT32_MAX
 
@@ -16,9 +16,9 @@ void packer_cut(struct packer *packer)
         packer->last_size[i] = SIZE_MAX;
 }
 
-/* Every line comes here. Unrolled for its caller's texts, most of which are empty. */
-__attribute__((always_inline)) static inline bool pack(struct packer *packer, struct record record,
-                                                       const struct text *texts, size_t count)
+/* Every row of an export comes here. Unrolled for its caller's texts, most of which are empty. */
+ALWAYS_INLINE bool pack(struct packer *packer, struct record record, const struct text *texts,
+                        size_t count)
 {
     struct buffer *block = &packer->block;
     size_t most = sizeof record;

@@ -1,6 +1,6 @@
-/* Entries or rows as bytes, to be sent on later or on another thread. */
-#ifndef BASE_PACKER_H
-#define BASE_PACKER_H
+/* Entries or rows as bytes, for the spool to send on later. */
+#ifndef FRAME_ENGINE_PACKER_H
+#define FRAME_ENGINE_PACKER_H
 
 #include "base/buffer.h"
 #include "base/entry.h"
