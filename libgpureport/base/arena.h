@@ -19,7 +19,7 @@ struct arena {
     bool failed;
 };
 
-/* Zeroed. Like all of its memory, aligned for pointers and doubles. */
+/* Zeroed and aligned for pointers and doubles. */
 void *arena_alloc(struct arena *arena, size_t size);
 void *arena_array(struct arena *arena, size_t count, size_t size);
 /* A copy of the bytes with a NUL after them. */

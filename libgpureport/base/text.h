@@ -16,7 +16,7 @@ struct text {
 /* The arguments for "%.*s". */
 #define TEXT_ARGS(text) (int)(text).size, ((text).data ? (text).data : "")
 #define TEXT_NOT_FOUND ((size_t)-1)
-/* With a literal these become a compare or two; left to itself, gcc calls strlen and memcmp. */
+/* For what a literal argument cuts to a compare or two, where gcc would call strlen and memcmp. */
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
 /* Every line passes through a few functions. These keep the rest out of them. */
 #define NOT_INLINE __attribute__((noinline))

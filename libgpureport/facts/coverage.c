@@ -86,7 +86,8 @@ static void note_observations(const struct facts *facts, struct node *node,
     for (uint32_t i = 0; i < observed->count; i++) {
         const struct observation *observation = &observed->items[i];
         const enum area area = facts_attribute(facts, observation->attribute)->area;
-        if (!origin_is_same_line(observation->origin, line))
+        if (!origin_is_same_line(observation->origin, line) ||
+            observation->origin.time_s != line.time_s)
             noted = 0;
         if (!(noted & 1U << area) && (area != AREA_GPUS || of_a_gpu)) /* a kernel shows no GPU */
             node_note_checked(node, area, observation->origin);

@@ -22,7 +22,7 @@ const struct fault *fault_of(const struct observation *observation);
 const struct fault *gpu_failure(const struct device *gpu);
 /* How many of its NVLinks are down while others are up. */
 double gpu_links_down(const struct device *gpu);
-/* False if these GPUs of the node list no link, or all list the same number and all are up. */
+/* False only where none of these GPUs of the node can have a link down or unlisted. */
 bool node_may_have_links_down(const struct node *node, const device_vector *gpus);
 /* Notes on each of the node's GPUs why it cannot be used. */
 void node_mark_faults(struct facts *facts, struct node *node);

@@ -42,7 +42,6 @@ static void count_kind(struct arena *arena, struct summary *summary, const struc
     VECTOR_PUSH(arena, &summary->kinds, ((struct gpu_kind){gpu, 1}));
 }
 
-/* The first GPU stands for the others, except where they differ. */
 static bool has_fault(const struct device *gpu, uint64_t attributes_asked)
 {
     for (uint32_t i = 0; i < gpu->observed.count; i++)
@@ -57,6 +56,7 @@ void node_summarise(struct facts *facts, struct node *node)
     struct summary *summary = &node->summary;
     const device_vector *counted = node_counted_gpus(node);
 
+    /* The first GPU stands for the others, except where they differ. */
     for (size_t i = 0; i < node->all_gpus.count; i++) {
         const struct device *gpu = node->all_gpus.items[i];
         const uint64_t own = i ? differences(node->all_gpus.items[0], gpu) : 0;

@@ -195,7 +195,7 @@ static int end_block(struct frame_input *input, struct clush *clush, uint64_t li
     return error;
 }
 
-/* Returns false for a line that is labelled, and so no part of it. */
+/* False for a line that is labelled, and so no part of it. A failure is left on the context. */
 NOT_INLINE static bool read_in_block(struct frame_input *input, struct clush *clush,
                                      const struct source_line *line)
 {
@@ -210,7 +210,7 @@ NOT_INLINE static bool read_in_block(struct frame_input *input, struct clush *cl
             clush->in_block = false;
             end_block(input, clush, line->number);
         }
-        return context_status(input->context);
+        return context_status(input->context) != 0;
     }
     if (!clush->header_lines && frame_yields(input, line, IN_OUTPUT))
         return true;
@@ -235,6 +235,7 @@ NOT_INLINE static int start_block(struct frame_input *input, struct clush *clush
     clush_parse_header(buffer_text(&clush->header), &set);
     clush->header_lines = 0;
     clush->in_block = true;
+    frame_open_block(input);
     clush->block_is_indented = clush->rule.size == CLUSH_RULE_WIDTH;
     /* Fed with 2>&1, clubak and dshbak take the tool for a node. */
     clush->block_is_status = clush_is_tool(set);

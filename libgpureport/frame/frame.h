@@ -25,9 +25,22 @@ struct frame_input {
 
     bool is_followed; /* the frame is ending because another shape starts */
     /* For frame_yields(); NULL where no other shape can start. */
-    bool (*may_start)(const struct frame_input *input, struct text line);
+    bool (*may_start)(struct frame_input *input, struct text line);
+    /* See frame_open_block(). */
+    unsigned opening_lines;
+    uint64_t own_heading; /* its hash, or 0 */
     enum line_place yielded;
 };
+
+/*
+ * Says that the output of named nodes starts here. A heading in its first lines, before any tool's,
+ * is what their script printed, and names no other node.
+ */
+static inline void frame_open_block(struct frame_input *input)
+{
+    input->opening_lines = 8;
+    input->own_heading = 0;
+}
 
 /*
  * A frame asks this about a line that could be the start of another shape, before it acts on it. On

@@ -37,7 +37,7 @@ void frames_recognise(const struct frame_input *input, const struct text *lines,
 const struct frame *frame_starting_at(const struct frame_input *input, const struct text *lines,
                                       size_t count, enum line_place place);
 /* Whether that could be so within a node's output, whichever lines follow this one. */
-bool frame_may_start(const struct frame_input *input, struct text line);
+bool frame_may_start(struct frame_input *input, struct text line);
 
 /* Whether it is a line of the journal or of syslog, whose time is no mere prefix. */
 bool journal_is_record(struct text line);

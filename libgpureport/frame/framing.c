@@ -72,6 +72,8 @@ static int run_frame(struct framing *framing, const struct frame *frame)
     if (error)
         return error;
     release_frame(framing);
+    framing->input.opening_lines = 0;
+    framing->input.own_heading = 0;
     framing->state =
         arena_alloc(&framing->frame_scratch, frame->state_size ? frame->state_size : 1);
     if (!framing->state)

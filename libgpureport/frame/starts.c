@@ -146,7 +146,9 @@ static const struct frame *find_start(const struct frame_input *input, struct wi
         return labelled;
     if (label_split(line, &label, &text) && label_is_typical(label))
         return NULL;
-    if (headings_is_heading(line) && !frame_is_one_nodes(input)) {
+    /* A node may well print "Host: NAME" of itself, or of a server that it uses. */
+    if (!(place == IN_OUTPUT && line.size && is_letter(line.data[0])) &&
+        headings_is_heading(line) && !frame_is_one_nodes(input)) {
         look_ahead(window, 1);
         if (headings_is_output(window->lines + 1, window->count - 1))
             return &headings_frame;
@@ -168,8 +170,21 @@ const struct frame *frame_starting_at(const struct frame_input *input, const str
     return find_start(input, &(struct window){lines, count, false}, place);
 }
 
-bool frame_may_start(const struct frame_input *input, struct text line)
+static bool is_own_heading(struct frame_input *input, struct text line)
+{
+    const bool is_heading =
+        (input->opening_lines || input->own_heading) && headings_is_heading(line);
+
+    if (input->opening_lines && is_heading)
+        input->own_heading = text_hash(line);
+    if (input->opening_lines)
+        input->opening_lines = line_is_output(line) ? 0 : input->opening_lines - 1;
+    return is_heading && input->own_heading == text_hash(line);
+}
+
+bool frame_may_start(struct frame_input *input, struct text line)
 {
     struct window alone = {&line, 1, false};
-    return find_start(input, &alone, IN_OUTPUT) || alone.looked_ahead;
+    return !is_own_heading(input, line) &&
+           (find_start(input, &alone, IN_OUTPUT) || alone.looked_ahead);
 }

@@ -19,8 +19,7 @@ struct batch {
     bool is_filtered;
 };
 
-/* Nodes print much the same, so a thread keeps what the filter said of recent lines. Zero is empty.
- */
+/* Nodes print much the same, so each thread keeps what the filter said of recent lines. */
 struct recent_lines {
     struct recent_line {
         uint64_t wanting;

@@ -211,22 +211,21 @@ static void note_line_read(struct dispatch *dispatch)
     dispatch->input->lines_read++;
 }
 
-/* Returns what is left of the line after the document that its node is in the middle of; or NULL.
- */
-NOT_INLINE static struct line *continue_json(struct dispatch *dispatch, struct line *line,
-                                             const struct batched_line *filtered)
+/* Gives the line to its node's open document. Returns whether some of it is left in `line`. */
+NOT_INLINE static bool continue_json(struct dispatch *dispatch, struct line *line,
+                                     const struct batched_line *filtered)
 {
     struct text rest = line->raw;
 
     if (!read_json(dispatch, &rest, true)) {
         *line = (struct line){rest, text_trim(rest), false};
-        return line;
+        return true;
     }
     /* A node's kernel log can be JSON too. A file of JSON is too large to search. */
     if (!dispatch->parse.node_implied)
         offer(&dispatch->parse, line,
               find_interested(dispatch, filtered, line->text) & dispatch->sees_all, true, NULL);
-    return NULL;
+    return false;
 }
 
 NOT_INLINE static void start_command(struct dispatch *dispatch, struct text command)

@@ -2,7 +2,10 @@
 
 #include "parse/fields.h"
 
-/* Pieces start at a line's even offsets, so four letters in a row hold one wherever they are. */
+/*
+ * A piece is three letters or colons at an even offset of a line, so four in a row hold one
+ * wherever they are.
+ */
 enum { PIECE_BYTES = 3, SHORTEST_RUN = PIECE_BYTES + 1, SHORTEST_GAP = 5 };
 #define EVEN_BITS UINT64_C(0x5555555555555555)
 #define CASE_BIT 0x20
@@ -73,22 +76,23 @@ static bool add_lone_byte(struct filter *filter, char byte, size_t parser)
     return true;
 }
 
-static struct text longest_run_of_letters(const char *words)
+static struct text longest_run(const char *words)
 {
     struct text longest = {0}, run = {words, 0};
     for (const char *c = words; *c; c++) {
-        run = is_letter(*c) ? (struct text){run.data, run.size + 1} : (struct text){c + 1, 0};
+        run = is_letter(*c) || *c == ':' ? (struct text){run.data, run.size + 1}
+                                         : (struct text){c + 1, 0};
         longest = run.size > longest.size ? run : longest;
     }
     return longest;
 }
 
-/* False if nothing in the words can be looked for. */
+/* False unless the words are one byte, a gap, or long enough to hold a piece. */
 static bool add_part(struct filter *filter, struct arena *arena, const struct opener *opener,
                      size_t parser)
 {
     const char *words = opener->words;
-    const struct text run = longest_run_of_letters(words);
+    const struct text run = longest_run(words);
     struct candidate candidate = candidate_of(words, parser, false);
 
     for (const char *c = words; *c; c++)
@@ -180,7 +184,7 @@ static parser_set try_stretch(const struct filter *filter, struct text line, siz
         for (size_t i = 0; i < FILTER_LONE_BYTES; i++)
             is_lone |= bytes == lane_at(filter->lone_bytes[i]);
         lone |= lane_mask(is_lone) << at;
-        letters |= lane_mask(lane_between(bytes | CASE_BIT, 'a', 'z')) << at;
+        letters |= lane_mask(lane_between(bytes | CASE_BIT, 'a', 'z') | (bytes == ':')) << at;
         blanks |= lane_mask(bytes == ' ') << at;
     }
     blanks &= inside;

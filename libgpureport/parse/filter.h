@@ -10,7 +10,7 @@ typedef uint64_t parser_set;
 
 enum { FILTER_PIECE_BITS = 14, FILTER_LONE_BYTES = 5 };
 
-/* Words to try where a line has certain first bytes, or a certain piece of three letters. */
+/* Words to try where a line has certain first bytes, or a certain piece. */
 struct candidate {
     uint64_t head, head_mask; /* the bits of their first eight bytes that a line must share */
     const char *words;

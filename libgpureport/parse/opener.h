@@ -15,7 +15,7 @@ struct opener {
      * it. */
     const char *pattern;
     int meaning[3];
-    bool anywhere;    /* they need not start the line: one byte, blanks, or with a 4-letter run */
+    bool anywhere;    /* they need not start the line: parse/filter.c says what they may be */
     bool starts_word; /* but no letter stands before them, so that "default" holds no "fault" */
     bool telling;     /* only a node's tool prints this, so what stands before it is a label */
 };

@@ -71,8 +71,8 @@ void *parse_find_state(struct parse *parse, const struct parser *owner);
 void parse_drop_state(struct parse *parse, const struct parser *owner);
 
 /*
- * Room for what a parser makes of a key on any node, zeroed when new. It lasts as long as the
- * report, so the keys must be few. NULL fails the context.
+ * Room for what a parser makes of a key on any node, zeroed when new. It lasts until the facts are
+ * merged, so it suits what a fleet has few of. NULL fails the context.
  */
 void *parse_memo(struct parse *parse, const struct parser *owner, struct text key, size_t size);
 

@@ -9,7 +9,7 @@
 struct parser_state {
     struct parser_state *next;
     const struct parser *owner;
-    char data[];
+    _Alignas(double) char data[];
 };
 
 struct stream {

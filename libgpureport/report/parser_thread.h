@@ -18,7 +18,8 @@ struct parser_thread {
     struct dispatch *target;
     size_t passed_bytes, passed_warnings;
     struct batch open;
-    struct recent_lines *recent; /* the reader's, and then the parsers' */
+    struct recent_lines
+        *recent; /* the reader's and the parsers'; NULL while entries go straight through */
 
     bool may_run, is_running; /* otherwise this thread parses each batch itself */
     pthread_t thread;

@@ -186,6 +186,23 @@ def test_a_nodes_own_log_is_not_the_engines(shape, line):
     assert nodes(stdin=log) == {"x1": "1", "x2": "1"}
 
 
+@pytest.mark.parametrize("shape", ["clush -b", "ansible"])
+@pytest.mark.parametrize("heading", ["Hostname: ip-10-0-0-{}", "Server: nfs01", "== ip-10-0-0-{} ==",
+                                     "### Host: ip-10-0-0-{}"])
+def test_a_heading_that_a_nodes_script_printed_names_no_other_node(shape, heading):
+    log = "".join(SHAPES[shape](f"gpu0{n}", ["Mon Mar  2 10:00:01", heading.format(n), ROW, ROW,
+                                             heading.format(n), *health(n, ecc=n - 1)])
+                  for n in (1, 2))
+    assert nodes(stdin=log) == {"gpu01": "2", "gpu02": "2 ecc"}
+
+
+def test_an_engines_failure_counts_with_no_row_of_a_node():
+    rows = text(["2026-03-02T10:00:01Z INFO cli Creating node actors for group: all",
+                 "2026-03-02T10:00:02Z ERROR cli Workflow failed: no inventory"])
+    for log in (rows, sweep("clush", 1) + rows, sweep("clush -b", 1) + rows):
+        assert "step-failed" in [row["rule"] for row in section("findings", stdin=log)["findings"]]
+
+
 def test_a_journal_of_other_nodes_ends_the_block_before_it(tmp_path):
     log = (f"== gpu01 ==\n{ROW}\n== gpu02 ==\n{ROW}\nDec 30 10:00:00 gpu03 probe[7]: {ROW}\n"
            "Dec 30 10:00:01 gpu03 kernel: NVRM: Xid (PCI:0000:1a:00): 79, pid=1\n")

@@ -129,6 +129,7 @@ static int take_ad_hoc(struct frame_input *input, struct ansible *ansible,
         add_escaped_field(&arena, &data, "stderr", err);
     } else {
         ansible->mode = IN_BODY;
+        frame_open_block(input);
         result.host->shown = true;
     }
     const int error = ansible_take_result(input, &ansible->run, &result);

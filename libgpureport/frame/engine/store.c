@@ -46,12 +46,15 @@ bool engine_parse_heading(struct text line, struct row_heading *heading)
 
 enum frame_match engine_match_heading(const struct row_heading *heading)
 {
-    if (text_starts(heading->source, ENGINE_NODE_PREFIX) ||
-        text_is(heading->source, ENGINE_GROUP) ||
-        (text_is(heading->source, "cli") && text_starts(heading->rest, "Starting workflow: ")))
-        return FRAME_CERTAIN;
-    /* Any program's log may have a "system" or a "cli". */
-    return engine_is_internal(heading->source) ? FRAME_LIKELY : FRAME_NO;
+    /* Any program's log may have these two sources. */
+    const bool is_common = text_is(heading->source, "cli") || text_is(heading->source, "system");
+
+    if (!engine_is_source(heading->source))
+        return FRAME_NO;
+    return !is_common || text_has_nocase(heading->rest, "workflow") ||
+                   text_has(heading->rest, ENGINE_NODE_PREFIX)
+               ? FRAME_CERTAIN
+               : FRAME_LIKELY;
 }
 
 /* A log that `tail` cut starts inside one row; a torn file starts with a whole console log. */

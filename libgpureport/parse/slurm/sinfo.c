@@ -226,5 +226,5 @@ static bool read_padded_line(struct parse *parse, const struct line *line)
 
 const struct parser sinfo_padded_parser = {
     .openers = OPENERS(HOLDS("     ", "gpu01               idle                0/64/0/64"),
-                       HOLDS("gpu:nvidia", "research-gpu-ondemangpu:nvidia_a100-sxm4mixed")),
+                       HOLDS("gpu:n", "research-gpu-ondemangpu:nvidia_a100-sxm4mixed")),
     .line = read_padded_line};
