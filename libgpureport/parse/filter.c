@@ -123,8 +123,8 @@ void filter_init(struct filter *filter, struct arena *arena, const struct parser
         for (const struct field *field = parsers[i]->headings; field && field->name; field++)
             add_start(filter, arena, field->name, i);
     }
-    for (char c = 'A'; c <= 'Z'; c++)
-        memcpy(filter->by_first_bytes[(size_t)c], filter->by_first_bytes[(size_t)to_lower(c)],
+    for (size_t capital = 'A'; capital <= 'Z'; capital++)
+        memcpy(filter->by_first_bytes[capital], filter->by_first_bytes[capital | CASE_BIT],
                sizeof *filter->by_first_bytes);
 }
 

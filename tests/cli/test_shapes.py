@@ -187,8 +187,8 @@ def test_a_nodes_own_log_is_not_the_engines(shape, line):
 
 
 @pytest.mark.parametrize("shape", ["clush -b", "ansible"])
-@pytest.mark.parametrize("heading", ["Hostname: ip-10-0-0-{}", "Server: nfs01", "== ip-10-0-0-{} ==",
-                                     "### Host: ip-10-0-0-{}"])
+@pytest.mark.parametrize("heading", ["Hostname: ip-10-0-0-{}", "Server: nfs01",
+                                     "== ip-10-0-0-{} ==", "### Host: ip-10-0-0-{}"])
 def test_a_heading_that_a_nodes_script_printed_names_no_other_node(shape, heading):
     log = "".join(SHAPES[shape](f"gpu0{n}", ["Mon Mar  2 10:00:01", heading.format(n), ROW, ROW,
                                              heading.format(n), *health(n, ecc=n - 1)])

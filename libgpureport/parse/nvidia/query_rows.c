@@ -47,8 +47,9 @@ static bool is_only_usage(const struct columns *columns)
 void query_study_columns(struct query *query)
 {
     static const struct column keys[KEY_COUNT] = {
-        [KEY_NAME] = {ATTR_NAME},   [KEY_UUID] = {ATTR_UUID},       [KEY_BUS_ID] = {ATTR_BUS_ID},
-        [KEY_INDEX] = {ATTR_INDEX}, [KEY_TIME] = {.form = AS_TIME}, [KEY_HOST] = {.form = AS_HOST}};
+        [KEY_NAME] = {ATTR_NAME, AS_IS},     [KEY_UUID] = {ATTR_UUID, AS_IS},
+        [KEY_BUS_ID] = {ATTR_BUS_ID, AS_IS}, [KEY_INDEX] = {ATTR_INDEX, AS_IS},
+        [KEY_TIME] = {ATTR_NONE, AS_TIME},   [KEY_HOST] = {ATTR_NONE, AS_HOST}};
 
     for (size_t i = 0; i < KEY_COUNT; i++)
         query->keys[i] = (uint16_t)columns_find(&query->columns, keys[i]);
