@@ -1,6 +1,5 @@
 /* Finds the command, runs it and turns the outcome into an exit status. */
 #include <ctype.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +7,7 @@
 
 #include "arguments.h"
 #include "console.h"
+#include "heap.h"
 #include "password.h"
 
 const struct command *const commands[] = {
@@ -86,17 +86,6 @@ static enum exit_status run_help(const char *topic)
     return EXIT_DONE;
 }
 
-/* With one heap a report reuses what the parsers' thread has freed. A history's two would queue. */
-static void tune_heap(const struct invocation *invocation)
-{
-#ifdef M_ARENA_MAX
-    mallopt(M_ARENA_MAX, history_is_wanted(invocation) ? 2 : 1);
-    mallopt(M_TRIM_THRESHOLD, 64 << 20);
-#else
-    (void)invocation;
-#endif
-}
-
 static enum exit_status run(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], "help") == 0)
@@ -113,7 +102,7 @@ static enum exit_status run(int argc, char **argv)
     if (status == EXIT_DONE)
         status = password_check_flags(&invocation);
     if (status == EXIT_DONE)
-        tune_heap(&invocation);
+        heap_tune(history_is_wanted(&invocation));
     if (status == EXIT_DONE && cli_flag(&invocation, "help"))
         named ? help_print(stdout, named) : help_print_overview(stdout);
     else if (status == EXIT_DONE && cli_flag(&invocation, "version"))

@@ -6,6 +6,7 @@
 
 #include "arguments.h"
 #include "console.h"
+#include "heap.h"
 #include "output.h"
 
 enum { LARGEST_STATE_BYTES = 16 << 20 };
@@ -151,6 +152,7 @@ enum exit_status cli_read_all(const struct invocation *invocation, gpureport *re
 enum exit_status cli_finish(const struct invocation *invocation, gpureport *report)
 {
     cli_warn_of_unused_flags(invocation, report);
+    heap_trim();
     const int error = gpureport_build(report);
     if (error)
         return cli_fail_report(report, error);

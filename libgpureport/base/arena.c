@@ -14,9 +14,11 @@
 #define SHARES_CHUNKS true
 #endif
 
-enum { CHUNK_BYTES = 16 << 10, LARGEST_SHARED_BYTES = 1024, ALIGNMENT = 8 };
+enum { LARGEST_SHARED_BYTES = 1024, ALIGNMENT = 8 };
+/* Few chunks leave few holes between them. The later ones stay below what malloc would map. */
+enum { FIRST_CHUNK_BYTES = 16 << 10, CHUNK_BYTES = 120 << 10 };
 /* A fleet's model would cost a page fault for every node, so a large arena takes huge pages. */
-enum { HUGE_PAGE_BYTES = 2 << 20, CHUNKS_BEFORE_HUGE_PAGES = 256 };
+enum { HUGE_PAGE_BYTES = 2 << 20, CHUNKS_BEFORE_HUGE_PAGES = 32 };
 
 /* Heads every piece of heap memory that an arena owns. */
 struct arena_block {
@@ -85,12 +87,13 @@ static void *map_huge_chunk(struct arena *arena)
 static bool add_chunk(struct arena *arena)
 {
     const bool is_huge = arena->chunk_count >= CHUNKS_BEFORE_HUGE_PAGES;
-    char *chunk = is_huge ? map_huge_chunk(arena) : resize_block(arena, NULL, CHUNK_BYTES);
+    const size_t size = arena->chunk_count ? CHUNK_BYTES : FIRST_CHUNK_BYTES;
+    char *chunk = is_huge ? map_huge_chunk(arena) : resize_block(arena, NULL, size);
 
     if (!chunk)
         return false;
     arena->next = chunk;
-    arena->left = is_huge ? HUGE_PAGE_BYTES - sizeof(struct arena_block) : CHUNK_BYTES;
+    arena->left = is_huge ? HUGE_PAGE_BYTES - sizeof(struct arena_block) : size;
     if (!arena->chunk_count++) {
         arena->left -= sizeof *arena->spares;
         arena->spares = memset(arena->next + arena->left, 0, sizeof *arena->spares);

@@ -2,7 +2,7 @@
 
 #include "base/scan.h"
 
-enum { USUAL_BYTES = 128 << 10, MOST_LINES = 4096, MOST_BURSTS = 512 };
+enum { USUAL_BYTES = 64 << 10, MOST_LINES = 1024, MOST_BURSTS = 128 };
 
 static struct text keep(struct batch *batch, struct text text)
 {

@@ -96,9 +96,15 @@ static int take_rows(struct store *store, sqlite3_stmt *statement, const struct 
     while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
         for (int i = 0; i < count && i < SQL_MAX_COLUMNS; i++) {
             sqlite3_value *value = sqlite3_column_value(statement, i);
-            cells[i].data = (const char *)sqlite3_value_text(value);
+            const bool is_null = sqlite3_value_type(value) == SQLITE_NULL;
+            /*
+             * Asking for the size makes it UTF-8. Asking for text would also resize each long row
+             * for a NUL, which leaves the heap full of holes.
+             */
             cells[i].size = (size_t)sqlite3_value_bytes(value);
-            if (!cells[i].data && sqlite3_value_type(value) != SQLITE_NULL)
+            cells[i].data =
+                cells[i].size ? sqlite3_value_blob(value) : (const void *)sqlite3_value_text(value);
+            if (!cells[i].data && !is_null)
                 return SQLITE_NOMEM;
         }
         if ((query->row && query->row(query->user, cells)) || context_status(store->context))

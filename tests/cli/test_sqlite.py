@@ -39,6 +39,13 @@ def test_ids_that_sort_as_text_are_refused(tmp_path):
     assert "integers" in failure(db, "--logs-table", "imported")
 
 
+def test_a_database_in_utf16_reads_the_same(tmp_path):
+    with contextlib.closing(sqlite3.connect(f"file:{ENGINE}?immutable=1", uri=True)) as source, \
+            contextlib.closing(sqlite3.connect(tmp_path / "wide.db")) as wide:
+        wide.executescript("PRAGMA encoding = 'UTF-16le';" + "\n".join(source.iterdump()))
+    assert facts(tmp_path / "wide.db") == facts(ENGINE)
+
+
 def test_another_kind_of_file_is_not_overwritten(tmp_path):
     other = shutil.copy(LAB, tmp_path / "lab.csv")
     assert "not a database" in failure("ingest", "--db", other, LAB)
