@@ -7,7 +7,7 @@ import sqlite3
 import subprocess
 
 import pytest
-from support.log_table import LAB, facts, failure, ingest, node_log, line_count, sql
+from support.log_table import LAB, facts, facts_anywhere, failure, ingest, node_log, line_count, sql
 from support.program import FIXTURES, PROGRAM, run
 
 ENGINE = FIXTURES / "engine" / "lab.sqlite"
@@ -43,7 +43,7 @@ def test_a_database_in_utf16_reads_the_same(tmp_path):
     with contextlib.closing(sqlite3.connect(f"file:{ENGINE}?immutable=1", uri=True)) as source, \
             contextlib.closing(sqlite3.connect(tmp_path / "wide.db")) as wide:
         wide.executescript("PRAGMA encoding = 'UTF-16le';" + "\n".join(source.iterdump()))
-    assert facts(tmp_path / "wide.db") == facts(ENGINE)
+    assert facts_anywhere(tmp_path / "wide.db") == facts_anywhere(ENGINE)
 
 
 def test_another_kind_of_file_is_not_overwritten(tmp_path):
