@@ -60,7 +60,7 @@ bool text_is_nocase(struct text text, const char *string)
 
 bool text_has_nocase(struct text text, const char *needle)
 {
-    return !*needle || find(text, text_of(needle), 'a' - 'A') != TEXT_NOT_FOUND;
+    return *needle ? find(text, text_of(needle), 'a' - 'A') != TEXT_NOT_FOUND : text.size > 0;
 }
 
 bool text_split_key(struct text line, struct text *key, struct text *value)

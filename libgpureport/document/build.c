@@ -114,20 +114,6 @@ struct slot {
     uint32_t row;
 };
 
-/* A section fills every row in the same order, so what followed the last column will again. */
-static struct part *find_column(struct part *table, const char *key)
-{
-    struct part *last = table->last_put, *column = last ? last->next_put : NULL;
-
-    if (!column || strcmp(column->key, key) != 0) {
-        const ptrdiff_t index = part_column(table, key);
-        column = index < 0 ? NULL : table->columns.items[index];
-    }
-    if (last && column != last)
-        last->next_put = column;
-    return table->last_put = column;
-}
-
 static struct slot find_field(gpureport_block *block, const char *key)
 {
     struct part *group = (struct part *)block;
@@ -147,18 +133,15 @@ static inline struct slot find_slot(gpureport_block *block, const char *key)
     if (block->kind == BLOCK_GROUP)
         return find_field(block, key);
     const struct row *row = (struct row *)block;
-    struct part *table = row->table, *column = find_column(table, key);
-    if (!column) {
+    struct part *table = row->table;
+    const ptrdiff_t index = part_column(table, key);
+    if (index < 0) {
         context_fail(table->context, -EINVAL,
                      "a row has no column '%s'; declare it with gpureport_add_column()", key);
         return (struct slot){0};
     }
-    return (struct slot){table->cells.items[column_cell_index(column, row->number)],
-                         table->context,
-                         NULL,
-                         table,
-                         column,
-                         row->number};
+    return (struct slot){*row_cell(row, (size_t)index), table->context, .table = table,
+                         .column = table->columns.items[index], .row = row->number};
 }
 
 static inline void set_index(const struct slot *slot, uint32_t index)

@@ -74,10 +74,8 @@ struct part {
     VECTOR(struct cell) cells;
     VECTOR(uint32_t) cell_indexes;       /* a column's, by row, up to the last that is known */
     uint32_t recent_cells[RECENT_CELLS]; /* a column's, which its next may share */
-    struct part *last_put,
-        *next_put;                  /* a table's last column to be filled; the one after a column */
-    VECTOR(struct part *) children; /* a group's */
-    struct cell value;              /* a field's */
+    VECTOR(struct part *) children;      /* a group's */
+    struct cell value;                   /* a field's */
 };
 
 static inline uint32_t column_cell_index(const struct part *column, size_t row)

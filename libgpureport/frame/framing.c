@@ -359,7 +359,7 @@ NOT_INLINE static int pass_piece(struct framing *framing, const struct source_li
 }
 
 /* Holds a line that was yielded until enough follow to judge it by. */
-NOT_INLINE static int look_ahead(struct framing *framing, const struct source_line *line)
+NOT_INLINE static int hold_yielded(struct framing *framing, const struct source_line *line)
 {
     const int error = hold(framing, line);
     return error || framing->lines.count < FRAME_START_LINES
@@ -377,7 +377,7 @@ int framing_line(struct framing *framing, const struct source_line *line)
         return search(framing, line);
 
     const int error = framing->lines.count ? 0 : pass(framing, line);
-    return error || !framing->input.yielded ? error : look_ahead(framing, line);
+    return error || !framing->input.yielded ? error : hold_yielded(framing, line);
 }
 
 int framing_end(struct framing *framing)

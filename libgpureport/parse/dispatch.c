@@ -117,7 +117,7 @@ static void end_output(struct dispatch *dispatch)
 }
 
 /* Makes the entry's node the current one. False fails the context. */
-static bool select_stream(struct dispatch *dispatch, const struct entry *entry)
+static bool select_stream(struct dispatch *dispatch, const struct entry *entry, uint32_t log_time_s)
 {
     struct stream *stream = dispatch->stream;
     if (!(stream && text_same_name(stream->name, entry->node)) &&
@@ -129,7 +129,7 @@ static bool select_stream(struct dispatch *dispatch, const struct entry *entry)
     }
     stream->implied = entry->node_implied;
     stream->place = entry->place;
-    make_current(dispatch, stream, read_log_time(dispatch, entry->time));
+    make_current(dispatch, stream, log_time_s);
     if (!stream->listed_open) {
         stream->listed_open = true;
         VECTOR_PUSH(&dispatch->streams_arena, &dispatch->open_streams, stream);
@@ -305,9 +305,10 @@ NOT_INLINE static void read_piece(struct dispatch *dispatch, const struct entry 
 }
 
 /* A node that the log names has answered, whatever it printed. False fails the context. */
-static bool select_printer(struct dispatch *dispatch, const struct entry *entry)
+static bool select_printer(struct dispatch *dispatch, const struct entry *entry,
+                           uint32_t log_time_s)
 {
-    return select_stream(dispatch, entry) &&
+    return select_stream(dispatch, entry, log_time_s) &&
            (entry->node_implied || dispatch->stream->node || parse_node(&dispatch->parse));
 }
 
@@ -330,10 +331,10 @@ int dispatch_lines(struct dispatch *dispatch, const struct entry *entry,
                    const struct batched_line *lines, size_t count)
 {
     struct context *context = dispatch->parse.context;
-
-    if (!select_printer(dispatch, entry))
-        return context_status(context);
     const uint32_t log_time_s = read_log_time(dispatch, entry->time);
+
+    if (!select_printer(dispatch, entry, log_time_s))
+        return context_status(context);
     for (const struct batched_line *line = lines; line < lines + count; line++) {
         const struct text text = {line->data, line->size};
         move_to_line(dispatch, line->number, log_time_s);
@@ -371,7 +372,7 @@ int dispatch_entry(void *user, const struct entry *entry)
         return dispatch_lines(dispatch, entry, &line, 1);
     if (entry->kind != ENTRY_OUTPUT_END)
         read_statement(dispatch, entry);
-    else if (select_stream(dispatch, entry))
+    else if (select_stream(dispatch, entry, read_log_time(dispatch, entry->time)))
         end_output(dispatch);
     return context_status(dispatch->parse.context);
 }

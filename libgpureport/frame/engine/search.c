@@ -25,8 +25,8 @@ static enum frame_match recognise(const struct text *lines, size_t count)
     struct row_heading heading;
     enum frame_match best = FRAME_NO;
     for (size_t i = 0; i < count; i++)
-        if (parse_heading(lines[i], &heading) && engine_match_heading(&heading) > best)
-            best = engine_match_heading(&heading);
+        if (parse_heading(lines[i], &heading))
+            best = engine_match_heading(&heading, best);
     return best;
 }
 

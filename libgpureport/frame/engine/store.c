@@ -44,13 +44,13 @@ bool engine_parse_heading(struct text line, struct row_heading *heading)
     return true;
 }
 
-enum frame_match engine_match_heading(const struct row_heading *heading)
+enum frame_match engine_match_heading(const struct row_heading *heading, enum frame_match best)
 {
     /* Any program's log may have these two sources. */
     const bool is_common = text_is(heading->source, "cli") || text_is(heading->source, "system");
 
-    if (!engine_is_source(heading->source))
-        return FRAME_NO;
+    if (best == FRAME_CERTAIN || !engine_is_source(heading->source))
+        return best;
     return !is_common || text_has_nocase(heading->rest, "workflow") ||
                    text_has(heading->rest, ENGINE_NODE_PREFIX)
                ? FRAME_CERTAIN
@@ -65,8 +65,8 @@ static enum frame_match recognise(const struct text *lines, size_t count)
     for (size_t i = 0; i < count; i++) {
         struct row_heading heading;
         struct text source, text;
-        if (engine_parse_heading(lines[i], &heading) && engine_match_heading(&heading) > best)
-            best = engine_match_heading(&heading);
+        if (engine_parse_heading(lines[i], &heading))
+            best = engine_match_heading(&heading, best);
         if (!engine_split_prefix(lines[i], &source, &text))
             continue;
         if ((first_source.size && !text_equal(source, first_source)) ||

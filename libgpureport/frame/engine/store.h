@@ -14,7 +14,7 @@ bool engine_parse_heading(struct text line, struct row_heading *heading);
 bool engine_take_level(struct text *line, struct text *level);
 /* frame_yields() for a line that opens no row. */
 bool engine_yields(struct frame_input *input, const struct source_line *line, bool in_direct_row);
-/* How surely a line with this heading is the engine's. */
-enum frame_match engine_match_heading(const struct row_heading *heading);
+/* How surely lines are the engine's, if one has this heading and the others gave `best`. */
+enum frame_match engine_match_heading(const struct row_heading *heading, enum frame_match best);
 
 #endif
