@@ -14,3 +14,6 @@ int sections_add_builtin(gpureport *report)
         error = gpureport_add_section(report, sections[i], NULL);
     return error;
 }
+
+const struct gpureport_section *const sections_that_need_no_rules[] = {
+    &transitions_section, &fleet_section, &gpu_summary_section, &check_results_section, NULL};

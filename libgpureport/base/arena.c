@@ -14,11 +14,13 @@
 #define SHARES_CHUNKS true
 #endif
 
-enum { LARGEST_SHARED_BYTES = 1024, ALIGNMENT = 8 };
+enum { LARGEST_SHARED_BYTES = 1024, ALIGNMENT = 8, CACHE_LINE_BYTES = 64 };
 /* Few chunks leave few holes between them. The later ones stay below what malloc would map. */
 enum { FIRST_CHUNK_BYTES = 16 << 10, CHUNK_BYTES = 120 << 10 };
 /* A fleet's model would cost a page fault for every node, so a large arena takes huge pages. */
-enum { HUGE_PAGE_BYTES = 2 << 20, CHUNKS_BEFORE_HUGE_PAGES = 32 };
+enum { HUGE_PAGE_BYTES = 2 << 20, CHUNKS_BEFORE_HUGE_PAGES = 12 };
+/* It also keeps objects of one size together, so that a walk over nodes meets only nodes. */
+enum { SLAB_BYTES = 16 << 10 };
 
 /* Heads every piece of heap memory that an arena owns. */
 struct arena_block {
@@ -69,26 +71,41 @@ static void *resize_block(struct arena *arena, void *memory, size_t size)
 }
 
 /* Recent kernels start a mapping of this size at a huge page's boundary. */
-static void *map_huge_chunk(struct arena *arena)
+static struct arena_block *map_huge_chunk(void)
 {
-    struct arena_block *block =
+    void *chunk =
         mmap(NULL, HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-    if (block == MAP_FAILED) {
+    if (chunk == MAP_FAILED)
+        return NULL;
+    madvise(chunk, HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    return memset(chunk, 0, sizeof(struct arena_block));
+}
+
+void arena_prepare(struct arena *arena)
+{
+    if (arena->huge_chunks && !arena->prepared_chunk)
+        arena->prepared_chunk = map_huge_chunk();
+}
+
+static void *take_huge_chunk(struct arena *arena)
+{
+    struct arena_block *chunk = atomic_exchange(&arena->prepared_chunk, NULL);
+
+    if (!chunk && !(chunk = map_huge_chunk())) {
         arena_fail(arena);
         return NULL;
     }
-    madvise(block, HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-    block->next = arena->huge_chunks;
-    arena->huge_chunks = block;
-    return block + 1;
+    chunk->next = arena->huge_chunks;
+    arena->huge_chunks = chunk;
+    return chunk + 1;
 }
 
 static bool add_chunk(struct arena *arena)
 {
     const bool is_huge = arena->chunk_count >= CHUNKS_BEFORE_HUGE_PAGES;
     const size_t size = arena->chunk_count ? CHUNK_BYTES : FIRST_CHUNK_BYTES;
-    char *chunk = is_huge ? map_huge_chunk(arena) : resize_block(arena, NULL, size);
+    char *chunk = is_huge ? take_huge_chunk(arena) : resize_block(arena, NULL, size);
 
     if (!chunk)
         return false;
@@ -121,13 +138,21 @@ static void *take(struct arena *arena, size_t size)
     struct spare *spare = arena->spares ? arena->spares->by_size[words] : NULL;
     if (spare) {
         arena->spares->by_size[words] = spare->next;
+        for (size_t at = 0; spare->next && at < size; at += CACHE_LINE_BYTES)
+            __builtin_prefetch((char *)spare->next + at, 1);
         return spare;
     }
-    if (arena->left < words * ALIGNMENT && !add_chunk(arena))
+    size = words * ALIGNMENT;
+    if (arena->left < size && !add_chunk(arena))
         return NULL;
-    arena->left -= words * ALIGNMENT;
-    arena->next += words * ALIGNMENT;
-    return arena->next - words * ALIGNMENT;
+    char *const first = arena->next;
+    const size_t room = arena->left < SLAB_BYTES ? arena->left : SLAB_BYTES;
+    const size_t taken = arena->chunk_count > CHUNKS_BEFORE_HUGE_PAGES ? room - room % size : size;
+    arena->left -= taken;
+    arena->next += taken;
+    for (char *other = arena->next - size; other > first; other -= size)
+        arena_recycle(arena, other, size);
+    return first;
 }
 
 static char *take_bytes(struct arena *arena, size_t size)
@@ -203,8 +228,25 @@ char *arena_string(struct arena *arena, const char *string)
     return string ? arena_copy(arena, string, strlen(string)) : NULL;
 }
 
+void arena_adopt(struct arena *arena, struct arena *other)
+{
+    while (other->blocks)
+        link_block(arena, unlink_block(other, other->blocks + 1));
+    while (other->huge_chunks) {
+        struct arena_block *chunk = other->huge_chunks;
+        other->huge_chunks = chunk->next;
+        chunk->next = arena->huge_chunks;
+        arena->huge_chunks = chunk;
+    }
+    if (other->failed)
+        arena_fail(arena);
+    arena_free(other);
+}
+
 void arena_free(struct arena *arena)
 {
+    if (arena->prepared_chunk)
+        munmap(arena->prepared_chunk, HUGE_PAGE_BYTES);
     for (struct arena_block *block = arena->blocks, *next; block; block = next) {
         next = block->next;
         free(block);

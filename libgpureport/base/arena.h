@@ -5,13 +5,15 @@
 #ifndef BASE_ARENA_H
 #define BASE_ARENA_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 
 /* Zero is an empty arena. A scratch arena sets `parent`, which then learns of its failures. */
 struct arena {
     struct arena *parent;
-    struct arena_block *blocks, *huge_chunks;
+    struct arena_block *blocks;
+    struct arena_block *_Atomic huge_chunks, *_Atomic prepared_chunk;
     char *next;
     size_t left;
     struct arena_spares *spares;
@@ -34,6 +36,11 @@ void *arena_resize(struct arena *arena, void *memory, size_t size);
 void arena_release(struct arena *arena, void *memory);
 /* Records that memory ran out elsewhere, such as in another library. */
 void arena_fail(struct arena *arena);
+/* Has the kernel clear a large arena's next chunk. One other thread may call it, to spare its user.
+ */
+void arena_prepare(struct arena *arena);
+/* Takes over what the other has given out, and its failure, and leaves it empty. */
+void arena_adopt(struct arena *arena, struct arena *other);
 /* Leaves the arena empty and usable. */
 void arena_free(struct arena *arena);
 

@@ -35,6 +35,10 @@ ALWAYS_INLINE size_t find(struct text text, struct text needle, signed char igno
 
 size_t text_find_text(struct text text, struct text needle)
 {
+    /* Most texts that fill no lane lack the first byte. */
+    if (text.size < needle.size + sizeof(lane) && needle.size &&
+        text_find_byte(text, needle.data[0]) == TEXT_NOT_FOUND)
+        return TEXT_NOT_FOUND;
     return find(text, needle, 0);
 }
 
@@ -139,14 +143,18 @@ int text_compare_natural(struct text a, struct text b)
     return x.size || y.size ? ORDER(x.size, y.size) : compare_bytes(a, b);
 }
 
-bool string_equal(const char *a, const char *b)
-{
-    return a == b || (a && b && strcmp(a, b) == 0);
-}
-
 int string_compare_natural(const char *a, const char *b)
 {
     if (a == b || !a || !b)
         return (a != NULL) - (b != NULL);
+    /* Names mostly differ within a number that has as many digits in both. */
+    size_t at = 0;
+    while (a[at] && a[at] == b[at])
+        at++;
+    size_t end = at;
+    while (is_digit(a[end]) && is_digit(b[end]))
+        end++;
+    if (end > at && !is_digit(a[end]) && !is_digit(b[end]))
+        return ORDER(a[at], b[at]);
     return text_compare_natural(text_of(a), text_of(b));
 }

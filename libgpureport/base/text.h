@@ -202,7 +202,11 @@ bool text_next_word(struct text *rest, struct text *word);
 int text_compare_natural(struct text a, struct text b);
 
 /* For strings where NULL is unknown: two NULLs are equal, and NULL sorts first. */
-bool string_equal(const char *a, const char *b);
+static inline bool string_equal(const char *a, const char *b)
+{
+    return a == b || (a && b && *a == *b && strcmp(a, b) == 0);
+}
+
 int string_compare_natural(const char *a, const char *b);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <utf8proc.h>
 
+#include "base/scan.h"
+
 uint32_t unicode_next(struct text *text)
 {
     utf8proc_int32_t code_point;
@@ -34,6 +36,9 @@ bool unicode_is_printable(uint32_t code_point)
 static size_t printable_ascii_size(struct text text)
 {
     size_t size = 0;
+    while (size + sizeof(lane) <= text.size &&
+           !lane_mask(~lane_between(lane_at(text.data + size), ' ', '~')))
+        size += sizeof(lane);
     while (size < text.size && (unsigned char)(text.data[size] - ' ') <= '~' - ' ')
         size++;
     return size;

@@ -114,37 +114,47 @@ struct slot {
     uint32_t row;
 };
 
-static struct slot find_field(gpureport_block *block, const char *key)
+static struct part *find_field(gpureport_block *block, const char *key)
 {
-    struct part *group = (struct part *)block;
+    const struct part *group = (struct part *)block;
     const ptrdiff_t index = part_column(group, key);
-    struct part *field = index >= 0 ? group->columns.items[index]
-                                    : (struct part *)gpureport_add_column(block, key, NULL);
 
-    return field ? (struct slot){field->value, group->context, .field = &field->value}
-                 : (struct slot){0};
+    return index >= 0 ? group->columns.items[index]
+                      : (struct part *)gpureport_add_column(block, key, NULL);
 }
 
-static inline struct slot find_slot(gpureport_block *block, const char *key)
+/* Cells mostly come in the order of their columns. NULL fails the context. */
+static inline struct part *find_column(struct part *table, const char *key)
+{
+    for (size_t tried = 0, at = table->last_column; tried < table->columns.count; tried++) {
+        if (string_equal(table->columns.items[at]->key, key))
+            return table->columns.items[table->last_column = at];
+        at = at + 1 < table->columns.count ? at + 1 : 0;
+    }
+    context_fail(table->context, -EINVAL,
+                 "a row has no column '%s'; declare it with gpureport_add_column()", key);
+    return NULL;
+}
+
+ALWAYS_INLINE struct slot find_slot(gpureport_block *block, const char *key)
 {
     if (!block || !require(block, key && (block->kind == BLOCK_ROW || block->kind == BLOCK_GROUP),
                            "gpureport_put_*", "a row or a group, and a key"))
         return (struct slot){0};
-    if (block->kind == BLOCK_GROUP)
-        return find_field(block, key);
-    const struct row *row = (struct row *)block;
-    struct part *table = row->table;
-    const ptrdiff_t index = part_column(table, key);
-    if (index < 0) {
-        context_fail(table->context, -EINVAL,
-                     "a row has no column '%s'; declare it with gpureport_add_column()", key);
-        return (struct slot){0};
+    if (block->kind == BLOCK_GROUP) {
+        struct part *field = find_field(block, key);
+        return field ? (struct slot){field->value, field->context, .field = &field->value}
+                     : (struct slot){0};
     }
-    return (struct slot){*row_cell(row, (size_t)index), table->context, .table = table,
-                         .column = table->columns.items[index], .row = row->number};
+    const struct row *row = (struct row *)block;
+    struct part *table = row->table, *column = find_column(table, key);
+    return column
+               ? (struct slot){table->cells.items[column_cell_index(column, row->number)],
+                               table->context, .table = table, .column = column, .row = row->number}
+               : (struct slot){0};
 }
 
-static inline void set_index(const struct slot *slot, uint32_t index)
+ALWAYS_INLINE void set_index(const struct slot *slot, uint32_t index)
 {
     struct arena *arena = &slot->context->arena;
     struct part *column = slot->column;
@@ -170,7 +180,7 @@ static uint32_t use_recent(struct part *column, size_t place, uint32_t index)
 }
 
 /* The index of the slot's value among the table's cells. */
-static uint32_t share_cell(const struct slot *slot)
+ALWAYS_INLINE uint32_t share_cell(const struct slot *slot)
 {
     struct part *table = slot->table, *column = slot->column;
 
@@ -183,7 +193,7 @@ static uint32_t share_cell(const struct slot *slot)
     return use_recent(column, RECENT_CELLS - 1, (uint32_t)table->cells.count - 1);
 }
 
-static inline void put(const struct slot *slot)
+ALWAYS_INLINE void put(const struct slot *slot)
 {
     if (slot->field)
         *slot->field = slot->value;
@@ -199,7 +209,7 @@ static inline struct cell *set_kind(struct slot *slot, enum cell_kind kind)
 }
 
 /* The copy of the text that a recent cell of the column has, or a new one. */
-static const char *keep_text(const struct slot *slot, const char *text)
+ALWAYS_INLINE const char *keep_text(const struct slot *slot, const char *text)
 {
     for (size_t i = 0; text && slot->table && i < RECENT_CELLS; i++) {
         const struct cell *recent = &slot->table->cells.items[slot->column->recent_cells[i]];

@@ -4,6 +4,15 @@
 #include "base/hostlist.h"
 #include "base/number.h"
 
+void part_move(struct part *part, struct context *context)
+{
+    part->context = context;
+    for (size_t i = 0; i < part->columns.count; i++)
+        part_move(part->columns.items[i], context);
+    for (size_t i = 0; i < part->children.count; i++)
+        part_move(part->children.items[i], context);
+}
+
 const char *part_hint(const struct part *part, const char *name)
 {
     for (size_t i = part->hints.count; i--;)

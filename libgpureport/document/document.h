@@ -69,6 +69,7 @@ struct part {
     VECTOR(struct hint) hints;
     VECTOR(struct part *) columns; /* a table's columns, or a group's fields */
     VECTOR(struct row *) rows;     /* a table's */
+    size_t last_column;            /* a table's that was last given a cell */
     /* A table's. Rows repeat so often that sharing saves most of the memory. The first is unknown.
      */
     VECTOR(struct cell) cells;
@@ -160,6 +161,9 @@ struct document {
 
 /* A group with no parent. NULL when memory runs out. */
 struct part *document_new_group(struct context *context, const char *key, const char *title);
+
+/* Gives it and all within it to another context, which is to adopt its memory. */
+void part_move(struct part *part, struct context *context);
 
 /* A hint's value, or NULL. */
 const char *part_hint(const struct part *part, const char *name);

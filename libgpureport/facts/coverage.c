@@ -80,19 +80,16 @@ uint32_t facts_earliest_time(const struct facts *facts)
 static void note_observations(const struct facts *facts, struct node *node,
                               const struct observations *observed, bool of_a_gpu)
 {
-    struct origin line = {0};
-    area_set noted = 0; /* from that line */
+    const unsigned ignored = of_a_gpu ? 0 : 1U << AREA_GPUS; /* a kernel shows no GPU */
+    const struct observation *const items = observed->items;
+    unsigned areas = 0; /* of the present line */
 
-    for (uint32_t i = 0; i < observed->count; i++) {
-        const struct observation *observation = &observed->items[i];
-        const enum area area = facts_attribute(facts, observation->attribute)->area;
-        if (!origin_is_same_line(observation->origin, line) ||
-            observation->origin.time_s != line.time_s)
-            noted = 0;
-        if (!(noted & 1U << area) && (area != AREA_GPUS || of_a_gpu)) /* a kernel shows no GPU */
-            node_note_checked(node, area, observation->origin);
-        line = observation->origin;
-        noted |= (area_set)(1U << area);
+    for (uint32_t i = 0, count = observed->count; i < count; i++) {
+        areas |= 1U << facts_attribute(facts, items[i].attribute)->area;
+        if (i + 1 < count && !memcmp(&items[i].origin, &items[i + 1].origin, sizeof items->origin))
+            continue;
+        for (areas &= ~ignored; areas; areas &= areas - 1)
+            node_note_checked(node, (enum area)__builtin_ctz(areas), items[i].origin);
     }
 }
 

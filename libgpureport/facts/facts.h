@@ -86,6 +86,7 @@ struct facts {
     struct time_range
         range; /* of "since" and "until": events outside it are dropped as they come */
     bool has_timed_events, has_untimed_events;
+    bool gpus_are_deferred; /* see facts_merge() */
 
     struct slurm *slurm;         /* NULL until Slurm output is read */
     struct telemetry *telemetry; /* may be NULL before facts_merge() */
@@ -122,9 +123,13 @@ bool facts_ran_check(const struct facts *facts, const struct node *node, const c
 /* Each distinct reason is kept once. */
 void facts_add_gap(struct facts *facts, struct text reason);
 
-/* After the last input: merges what all sources say of each node. Only the rules change it later.
+/*
+ * After the last input: merges what all sources say of each node. Only the rules change it later.
+ * With `gpus_are_deferred`, and Slurm as the only source, its GPUs do not yet become devices.
  */
 void facts_merge(struct facts *facts);
+/* Makes those devices, if they were deferred. */
+void facts_merge_deferred(struct facts *facts);
 
 /* Its parts. */
 void slurm_merge(struct facts *facts);

@@ -73,6 +73,16 @@ const struct fault *fault_of(const struct observation *observation)
     return is_fault ? fault : NULL;
 }
 
+uint64_t fault_bits(void)
+{
+    uint64_t bits = observation_bit(ATTR_RECOVERY_ACTION);
+
+#pragma GCC unroll 128 /* which leaves a constant */
+    for (enum attribute_id id = ATTR_NONE; id < ATTR_COUNT; id++)
+        bits |= faults[id].rule ? observation_bit(id) : 0;
+    return bits;
+}
+
 const struct fault *gpu_failure(const struct device *gpu)
 {
     const struct fault *gravest = NULL;

@@ -18,6 +18,8 @@ struct fault {
 
 /* NULL if the value is no fault. */
 const struct fault *fault_of(const struct observation *observation);
+/* The observation_bit() of each attribute that can be one. */
+uint64_t fault_bits(void);
 /* The gravest fault that makes the GPU unusable, or NULL. */
 const struct fault *gpu_failure(const struct device *gpu);
 /* How many of its NVLinks are down while others are up. */

@@ -6,6 +6,7 @@
 #include "base/hostlist.h"
 #include "facts/absorb.h"
 #include "facts/coverage.h"
+#include "facts/fetch.h"
 #include "facts/probe.h"
 #include "facts/slurm.h"
 
@@ -264,7 +265,7 @@ static void merge_by_uuid(struct merger *merger)
     VECTOR(node_vector *) shared = {0};
 
     for (size_t i = 0; i < facts->nodes.count; i++) {
-        struct node *node = facts->nodes.items[i];
+        struct node *node = FETCH_NODE(&facts->nodes, i, FETCH_GPUS);
         const device_vector *gpus = node->moved_to ? NULL : identified_gpus(node);
         for (size_t end = 0; gpus && end < 2; end++) {
             const char *uuid = gpus->items[end ? gpus->count - 1 : 0]->uuid;
@@ -367,7 +368,7 @@ void identity_merge(struct facts *facts)
     struct merger merger = {.facts = facts, .scratch.parent = &facts->context->arena};
 
     for (size_t i = 0; i < facts->nodes.count; i++) {
-        struct node *node = facts->nodes.items[i];
+        struct node *node = FETCH_NODE(&facts->nodes, i, FETCH_GPUS);
         if (node->probing)
             probing_next_probe(facts, node);
         if (node->true_name && !node->moved_to)

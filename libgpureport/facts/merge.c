@@ -4,6 +4,7 @@
 #include "facts/coverage.h"
 #include "facts/facts.h"
 #include "facts/faults.h"
+#include "facts/fetch.h"
 #include "facts/identity.h"
 #include "facts/probe.h"
 #include "facts/retries.h"
@@ -50,21 +51,29 @@ static void conclude_node(struct facts *facts, struct node *node)
         coverage_merge_node(facts, node);
 }
 
+static void conclude_bystanders(struct facts *facts)
+{
+    for (size_t i = 0; facts->telemetry && i < facts->telemetry->nodes.count; i++)
+        if (!facts->telemetry->nodes.items[i]->in_fleet)
+            conclude_node(facts, facts->telemetry->nodes.items[i]);
+}
+
 void facts_merge(struct facts *facts)
 {
+    facts->gpus_are_deferred &= facts->slurm && !facts->nodes.count && !facts->telemetry;
     drop_repeated_failures(facts);
     VECTOR_SORT(&facts->nodes, compare_nodes);
     identity_merge(facts);
     test_results_merge(facts);
     VECTOR_SORT(&facts->nodes, compare_nodes);
     for (size_t i = 0; i < facts->nodes.count; i++) {
-        probing_conclude(facts, facts->nodes.items[i]);
+        probing_conclude(facts, FETCH_NODE(&facts->nodes, i, FETCH_GPUS));
         node_judge_count(facts, facts->nodes.items[i]);
     }
     arena_free(&facts->probing_arena);
     if (!context_status(facts->context))
         slurm_merge(facts);
-    if (!context_status(facts->context))
+    if (!context_status(facts->context) && telemetry_of(facts) && !facts->gpus_are_deferred)
         telemetry_merge(facts);
 
     VECTOR_SORT(&facts->nodes, compare_nodes);
@@ -79,8 +88,15 @@ void facts_merge(struct facts *facts)
     retries_drop_outdated(facts);
     coverage_merge_checks(facts);
     for (size_t i = 0; i < facts->nodes.count; i++)
-        conclude_node(facts, facts->nodes.items[i]);
-    for (size_t i = 0; facts->telemetry && i < facts->telemetry->nodes.count; i++)
-        if (!facts->telemetry->nodes.items[i]->in_fleet)
-            conclude_node(facts, facts->telemetry->nodes.items[i]);
+        conclude_node(facts, FETCH_NODE(&facts->nodes, i, FETCH_GPUS));
+    conclude_bystanders(facts);
+}
+
+void facts_merge_deferred(struct facts *facts)
+{
+    if (!facts->gpus_are_deferred)
+        return;
+    facts->gpus_are_deferred = false;
+    telemetry_merge(facts);
+    conclude_bystanders(facts);
 }

@@ -21,7 +21,8 @@ static struct node *new_node(struct facts *facts, struct text name, const char *
     struct map_entry *entry = node ? map_add(&context->arena, &facts->nodes_by_name, name) : NULL;
     if (!entry)
         return NULL;
-    *node = (struct node){.name = entry->key.data, .cluster = cluster};
+    node->name = entry->key.data;
+    node->cluster = cluster;
     struct node *first = entry->value;
     if (first) {
         node->namesake = first->namesake;
@@ -64,8 +65,11 @@ struct device *node_new_device(struct facts *facts, struct node *node, enum vend
 {
     struct device *device = ARENA_NEW(&facts->context->arena, struct device);
 
-    if (device)
-        *device = (struct device){.node = node, .use = &gpu_unused, .vendor = vendor};
+    if (device) {
+        device->node = node;
+        device->use = &gpu_unused;
+        device->vendor = vendor;
+    }
     return device;
 }
 

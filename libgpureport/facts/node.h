@@ -34,39 +34,13 @@ struct unread {
 
 #define REMEDY_FOR_CUTS "Run again with the output sent to a file, not copied from a terminal."
 
+/* What most walks over the fleet read comes first; see facts/fetch.h. */
 struct node {
     const char *name, *cluster, *pool;
-    struct node *namesake; /* in another cluster */
-    size_t rank;           /* its index in the facts' nodes, once they are merged */
-
-    /* See facts/identity.h. */
-    const char *hostname;  /* as the collector gave it */
-    const char *true_name; /* if it was named after a file */
-    struct node *moved_to;
-    uint32_t homonyms;
-    bool is_labelled; /* the log names it, and not only a file's name */
-    bool is_unseen;   /* its name led to another node's machine */
-
-    struct observations observed;
-    device_vector gpus;     /* those that its own tools list, in their order */
-    device_vector all_gpus; /* with those that only exporters and schedulers know, by index */
-    device_vector ports;
-    device_vector named_gpus; /* see node_named_gpu() */
-    struct summary summary;
-    measurement_vector measurements;
-    VECTOR(struct event *) events;
-    VECTOR(struct unread) unread;                      /* at most one for an area */
-    struct origin checked_at[AREA_COUNT], last_marker; /* the latest of each */
+    struct node *namesake;   /* in another cluster */
+    size_t rank;             /* its index in the facts' nodes, once they are merged */
     struct probing *probing; /* what its tools have said, until the facts are merged */
 
-    VECTOR(struct problem) outages; /* until the facts are merged; see facts/retries.h */
-    struct origin collection,
-        whole_collection; /* the collector's last start, and its newest that ended */
-
-    struct problem problem;        /* the worst one */
-    struct remark bad_exit;        /* the fan-out tool's word that its command ended badly */
-    struct remark silence;         /* one of its files is empty */
-    struct remark failure;         /* the workflow's word that it failed here */
     uint32_t collected_s;          /* since 1970, from the collector */
     uint32_t unhealthy_gpus;       /* at least so many, though no source may say which */
     uint16_t on_bus[VENDOR_COUNT]; /* the GPUs that lspci shows, if `bus_scanned` */
@@ -87,6 +61,33 @@ struct node {
     bool owner_labels;     /* its exporter has the labels for owners */
     bool in_kubernetes;
     bool is_down; /* by Slurm */
+
+    struct problem problem; /* the worst one */
+    struct observations observed;
+    device_vector gpus;     /* those that its own tools list, in their order */
+    device_vector all_gpus; /* with those that only exporters and schedulers know, by index */
+    device_vector ports;
+    device_vector named_gpus; /* see node_named_gpu() */
+    struct summary summary;
+    measurement_vector measurements;
+    VECTOR(struct event *) events;
+    VECTOR(struct unread) unread;                      /* at most one for an area */
+    struct origin checked_at[AREA_COUNT], last_marker; /* the latest of each */
+
+    /* See facts/identity.h. */
+    const char *hostname;  /* as the collector gave it */
+    const char *true_name; /* if it was named after a file */
+    struct node *moved_to;
+    uint32_t homonyms;
+    bool is_labelled; /* the log names it, and not only a file's name */
+    bool is_unseen;   /* its name led to another node's machine */
+
+    VECTOR(struct problem) outages; /* until the facts are merged; see facts/retries.h */
+    struct origin collection,
+        whole_collection;   /* the collector's last start, and its newest that ended */
+    struct remark bad_exit; /* the fan-out tool's word that its command ended badly */
+    struct remark silence;  /* one of its files is empty */
+    struct remark failure;  /* the workflow's word that it failed here */
 };
 
 /* Every function that returns a pointer gives NULL after failing the context. */

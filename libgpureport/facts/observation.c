@@ -28,18 +28,21 @@ NOT_INLINE static bool make_room(struct arena *arena, struct observations *obser
     return true;
 }
 
-void observe(struct arena *arena, struct observations *observed, struct observation observation)
+inline void observe_bits(struct arena *arena, struct observations *observed,
+                         enum attribute_id attribute, uint64_t value_bits, struct origin origin)
 {
-    const struct observation *known = observed_at(observed, observation.attribute);
+    const struct observation *known = observed_at(observed, attribute);
     const uint32_t at = known ? (uint32_t)(known - observed->items) : observed->count;
     const uint32_t count = observed->count + !known;
 
-    if ((known && origin_is_later(known->origin, observation.origin)) ||
+    if ((known && origin_is_later(known->origin, origin)) ||
         (count > observed->capacity && !make_room(arena, observed, count)))
         return;
-    observed->items[at] = observation;
+    observed->items[at].value_bits = value_bits;
+    observed->items[at].origin = origin;
+    observed->items[at].attribute = attribute;
     observed->count = count;
-    observed->maybe_known |= observation_bit(observation.attribute);
+    observed->maybe_known |= observation_bit(attribute);
 }
 
 void observations_forget(struct observations *observed, enum attribute_id attribute)

@@ -41,8 +41,17 @@ static inline bool origin_is_same_line(struct origin a, struct origin b)
     return a.line && a.line == b.line && a.source == b.source;
 }
 
-/* Keeps it, unless a later one of its attribute is known. */
-void observe(struct arena *arena, struct observations *observed, struct observation observation);
+/* Keeps a value, unless a later one of its attribute is known. */
+void observe_bits(struct arena *arena, struct observations *observed, enum attribute_id attribute,
+                  uint64_t value_bits, struct origin origin);
+
+static inline void observe(struct arena *arena, struct observations *observed,
+                           struct observation observation)
+{
+    observe_bits(arena, observed, observation.attribute, observation.value_bits,
+                 observation.origin);
+}
+
 void observations_forget(struct observations *observed, enum attribute_id attribute);
 /* Gives back their room, which must not be used again. */
 void observations_release(struct arena *arena, const struct observations *observed);

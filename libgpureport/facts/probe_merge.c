@@ -88,6 +88,12 @@ static bool is_a_run_later(struct origin later, struct origin earlier)
     return earlier.time_s && later.time_s > (uint64_t)earlier.time_s + SECONDS_PER_RUN;
 }
 
+static bool are_other_models(const struct device *a, const struct device *b)
+{
+    const char *name = device_text(a, ATTR_NAME), *other = device_text(b, ATTR_NAME);
+    return name && other && name != other && !text_equal(gpu_model(a), gpu_model(b));
+}
+
 /* A probe that lacks a value does not erase it, where it is plain which GPU it was about. */
 static void carry_over(struct facts *facts, const struct probe *older, struct probe *newer,
                        uint32_t listing)
@@ -100,8 +106,7 @@ static void carry_over(struct facts *facts, const struct probe *older, struct pr
         identity.listing = older->listed.count == newer->listed.count ? listing : 0;
         struct device *gpu = device_match(&newer->listed, &identity);
         if (!gpu || (gpu->uuid ? old->uuid && gpu->uuid != old->uuid : !identity.listing) ||
-            (identity.name && device_text(gpu, ATTR_NAME) &&
-             !text_equal(gpu_model(gpu), gpu_model(old))))
+            are_other_models(old, gpu))
             continue;
         if (gpu->index.known)
             identity.index = gpu->index;

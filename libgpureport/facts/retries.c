@@ -174,13 +174,15 @@ static void drop_earlier_runs(const struct facts *facts, struct node *node)
             node->checked_areas &= (uint16_t) ~(1U << area);
 }
 
-/* When the node last ran a check of this name. */
-static struct origin *last_run_of(struct arena *scratch, struct map *runs,
-                                  const struct check *check)
+/* When the node last ran a check of this name. NULL if this one has no time. */
+static struct origin *last_run_of(const struct facts *facts, struct arena *scratch,
+                                  struct map *runs, const struct check *check)
 {
     const void *const key[] = {check->node, check->name};
-    return map_ensure(scratch, runs, (struct text){(const char *)key, sizeof key},
-                      sizeof(struct origin));
+    return dated(facts, check->origin).time_s
+               ? map_ensure(scratch, runs, (struct text){(const char *)key, sizeof key},
+                            sizeof(struct origin))
+               : NULL;
 }
 
 /* Checks with no name of their own share the node's, and one script can print a name many times. */
@@ -204,12 +206,12 @@ void retries_drop_outdated(struct facts *facts)
         drop_earlier_runs(facts, facts->nodes.items[i]);
     for (size_t i = 0; i < facts->checks.count; i++) {
         const struct origin origin = dated(facts, facts->checks.items[i].origin);
-        struct origin *last = last_run_of(&scratch, &runs, &facts->checks.items[i]);
+        struct origin *last = last_run_of(facts, &scratch, &runs, &facts->checks.items[i]);
         if (last && origin.time_s > last->time_s)
             *last = origin;
     }
     VECTOR_KEEP(&facts->checks, at,
                 !is_outdated(facts, &facts->checks.items[at],
-                             last_run_of(&scratch, &runs, &facts->checks.items[at])));
+                             last_run_of(facts, &scratch, &runs, &facts->checks.items[at])));
     arena_free(&scratch);
 }

@@ -1,6 +1,7 @@
 #include "facts/settings.h"
 
 #include "base/order.h"
+#include "facts/fetch.h"
 
 struct poll {
     struct setting setting;
@@ -183,7 +184,7 @@ setting_vector settings_that_vary(struct arena *arena, const struct facts *facts
             survey.bits |= observation_bit(id);
     }
     for (size_t i = 0; i < facts->nodes.count && !arena->failed; i++)
-        survey_node(&survey, facts->nodes.items[i]);
+        survey_node(&survey, FETCH_NODE(&facts->nodes, i, FETCH_FIRST_GPU));
     for (size_t i = 0; i < survey.polls.entries.count && !arena->failed; i++) {
         struct poll *poll = survey.polls.entries.items[i].value;
         VECTOR_SORT(&poll->setting.values, compare_values);

@@ -44,7 +44,8 @@ static void count_kind(struct arena *arena, struct summary *summary, const struc
 
 static bool has_fault(const struct device *gpu, uint64_t attributes_asked)
 {
-    for (uint32_t i = 0; i < gpu->observed.count; i++)
+    attributes_asked &= gpu->observed.maybe_known & fault_bits();
+    for (uint32_t i = 0; attributes_asked && i < gpu->observed.count; i++)
         if (attributes_asked & observation_bit(gpu->observed.items[i].attribute) &&
             fault_of(&gpu->observed.items[i]))
             return true;
@@ -62,7 +63,7 @@ void node_summarise(struct facts *facts, struct node *node)
         const uint64_t own = i ? differences(node->all_gpus.items[0], gpu) : 0;
         summary->shown |= gpu->observed.maybe_known;
         summary->uneven |= own;
-        summary->has_faults |= (!i || own) && has_fault(gpu, i ? own : UINT64_MAX);
+        summary->has_faults |= has_fault(gpu, i ? own : UINT64_MAX);
     }
     for (size_t i = 0; i < node->gpus.count; i++)
         if (node->gpus.items[i]->node != node) /* but its namesake's, in another cluster */

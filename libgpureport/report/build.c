@@ -4,7 +4,9 @@
 #include "render/render.h"
 #include "report/report.h"
 #include "report/runs/runs.h"
+#include "report/section_thread.h"
 #include "rules/rules.h"
+#include "sections/builtin.h"
 
 int gpureport_compare(gpureport *report, const gpureport *older)
 {
@@ -18,14 +20,24 @@ int gpureport_compare(gpureport *report, const gpureport *older)
     return report_leave(report);
 }
 
-int report_conclude(gpureport *report)
+/* Then only a fact table or a page's node views can still ask for devices. */
+static bool shows_only_slurm(const gpureport *report)
+{
+    for (size_t i = 0; i < report->listed.count; i++) {
+        const struct gpureport_section *section = &report->listed.items[i].section->definition;
+        if (section->emit != cluster_section.emit && section->emit != topology_section.emit)
+            return false;
+    }
+    return !report->parent && !report->facts.nodelist.names.entries.count;
+}
+
+static int merge_and_inspect(gpureport *report)
 {
     struct context *context = &report->context;
-    if (report->step == STEP_EMITTING)
-        return context_status(context);
     dispatch_free(report->dispatch); /* its memory is of more use to the rules and sections */
     report->dispatch = NULL;
     report->facts.run.inputs = report->inputs;
+    report->facts.gpus_are_deferred = shows_only_slurm(report);
     facts_merge(&report->facts);
     /* The collector's readings become samples only where there is a history for them to join. */
     if (!context_status(context) &&
@@ -38,6 +50,12 @@ int report_conclude(gpureport *report)
             report_section_result(report, section,
                                   section->definition.inspect(report, section->state));
     }
+    return context_status(context);
+}
+
+static int judge(gpureport *report)
+{
+    struct context *context = &report->context;
     if (!context_status(context))
         rules_conclude(report->rules, report->older ? &report->older->facts : NULL);
     if (!context_status(context))
@@ -46,61 +64,26 @@ int report_conclude(gpureport *report)
     return context_status(context);
 }
 
-static void emit(gpureport *report, struct listed_section *listed)
+int report_conclude(gpureport *report)
 {
-    const struct section *section = listed->section;
-    if (listed->group || context_status(&report->context))
-        return;
-    listed->group = document_new_group(&report->context, listed->key, section->definition.title);
-    if (!listed->group)
-        return;
-    const int result =
-        section->definition.emit(report, section->state, listed->argument, &listed->group->block);
-    listed->has_data = result != GPUREPORT_NO_DATA;
-    part_check_hints(listed->group, section->definition.name);
-    report_section_result(report, section, result);
+    if (report->step == STEP_EMITTING)
+        return context_status(&report->context);
+    merge_and_inspect(report);
+    return judge(report);
 }
 
-/* Whoever filters a section wants to see it. The cluster is chosen for other sections too. */
-static bool is_filtered(const gpureport *report, const struct gpureport_section *section)
+static int conclude_and_emit(gpureport *report)
 {
-    for (size_t i = 0; i < report->context.options.entries.count; i++) {
-        struct text key = report->context.options.entries.items[i].key;
-        if (text_skip(&key, section->name) && text_skip(&key, ".") && !text_is(key, "cluster"))
-            return true;
-    }
-    return false;
-}
+    const bool is_concluded = report->step == STEP_EMITTING;
+    struct section_thread sections;
 
-static bool is_optional(const gpureport *report, const struct listed_section *listed)
-{
-    const struct gpureport_section *section = &listed->section->definition;
-    return report->listed_by_default && section->flags & GPUREPORT_SECTION_LONG &&
-           !is_filtered(report, section);
-}
-
-/* Long sections cost time and memory, so they are emitted only once a format shows them. */
-static int choose_sections(gpureport *report, bool with_long)
-{
-    bool has_data = false;
-    for (size_t i = 0; i < report->listed.count; i++) {
-        struct listed_section *listed = &report->listed.items[i];
-        if (is_optional(report, listed))
-            continue;
-        emit(report, listed);
-        has_data |= listed->has_data;
-    }
-    report->document.sections.count = 0;
-    for (size_t i = 0; i < report->listed.count; i++) {
-        struct listed_section *listed = &report->listed.items[i];
-        if (is_optional(report, listed) && has_data && !with_long)
-            continue;
-        emit(report, listed);
-        const struct document_section shown = {listed->group, listed->has_data, listed->named};
-        if (listed->has_data || listed->named)
-            VECTOR_PUSH(&report->context.arena, &report->document.sections, shown);
-    }
-    return context_status(&report->context);
+    if (!is_concluded && merge_and_inspect(report))
+        return judge(report);
+    section_thread_start(&sections, report);
+    if ((is_concluded || !judge(report)) && !runs_visit_own(report))
+        report_emit_usual_sections(report);
+    section_thread_end(&sections);
+    return report_choose_sections(report, false);
 }
 
 static int refuse_empty(gpureport *report)
@@ -125,7 +108,7 @@ static int build(gpureport *report)
         return context->error;
     if (!report->facts.recognised)
         return refuse_empty(report);
-    if (report_conclude(report) || runs_visit_own(report) || choose_sections(report, false))
+    if (conclude_and_emit(report))
         return context->error;
     report_warn_of_unused_options(report);
     report_describe_run(report);
@@ -167,7 +150,7 @@ static int render(gpureport *report, const char *format, gpureport_write_fn writ
             "gpureport_render() needs a write function, and cannot be called from a callback");
     /* A section that fails here is half filled for good. */
     report->call_feeds = true;
-    if (choose_sections(report, renderer->shows_long_sections))
+    if (report_choose_sections(report, renderer->shows_long_sections))
         return context->error;
     report->call_feeds = false;
     if (renderer->shows_long_sections)

@@ -159,6 +159,7 @@ void report_offer_node_views(gpureport *report)
         return;
     report->document.visit_nodes = visit_nodes;
     report->document.report = report;
+    facts_merge_deferred(&report->facts);
     runs_recall(report);
     list_actions(&report->document, &report->facts);
     count_areas(&report->document, &report->facts);

@@ -2,6 +2,8 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
+#include <stdatomic.h>
+
 #include "base/entry.h"
 #include "document/document.h"
 #include "facts/facts.h"
@@ -33,6 +35,7 @@ struct listed_section {
     bool named;         /* by "sections": shown even with no data */
     struct part *group; /* NULL until emitted */
     bool has_data;
+    atomic_bool is_taken; /* by the thread that emits it */
 };
 
 struct gpureport {
@@ -125,6 +128,12 @@ int report_read_input(gpureport *report, const char *source);
 int report_read_stream(gpureport *report, const char *name, gpureport_read_fn read, void *user);
 /* Merges the facts, and has the sections inspect and the rules judge them. */
 int report_conclude(gpureport *report);
+/* Does nothing if either thread has done it. `handle` is the report, or its section thread's. */
+void report_emit_section(gpureport *handle, struct listed_section *listed);
+/* All but the long ones that nobody asked for. */
+void report_emit_usual_sections(gpureport *report);
+/* Then lists them in the document. Long ones are emitted only once a format shows them. */
+int report_choose_sections(gpureport *report, bool with_long);
 /* Frees the pushed rows that were not ended. */
 void report_drop_pushed(gpureport *report);
 /* Ends the rows that were pushed. */

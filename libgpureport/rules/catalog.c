@@ -108,7 +108,7 @@ const struct rule *rule_at(size_t index)
 size_t rule_rank(const char *name)
 {
     size_t rank = 0;
-    while (rank < COUNT_OF(catalog) && strcmp(catalog[rank].description.name, name) != 0)
+    while (rank < COUNT_OF(catalog) && !string_equal(catalog[rank].description.name, name))
         rank++;
     return rank;
 }

@@ -1,5 +1,6 @@
 /* A node is unknown where something of it is unread, required, usual among its peers, or old. */
 #include "base/timestamp.h"
+#include "facts/fetch.h"
 #include "rules/rule.h"
 
 #define AREA_BIT(area) ((area_set)(1U << (area)))
@@ -85,7 +86,7 @@ static bool form_groups(struct inspection *inspection, struct survey *survey)
         has_good_check[facts->checks.items[i].node->rank] |=
             facts->checks.items[i].status == CHECK_OK;
     for (size_t i = 0; i < facts->nodes.count; i++) {
-        const struct node *node = facts->nodes.items[i];
+        const struct node *node = FETCH_NODE(&facts->nodes, i, FETCH_FIRST_GPU);
         const struct device *gpu = first_gpu(node);
         struct group *namesakes = namesakes_of(inspection, survey, node);
         survey->any_probed |= node->probed;

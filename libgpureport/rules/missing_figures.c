@@ -1,4 +1,5 @@
 /* A node that lacks its peers' figure cannot be an outlier, and must not pass for that. */
+#include "facts/fetch.h"
 #include "facts/settings.h"
 #include "rules/rule.h"
 
@@ -138,7 +139,7 @@ void doubt_missing_figures(struct inspection *inspection, struct arena *scratch)
             is_explained[result->node->rank] = true;
     }
     for (size_t i = 0; i < facts->nodes.count; i++) {
-        const struct node *node = facts->nodes.items[i];
+        const struct node *node = FETCH_NODE(&facts->nodes, i, FETCH_FIRST_GPU);
         if (node->answered && node->problem.severity != GPUREPORT_FAIL)
             join_peers(scratch, &kinds, facts, node);
     }

@@ -1,6 +1,7 @@
 /* Figures that lie far from those of like nodes. */
 #include "base/order.h"
 #include "base/statistics.h"
+#include "facts/fetch.h"
 #include "facts/settings.h"
 #include "rules/rule.h"
 
@@ -278,7 +279,7 @@ void rule_outlier(struct inspection *inspection)
     figure_vector *outliers = &comparison.outliers;
 
     for (size_t i = 0; i < facts->nodes.count; i++)
-        add_node(&comparison, facts->nodes.items[i]);
+        add_node(&comparison, FETCH_NODE(&facts->nodes, i, FETCH_FIRST_GPU));
     for (size_t i = 0; i < facts->joint_measurements.count; i++)
         add_figure(&comparison, (struct likeness){0},
                    (struct figure){.measurement = *facts->joint_measurements.items[i]});

@@ -2,6 +2,7 @@
 #include "rules/peers.h"
 
 #include "facts/counts.h"
+#include "facts/fetch.h"
 #include "rules/policy/version.h"
 
 struct tally {
@@ -147,7 +148,7 @@ const node_models *peers_survey(struct arena *arena, const struct facts *facts,
     struct survey survey = {.arena = arena, .key = {.arena = arena}};
     node_models *models = arena_array(arena, facts->nodes.count + 1, sizeof *models);
     for (size_t i = 0; models && i < facts->nodes.count; i++) {
-        const struct node *node = facts->nodes.items[i];
+        const struct node *node = FETCH_NODE(&facts->nodes, i, FETCH_FIRST_GPU);
         const struct expectation expected = policy_expectation(policy, node->name);
         list_models(&survey, node, &expected, &models[i]);
         for (size_t j = 0; j < models[i].count; j++)

@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "facts/changes.h"
 #include "facts/coverage.h"
+#include "facts/fetch.h"
 #include "rules/rule.h"
 
 const char *const rules_options[] = {"policy",   "expect-nodes", "require",
@@ -100,7 +101,7 @@ static void apply_rules(struct rules *rules, struct arena *scratch)
             rule->on_run(&inspection);
     }
     for (size_t i = 0; models && i < facts->nodes.count; i++) {
-        inspection.node = facts->nodes.items[i];
+        inspection.node = FETCH_NODE(&facts->nodes, i, FETCH_FIRST_GPU);
         inspection.models = models[i];
         inspection.expected = policy_expectation(&rules->policy, inspection.node->name);
         inspect_faults(&inspection);

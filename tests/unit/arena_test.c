@@ -42,6 +42,8 @@ static void objects_stay_aligned_and_apart_in_huge_pages(void **state)
         size_t *object = arena_array(&arena, 1 + i % 20, sizeof *object);
         assert_true(object && (uintptr_t)object % sizeof(double) == 0);
         object[i % 20] = i;
+        if (i % 1000 == 0)
+            arena_prepare(&arena);
         VECTOR_PUSH(&arena, &objects, object);
         VECTOR_PUSH(&arena, &strings, arena_copy(&arena, "0123456789", i % 11));
     }
@@ -53,12 +55,33 @@ static void objects_stay_aligned_and_apart_in_huge_pages(void **state)
     arena_free(&arena);
 }
 
+static void an_adopted_arenas_memory_and_failure_last(void **state)
+{
+    (void)state;
+    struct arena arena = {0}, other = {0};
+    string_vector strings = {0};
+    assert_non_null(arena_copy(&arena, "own", 3));
+    for (size_t i = 0; i < 400000; i++)
+        VECTOR_PUSH(&other, &strings, arena_string(&other, "of the other"));
+    arena_fail(&other);
+    arena_adopt(&arena, &other);
+    assert_true(arena.failed && !other.failed && !other.blocks && !other.huge_chunks);
+    for (size_t i = 0; i < 400000; i++) {
+        const char *string = strings.items[i];
+        VECTOR_PUSH(&arena, &strings, string);
+    }
+    for (size_t i = 0; i < strings.count; i++)
+        assert_string_equal(strings.items[i], "of the other");
+    arena_free(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(memory_keeps_its_content_through_every_size),
         cmocka_unit_test(what_is_given_back_is_zeroed_for_its_next_owner),
         cmocka_unit_test(objects_stay_aligned_and_apart_in_huge_pages),
+        cmocka_unit_test(an_adopted_arenas_memory_and_failure_last),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

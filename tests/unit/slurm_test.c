@@ -1,5 +1,6 @@
 /* Slurm's states and GRES lists, and the jobs that other sections take GPU owners from. */
 #include "facts/slurm.h"
+#include "jobs.h"
 #include "sections/builtin.h"
 #include "unit.h"
 
@@ -145,6 +146,36 @@ static void jobs_hold_the_same_gpus_in_every_form(void **state)
     }
 }
 
+static gpureport *build_sections(const char *sections)
+{
+    gpureport *report = gpureport_new();
+    assert_int_equal(gpureport_set(report, "sections", sections), 0);
+    assert_int_equal(gpureport_read(report, NEW "node-d.txt"), 0);
+    assert_int_equal(gpureport_read(report, NEW "job-d.txt"), 0);
+    assert_int_equal(gpureport_build(report), 0);
+    return report;
+}
+
+static void gpus_that_the_cluster_did_not_need_are_there_when_asked_for(void **state)
+{
+    (void)state;
+    gpureport *eager = build_sections("inventory"), *by_table = build_sections("cluster"),
+              *by_page = build_sections("cluster");
+    const ptrdiff_t gpus = gpureport_fact_count(eager, "gpus");
+    struct digest page = {0}, page_after_table = {0};
+
+    assert_true(gpus > 0 && section_facts(by_table)->gpus_are_deferred);
+    assert_int_equal(gpureport_fact_count(by_table, "gpus"), gpus);
+    assert_int_equal(gpureport_fact_count(by_table, "owners"),
+                     gpureport_fact_count(eager, "owners"));
+    assert_int_equal(gpureport_render(by_table, "html", digest_write, &page_after_table), 0);
+    assert_int_equal(gpureport_render(by_page, "html", digest_write, &page), 0);
+    assert_memory_equal(&page, &page_after_table, sizeof page);
+    gpureport_free(eager);
+    gpureport_free(by_table);
+    gpureport_free(by_page);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,6 +183,7 @@ int main(void)
         cmocka_unit_test(gres_lists_split_outside_parentheses),
         cmocka_unit_test(tres_counts_each_gpu_once),
         cmocka_unit_test(jobs_hold_the_same_gpus_in_every_form),
+        cmocka_unit_test(gpus_that_the_cluster_did_not_need_are_there_when_asked_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

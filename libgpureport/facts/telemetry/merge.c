@@ -1,5 +1,6 @@
 /* After the last input: decides each GPU's present state and owners from all the sources. */
 #include "base/order.h"
+#include "facts/fetch.h"
 #include "facts/telemetry/join.h"
 
 static int compare_rows(const void *left, const void *right)
@@ -95,7 +96,7 @@ void telemetry_merge(struct facts *facts)
     join_kubernetes(telemetry);
     join_slurm(telemetry);
     for (size_t i = 0; i < telemetry->nodes.count; i++)
-        conclude_node(telemetry, telemetry->nodes.items[i]);
+        conclude_node(telemetry, FETCH_NODE(&telemetry->nodes, i, FETCH_GPUS));
     VECTOR_SORT(&telemetry->nodes, compare_nodes);
     join_exporters_to_fleet(telemetry);
 }

@@ -1,4 +1,5 @@
 /* What the nodes' own tools say: the collector, plain GPU INFO blocks and nvidia-smi's CSV. */
+#include "facts/fetch.h"
 #include "facts/slurm.h"
 #include "facts/telemetry/join.h"
 #include "facts/telemetry/kubernetes.h"
@@ -154,12 +155,12 @@ void join_node_tools(struct telemetry *telemetry)
 {
     const struct facts *facts = telemetry->facts;
     for (size_t i = 0; i < facts->nodes.count; i++) {
-        struct node *node = facts->nodes.items[i];
+        struct node *node = FETCH_NODE(&facts->nodes, i, FETCH_GPUS);
         if (node->gpus.count)
             join_node(telemetry, node);
     }
     for (size_t i = 0; i < telemetry->nodes.count; i++) {
-        const struct node *node = telemetry->nodes.items[i];
+        const struct node *node = FETCH_NODE(&telemetry->nodes, i, FETCH_GPUS);
         for (size_t j = 0; j < node->all_gpus.count; j++) {
             struct device *gpu = node->all_gpus.items[j];
             gpu->owners_known |= node->processes_listed && !gpu->stale;

@@ -5,12 +5,15 @@
 enum { LONGEST_LIST = 120, LONGEST_LIST_OF_TROUBLE = 400, CUT_LIST = 48 };
 
 /* 0 unless the word is a host list just as we fold one, which no figure from a log is by chance. */
-static size_t count_hosts(struct arena *parent, struct text word)
+static size_t count_hosts(const struct terminal *terminal, struct text word)
 {
-    struct arena scratch = {.parent = parent};
+    const size_t *known = map_get(&terminal->host_counts, word);
+    struct arena scratch = {.parent = terminal->output->scratch};
     struct buffer folded = {.arena = &scratch};
     string_vector names = {0};
 
+    if (known)
+        return *known;
     if (!hostlist_expand(&scratch, word, &names))
         hostlist_fold(&folded, names.items, names.count);
     const bool is_list = names.count > 1 && text_equal(buffer_text(&folded), word);
@@ -60,9 +63,8 @@ void fold_host_lists(struct terminal *terminal, struct buffer *out, struct text 
     for (struct text rest = line, word; line.size > longest && text_next_word(&rest, &word);) {
         while (word.size && strchr(".;)", word.data[word.size - 1]))
             word.size--;
-        const size_t count = word.size > longest && text_has(word, ",")
-                                 ? count_hosts(terminal->output->scratch, word)
-                                 : 0;
+        const size_t count =
+            word.size > longest && text_has(word, ",") ? count_hosts(terminal, word) : 0;
         if (!count)
             continue;
         buffer_add(out, (struct text){written, (size_t)(word.data - written)});

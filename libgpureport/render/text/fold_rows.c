@@ -102,12 +102,17 @@ static struct map group_rows(struct folding *folding, const struct row *const *r
                              bool by_shape)
 {
     struct map groups = {0};
-    row_vector *group = NULL;
+    row_vector *recent[RECENT_CELLS] = {0}; /* like rows come in turns, as a node's steps do */
 
-    for (size_t i = 0; i < count; i++) {
-        if (!group || !have_same_cells(folding, rows[i - 1], rows[i], by_shape))
-            group = map_ensure(folding->arena, &groups, key_of(folding, rows[i], by_shape),
-                               sizeof *group);
+    for (size_t i = 0, turn = 0; i < count; i++) {
+        row_vector *group = NULL;
+        for (size_t k = 0; k < COUNT_OF(recent) && !group; k++)
+            if (recent[k] && recent[k]->count &&
+                have_same_cells(folding, recent[k]->items[recent[k]->count - 1], rows[i], by_shape))
+                group = recent[k];
+        if (!group)
+            group = recent[turn++ % COUNT_OF(recent)] = map_ensure(
+                folding->arena, &groups, key_of(folding, rows[i], by_shape), sizeof *group);
         if (group)
             VECTOR_PUSH(folding->arena, group, rows[i]);
     }
@@ -153,6 +158,10 @@ static void add_row(struct folding *folding, const row_vector *group)
     buffer_clear(&folding->common);
     hostlist_fold(&folding->common, nodes.items, nodes.count);
     gpureport_put_text(row, " hosts", buffer_string(&folding->common));
+    size_t *count = map_ensure(folding->terminal->output->scratch, &folding->terminal->host_counts,
+                               buffer_text(&folding->common), sizeof *count);
+    if (count)
+        *count = nodes.count;
     gpureport_mark(row, (int)group->items[0]->block.status);
     VECTOR_RELEASE(folding->arena, &nodes);
 }

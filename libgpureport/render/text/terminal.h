@@ -15,6 +15,7 @@ struct terminal {
     /* Only where the report is folded: the section, and the table and row being written. */
     const struct part *section, *table;
     const struct row *row;
+    struct map host_counts; /* of size_t, by the host lists that were folded here */
 };
 
 /* Warnings and failures stand out; a row that is fine needs no colour. */

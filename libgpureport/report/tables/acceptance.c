@@ -1,4 +1,4 @@
-/* The tables by which nodes are compared: settings that vary, measurements, and a baseline. */
+/* The tables by which nodes are compared: settings that vary, and a baseline. */
 #include "facts/settings.h"
 #include "report/tables/table.h"
 #include "rules/rules.h"
@@ -43,31 +43,6 @@ static void read_setting(struct fact_view *view, struct fact_item item)
     fact_text(view, "node", node->name);
 }
 
-static void list_measurements(struct fact_view *view)
-{
-    const struct facts *facts = view->facts;
-
-    for (size_t i = 0; i < facts->nodes.count; i++)
-        for (size_t j = 0; j < facts->nodes.items[i]->measurements.count; j++)
-            fact_add(view, facts->nodes.items[i]->measurements.items[j], facts->nodes.items[i]);
-    for (size_t i = 0; i < facts->joint_measurements.count; i++)
-        fact_add(view, facts->joint_measurements.items[i], NULL);
-}
-
-static void read_measurement(struct fact_view *view, struct fact_item item)
-{
-    const struct measurement *measurement = item.it;
-    const struct node *node = item.owner;
-
-    fact_text(view, "node", node ? node->name : NULL);
-    fact_text(view, "subject", measurement->subject);
-    fact_text(view, "name", measurement->name);
-    fact_number(view, "value", measurement->value);
-    fact_text(view, "unit", measurement->unit);
-    fact_text(view, "setup", measurement->setup);
-    fact_origin(view, measurement->origin);
-}
-
 static void list_policy(struct fact_view *view)
 {
     fact_add(view, rules_write_baseline(view->report->rules), NULL);
@@ -81,9 +56,6 @@ static void read_policy(struct fact_view *view, struct fact_item item)
 const struct fact_table acceptance_tables[] = {
     {"settings", STEP_INSPECTING, COLUMNS("attribute", "subject", "model", "value", "node"),
      list_settings, .read = read_setting},
-    {"measurements", STEP_INSPECTING,
-     COLUMNS("node", "subject", "name", "value", "unit", "setup", ORIGIN_COLUMNS),
-     list_measurements, .read = read_measurement},
     {"policy", STEP_EMITTING, COLUMNS("yaml"), list_policy, .read = read_policy},
     {0},
 };

@@ -1,4 +1,5 @@
 /* The tables of nodes and their devices, from every source. */
+#include "facts/fetch.h"
 #include "facts/telemetry.h"
 #include "facts/walk.h"
 #include "report/tables/table.h"
@@ -20,8 +21,10 @@ static void list_nodes(struct fact_view *view)
 static void read_node(struct fact_view *view, struct fact_item item)
 {
     const struct node *node = item.it;
+    fetch_ahead_of(view->facts, node);
     fact_text(view, "node", node->name);
-    fact_text(view, "status", status_name(node->status));
+    fact_text(view, "status",
+              view->report->step > STEP_INSPECTING ? status_name(node->status) : NULL);
     if (node->gpus.count || (node->probed && !node->problem.severity))
         fact_number(view, "gpus", (double)node->gpus.count);
     fact_number(view, "probed", node->probed);
@@ -101,6 +104,7 @@ static void read_kind(struct fact_view *view, struct fact_item item)
 {
     const struct gpu_kind *kind = item.it;
     const struct device *gpu = kind->gpu;
+    fetch_ahead_of(view->facts, gpu->node);
     fact_text(view, "node", gpu->node->name);
     fact_text(view, "vendor", vendor_name(gpu->vendor));
     fact_text(view, "name", device_text(gpu, ATTR_NAME));

@@ -94,7 +94,7 @@ static bool has_column(struct source source, const char *wanted)
 /* Lists its rows again if they could have changed, as any option or plugin can make them. */
 static void refresh(struct fact_view *view)
 {
-    const gpureport *report = view->report;
+    gpureport *report = view->report;
     const size_t age = report->step + report->context.warnings.count + report->observations_stated;
 
     if (view->age == age && report->step != STEP_CONFIGURING)
@@ -102,6 +102,8 @@ static void refresh(struct fact_view *view)
     view->age = age;
     view->row = NO_ROW;
     view->items.count = 0;
+    if (view->table->first_step == STEP_INSPECTING)
+        facts_merge_deferred(&report->facts);
     view->table->list(view);
 }
 
