@@ -3,7 +3,7 @@ add_library(gpureport SHARED)
 # A line passes through a small function in each of five folders; inlining across them is worth a
 # tenth of the time. The objects keep their plain code too, so that the tests link quickly.
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE MATCHES "^Rel")
-  target_compile_options(gpureport_objects PRIVATE -flto -ffat-lto-objects -fno-plt)
+  target_compile_options(gpureport_objects PRIVATE -flto -ffat-lto-objects -fno-plt -mstringop-strategy=libcall)
   target_link_options(gpureport PRIVATE -flto=auto)
 endif()
 target_link_libraries(gpureport PRIVATE $<BUILD_INTERFACE:gpureport_objects>)

@@ -4,6 +4,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "base/scan.h"
+
 bool buffer_reserve(struct buffer *buffer, size_t more)
 {
     if (buffer->capacity - buffer->size > more)
@@ -16,6 +18,14 @@ bool buffer_reserve(struct buffer *buffer, size_t more)
         return false;
     buffer->data = data;
     buffer->capacity = capacity;
+    return true;
+}
+
+bool buffer_add_padded(struct buffer *buffer, struct text text)
+{
+    if (!buffer_reserve(buffer, text.size + SCAN_BYTES))
+        return false;
+    buffer_add(buffer, text);
     return true;
 }
 

@@ -33,6 +33,9 @@ static inline void buffer_add_byte(struct buffer *buffer, char byte)
     buffer_add(buffer, (struct text){&byte, 1});
 }
 
+/* Adds the text, and leaves the content padded; see base/scan.h. False if memory ran out. */
+bool buffer_add_padded(struct buffer *buffer, struct text text);
+
 /* NULL adds nothing. */
 static inline void buffer_add_string(struct buffer *buffer, const char *string)
 {

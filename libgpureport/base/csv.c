@@ -91,9 +91,8 @@ static enum csv_result read_fields(struct csv *csv)
 /* With no quote in it, a record is what stands between its separators. */
 static enum csv_result split_plain(struct csv *csv, struct text line)
 {
-    if (!buffer_reserve(&csv->bytes, line.size + SCAN_BYTES))
+    if (!buffer_add_padded(&csv->bytes, line))
         return CSV_NO_MEMORY;
-    buffer_add(&csv->bytes, line);
     buffer_add_byte(&csv->bytes, csv->separator);
 
     const char *const bytes = csv->bytes.data;

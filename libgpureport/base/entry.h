@@ -2,6 +2,7 @@
 #ifndef BASE_ENTRY_H
 #define BASE_ENTRY_H
 
+#include "base/burst.h"
 #include "base/log_row.h"
 
 enum entry_kind {
@@ -56,6 +57,24 @@ struct sink {
     /* Optional: takes all of an export's sessions, oldest first, in place of the newest alone. */
     int (*session)(void *user, const struct exported_rows *session);
     void *user;
+    /* Optional: sink_send_burst() in one call. */
+    int (*burst)(void *user, struct entry *entry, const struct burst *burst);
 };
+
+/* Sends the entry once for each of the lines, with that line's text and number. */
+static inline int sink_send_burst(const struct sink *sink, struct entry *entry,
+                                  const struct burst *burst)
+{
+    int error = 0;
+
+    if (sink->burst)
+        return sink->burst(sink->user, entry, burst);
+    for (size_t i = 0; i < burst->count && !error; i++) {
+        entry->text = burst_text(burst, i);
+        entry->place.line = burst->lines[i].number;
+        error = sink->entry(sink->user, entry);
+    }
+    return error;
+}
 
 #endif

@@ -60,6 +60,12 @@ static bool grow(struct arena *arena, struct map *map)
     return true;
 }
 
+void map_expect(const struct map *map, struct text key)
+{
+    if (map->slot_count)
+        __builtin_prefetch(&map->slots[(uint32_t)text_hash(key) & (map->slot_count - 1)]);
+}
+
 void *map_get(const struct map *map, struct text key)
 {
     if (!map->slot_count)

@@ -25,6 +25,8 @@ void *map_get(const struct map *map, struct text key);
 struct map_entry *map_add(struct arena *arena, struct map *map, struct text key);
 /* The key's value, which is `size` zeroed bytes if the key is new. */
 void *map_ensure(struct arena *arena, struct map *map, struct text key, size_t size);
+/* Starts fetching what a search for the key will wait for, in a map too large for the cache. */
+void map_expect(const struct map *map, struct text key);
 
 uint64_t text_hash(struct text text);
 

@@ -33,7 +33,7 @@ static struct probe *open_probe(struct facts *facts, struct node *node, enum ven
     struct probe **probe = probing_of(facts, node) ? &node->probing->open[vendor] : NULL;
 
     if (probe && !*probe && (*probe = ARENA_NEW(&facts->probing_arena, struct probe)))
-        **probe = (struct probe){.began = origin};
+        (*probe)->began = origin;
     if (!probe || !*probe)
         return NULL;
     (*probe)->origin = origin;
@@ -88,24 +88,24 @@ static struct device *add_gpu(struct facts *facts, struct node *node, struct pro
     return gpu;
 }
 
-struct device *probe_gpu(struct facts *facts, struct node *node, struct identity identity,
+struct device *probe_gpu(struct facts *facts, struct node *node, struct identity *identity,
                          struct origin origin, bool known_only)
 {
-    struct probe *probe = open_probe(facts, node, identity.vendor, origin);
+    struct probe *probe = open_probe(facts, node, identity->vendor, origin);
     if (!probe)
         return NULL;
 
     const device_vector *listed =
-        known_only ? probing_listed(node->probing, identity.vendor) : &probe->listed;
-    identity.listing = node->probing->listing;
-    struct device *gpu = listed ? device_match(listed, &identity) : NULL;
+        known_only ? probing_listed(node->probing, identity->vendor) : &probe->listed;
+    identity->listing = node->probing->listing;
+    struct device *gpu = listed ? device_match(listed, identity) : NULL;
     if (!gpu && !known_only)
-        gpu = add_gpu(facts, node, probe, &identity, origin);
+        gpu = add_gpu(facts, node, probe, identity, origin);
     if (!gpu || facts->context->arena.failed)
         return NULL;
     probe->remarks[REMARK_BAD_QUERY].text = NULL; /* it was tried again, and worked */
     gpu->maybe_more = false;
-    device_identify(&facts->context->arena, gpu, &identity, origin);
+    device_identify(&facts->context->arena, gpu, identity, origin);
     return node->probing->last_gpu = gpu;
 }
 

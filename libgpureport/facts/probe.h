@@ -70,9 +70,10 @@ const device_vector *probing_listed(const struct probing *probing, enum vendor v
 
 /*
  * The GPU that the open listing means, or a new one. NULL fails the context, or says that there
- * is no such GPU: with `known_only`, or where a newer input has another card in its place.
+ * is no such GPU: with `known_only`, or where a newer input has another card in its place. Sets
+ * the identity's listing.
  */
-struct device *probe_gpu(struct facts *facts, struct node *node, struct identity identity,
+struct device *probe_gpu(struct facts *facts, struct node *node, struct identity *identity,
                          struct origin origin, bool known_only);
 /* Of a probe's complaints the first stands; of its drivers, the last. */
 void probe_remark(struct facts *facts, struct node *node, enum vendor vendor, enum remark_kind kind,

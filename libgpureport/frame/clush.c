@@ -33,9 +33,8 @@ struct clush {
     bool labelled_probe;
 };
 
-ALWAYS_INLINE int print(struct frame_input *input, struct clush *clush,
-                        const member_vector *members, struct text text,
-                        const struct source_line *line)
+static int print(struct frame_input *input, struct clush *clush, const member_vector *members,
+                 const struct burst *burst)
 {
     int error = 0;
     clush->mid_line_of = members;
@@ -44,13 +43,13 @@ ALWAYS_INLINE int print(struct frame_input *input, struct clush *clush,
         if (member->prompt_line != clush->prompt_line)
             error = member_prompt(input, member, buffer_text(&clush->command), clush->prompt_line);
         if (!error)
-            error = member_print(input, member, text, line);
+            error = member_print_burst(input, member, burst);
     }
     return error;
 }
 
-NOT_INLINE static int read_status(struct frame_input *input, struct clush *clush, struct text text,
-                                  uint64_t line)
+static int read_status(struct frame_input *input, struct clush *clush, struct text text,
+                       uint64_t line)
 {
     struct clush_status status;
     if (clush_parse_status(text, &status))
@@ -62,8 +61,8 @@ NOT_INLINE static int read_status(struct frame_input *input, struct clush *clush
 }
 
 /* A line that is no node's: a prompt, a CI runner's noise, or output that lost its label. */
-NOT_INLINE static int read_stray(struct frame_input *input, struct clush *clush, struct text text,
-                                 uint64_t line)
+static int read_stray(struct frame_input *input, struct clush *clush, struct text text,
+                      uint64_t line)
 {
     struct text set, command;
     if (line_is_prompt(text, &command)) {
@@ -88,10 +87,11 @@ NOT_INLINE static int read_stray(struct frame_input *input, struct clush *clush,
 }
 
 /* Points `labelled` at the label's nodes. False if it names none. */
-NOT_INLINE static bool choose_nodes(struct frame_input *input, struct clush *clush,
-                                    struct member *member, struct text label, struct text text,
-                                    uint64_t line)
+static bool choose_nodes(struct frame_input *input, struct clush *clush, struct member *member,
+                         struct text label, struct text text, uint64_t line)
 {
+    clush->labelled_set.arena = input->scratch;
+    clush->glue.names = &clush->roster.members;
     if (!member && label_is_name(label))
         member = roster_add_label(input, &clush->roster, label, text);
     if (member) {
@@ -113,24 +113,9 @@ NOT_INLINE static bool choose_nodes(struct frame_input *input, struct clush *clu
     return roster_add_set(input, &clush->roster, label, line, &clush->labelled) == 0;
 }
 
-/* A node mostly prints many lines in a row, so its label is tried before any other is looked for.
- */
-static inline bool has_last_label(const struct clush *clush, struct text line, struct text *label,
-                                  struct text *text)
-{
-    const struct member *last = clush->labelled.count == 1 ? clush->labelled.items[0] : NULL;
-
-    if (!last || last->implied || line.size < last->name.size + 2)
-        return false;
-    *label = (struct text){line.data, last->name.size};
-    *text = (struct text){line.data + label->size + 2, line.size - label->size - 2};
-    return memcmp(line.data + label->size, ": ", 2) == 0 && text_same_name(*label, last->name);
-}
-
 /* Chooses the nodes of the label that starts `rest`, or else deals with it and returns false. */
-NOT_INLINE static bool read_label(struct frame_input *input, struct clush *clush, struct text rest,
-                                  const struct source_line *line, struct text *label,
-                                  struct text *text)
+static bool read_label(struct frame_input *input, struct clush *clush, struct text rest,
+                       const struct source_line *line, struct text *label, struct text *text)
 {
     const bool has_label = label_split(rest, label, text);
     struct member *known = has_label ? roster_find(&clush->roster, *label) : NULL;
@@ -149,27 +134,47 @@ NOT_INLINE static bool read_label(struct frame_input *input, struct clush *clush
     return false;
 }
 
-ALWAYS_INLINE int read_labelled(struct frame_input *input, struct clush *clush, struct text rest,
-                                const struct source_line *line)
+static bool is_whole_record(const void *glue, struct text margin, struct text text)
 {
-    for (;;) {
-        struct text label, text;
-        if (!has_last_label(clush, rest, &label, &text) &&
-            !read_label(input, clush, rest, line, &label, &text))
-            return context_status(input->context);
-        const bool doubtful = clush->labelled.count && clush->labelled.items[0]->implied;
-        clush->doubtful_lines += doubtful;
-        clush->labelled_lines += !doubtful;
-        if (clush->stray_probe_line)
-            clush->labelled_probe |= line_opens_probe(text);
+    margin.size -= strlen(": ");
+    return glue_find_record(glue, margin, text) == TEXT_NOT_FOUND;
+}
 
+/* Any other line may change what the next one means. */
+static bool is_of_one_sure_node(const struct clush *clush)
+{
+    return !clush->in_block && clush->labelled.count == 1 && !clush->labelled.items[0]->implied;
+}
+
+static void count_labelled(struct clush *clush, const struct burst *burst)
+{
+    const bool doubtful = clush->labelled.count && clush->labelled.items[0]->implied;
+
+    *(doubtful ? &clush->doubtful_lines : &clush->labelled_lines) += burst->count;
+    for (size_t i = 0; clush->stray_probe_line && !clush->labelled_probe && i < burst->count; i++)
+        clush->labelled_probe = line_opens_probe(burst_text(burst, i));
+}
+
+static int read_labelled(struct frame_input *input, struct clush *clush,
+                         const struct source_line *line)
+{
+    for (struct text rest = line->text, label, text;
+         read_label(input, clush, rest, line, &label, &text);) {
         const size_t glued =
             line->continues ? TEXT_NOT_FOUND : glue_find_record(&clush->glue, label, text);
-        const int error = print(input, clush, &clush->labelled, text_head(text, glued), line);
-        if (error || glued == TEXT_NOT_FOUND)
-            return error;
+        const struct source_line part = {text_head(text, glued), line->number, line->continues};
+        struct burst burst = {&part, 1, 0};
+        if (glued == TEXT_NOT_FOUND && rest.size == line->text.size && rest.size > label.size + 1 &&
+            is_of_one_sure_node(clush)) {
+            burst = (struct burst){line, 1, rest.size - text.size};
+            frame_extend_burst(input, &burst, is_whole_record, &clush->glue);
+        }
+        count_labelled(clush, &burst);
+        if (print(input, clush, &clush->labelled, &burst) || glued == TEXT_NOT_FOUND)
+            break;
         rest = text_from(text, glued);
     }
+    return context_status(input->context);
 }
 
 /* A block has no terminator: what follows may be stderr, or the next command's labelled lines. */
@@ -196,8 +201,8 @@ static int end_block(struct frame_input *input, struct clush *clush, uint64_t li
 }
 
 /* False for a line that is labelled, and so no part of it. A failure is left on the context. */
-NOT_INLINE static bool read_in_block(struct frame_input *input, struct clush *clush,
-                                     const struct source_line *line)
+static bool read_in_block(struct frame_input *input, struct clush *clush,
+                          const struct source_line *line)
 {
     struct text text = line->text;
     if (clush->block_is_status) {
@@ -217,19 +222,18 @@ NOT_INLINE static bool read_in_block(struct frame_input *input, struct clush *cl
     /* clubak keeps the blank that followed each label. */
     if (text.size && clush->block_is_indented)
         clush->block_is_indented = text_skip(&text, " ");
-    print(input, clush, &clush->block, text, line);
+    print(input, clush, &clush->block, &(struct burst){line, 1, line->text.size - text.size});
     return true;
 }
 
-ALWAYS_INLINE int read_content(struct frame_input *input, struct clush *clush,
-                               const struct source_line *line)
+static int read_content(struct frame_input *input, struct clush *clush,
+                        const struct source_line *line)
 {
-    return clush->in_block && read_in_block(input, clush, line)
-               ? context_status(input->context)
-               : read_labelled(input, clush, line->text, line);
+    return clush->in_block && read_in_block(input, clush, line) ? context_status(input->context)
+                                                                : read_labelled(input, clush, line);
 }
 
-NOT_INLINE static int start_block(struct frame_input *input, struct clush *clush, uint64_t line)
+static int start_block(struct frame_input *input, struct clush *clush, uint64_t line)
 {
     struct text set;
     clush_parse_header(buffer_text(&clush->header), &set);
@@ -253,8 +257,7 @@ NOT_INLINE static int start_block(struct frame_input *input, struct clush *clush
 }
 
 /* What looked like the start of a header was output. */
-NOT_INLINE static int give_up_header(struct frame_input *input, struct clush *clush,
-                                     uint64_t next_line)
+static int give_up_header(struct frame_input *input, struct clush *clush, uint64_t next_line)
 {
     const struct text held[] = {buffer_text(&clush->rule), buffer_text(&clush->header)};
     const size_t count = clush->header_lines;
@@ -267,12 +270,12 @@ NOT_INLINE static int give_up_header(struct frame_input *input, struct clush *cl
     return error;
 }
 
-NOT_INLINE static int hold_header_line(struct frame_input *input, struct clush *clush,
-                                       struct buffer *place, struct text text)
+static int hold_header_line(struct frame_input *input, struct clush *clush, struct buffer *place,
+                            struct text text)
 {
     place->arena = input->scratch;
     buffer_clear(place);
-    buffer_add(place, text_trim_end(text));
+    buffer_add_padded(place, text_trim_end(text));
     clush->header_lines++;
     return context_status(input->context);
 }
@@ -299,11 +302,11 @@ static int read_line(struct frame_input *input, void *state, const struct source
     struct clush *clush = state;
     if (clush->mid_line) {
         clush->mid_line = line->continues;
-        return clush->mid_line_of ? print(input, clush, clush->mid_line_of, line->text, line) : 0;
+        return clush->mid_line_of
+                   ? print(input, clush, clush->mid_line_of, &(struct burst){line, 1, 0})
+                   : 0;
     }
     clush->mid_line_of = NULL;
-    clush->labelled_set.arena = input->scratch;
-    clush->glue.names = &clush->roster.members;
     const int error = read_start(input, clush, line);
     clush->mid_line = line->continues && !input->yielded;
     return error;

@@ -1,5 +1,6 @@
 #include "frame/clush_glue.h"
 
+#include "base/scan.h"
 #include "frame/label.h"
 
 void glue_learn(struct glue *glue, struct text label)
@@ -54,36 +55,40 @@ NOT_INLINE static size_t find_stuck_label(const struct glue *glue, struct text o
 }
 
 /* A label and what it is stuck to take four bytes at least, unlike the end of "Link 12". */
-static bool may_end_in_label(const struct glue *glue, struct text text)
+static inline bool may_end_in_label(const struct glue *glue, struct text text)
 {
-    for (size_t back = 1; back <= 4; back++)
-        if (back > text.size || text.data[text.size - back] == ' ')
-            return false;
-    return glue->has_word_names || is_digit(text.data[text.size - 1]);
+    if (text.size < 4 || !(glue->has_word_names || is_digit(text.data[text.size - 1])))
+        return false;
+    const char *const last = text.data + text.size - 4;
+    return last[2] != ' ' && last[1] != ' ' && last[0] != ' ' && last[3] != ' ';
 }
 
-size_t glue_find_record(const struct glue *glue, struct text own, struct text text)
+/* Where ": " starts in a stretch of the text. */
+static inline uint64_t find_label_ends(struct text text, size_t from)
+{
+    uint64_t ends = 0;
+
+#pragma GCC unroll 4
+    for (size_t at = 0; at < SCAN_BYTES; at += sizeof(lane)) {
+        const char *const bytes = text.data + from + at;
+        ends |= lane_mask((lane_at(bytes) == ':') & (lane_at(bytes + 1) == ' ')) << at;
+    }
+    return ends & mask_of_first(text.size - 1 - from);
+}
+
+inline size_t glue_find_record(const struct glue *glue, struct text own, struct text text)
 {
     size_t labels = 0;
-    for (size_t at = 0, colon;
-         (colon = text_find_byte(text_from(text, at), ':')) != TEXT_NOT_FOUND;) {
-        const struct text before = text_head(text, at + colon);
-        at += colon + 1;
-        if (at == text.size)
-            break;
-        if (before.size == 0 || text.data[at] != ' ') {
-            /* Times and addresses are full of colons: go on to the last byte of the word. */
-            const size_t blank = text_find_byte(text_from(text, at), ' ');
-            if (blank == TEXT_NOT_FOUND)
-                break;
-            at += blank ? blank - 1 : 0;
-            continue;
+
+    for (size_t from = 0; from + 1 < text.size; from += SCAN_BYTES) {
+        for (uint64_t ends = find_label_ends(text, from); ends; labels++) {
+            const struct text before = {text.data, from + mask_take(&ends)};
+            const size_t start = may_end_in_label(glue, before)
+                                     ? find_stuck_label(glue, own, before)
+                                     : TEXT_NOT_FOUND;
+            if (start != TEXT_NOT_FOUND)
+                return start;
         }
-        const size_t start =
-            may_end_in_label(glue, before) ? find_stuck_label(glue, own, before) : TEXT_NOT_FOUND;
-        if (start != TEXT_NOT_FOUND)
-            return start;
-        labels++;
     }
     /* The tool's own label is followed by a node's. */
     return labels > 1 ? text_find(text, "pdsh@") : TEXT_NOT_FOUND;

@@ -12,7 +12,7 @@ struct glue {
 };
 
 void glue_learn(struct glue *glue, struct text label);
-/* Where another record starts in the `text` that follows the label `own`, or TEXT_NOT_FOUND. */
+/* Where another record starts in the padded `text` after the label `own`, or TEXT_NOT_FOUND. */
 size_t glue_find_record(const struct glue *glue, struct text own, struct text text);
 
 #endif

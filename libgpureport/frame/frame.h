@@ -22,6 +22,7 @@ struct frame_input {
     bool node_is_named;      /* the input is one node's file in a folder, so `node` is no guess */
     bool in_job;             /* the input is a step of a CI job, so it is no CI job itself */
     struct entry line_entry; /* reused, since clearing one for each line is slow */
+    const struct source_line *next, *end; /* those that came with the present line */
 
     bool is_followed; /* the frame is ending because another shape starts */
     /* For frame_yields(); NULL where no other shape can start. */
@@ -31,6 +32,30 @@ struct frame_input {
     uint64_t own_heading; /* its hash, or 0 */
     enum line_place yielded;
 };
+
+/*
+ * A node mostly prints many lines in a row. Adds to a burst of one line those that came with it and
+ * have its margin, which the frame is then not given again. `belongs`, if any, may end it sooner.
+ */
+ALWAYS_INLINE void frame_extend_burst(struct frame_input *input, struct burst *burst,
+                                      bool (*belongs)(const void *user, struct text margin,
+                                                      struct text text),
+                                      const void *user)
+{
+    const struct text margin = {burst->lines->text.data, burst->margin};
+    const struct source_line *line = input->next, *const end = input->end;
+
+    if (line != burst->lines + 1 || burst->lines->continues)
+        return;
+    while (line < end && !line->continues && line->text.size >= margin.size &&
+           text_same_name((struct text){line->text.data, margin.size}, margin) &&
+           (!belongs ||
+            belongs(user, margin,
+                    (struct text){line->text.data + margin.size, line->text.size - margin.size})))
+        line++;
+    burst->count = (size_t)(line - burst->lines);
+    input->next = line;
+}
 
 /*
  * Says that the output of named nodes starts here. A heading in its first lines, before any tool's,
@@ -76,8 +101,8 @@ struct framing;
 int framing_check_format(struct context *context, const char *format);
 /* Copies `input` and gives it a scratch arena. A NULL `format` recognises it. NULL on failure. */
 struct framing *framing_new(const struct frame_input *input, const char *format);
-/* Returns 0 or the context's error. */
-int framing_line(struct framing *framing, const struct source_line *line);
+/* A source_lines_fn. */
+int framing_lines(struct framing *framing, const struct source_line *lines, size_t count);
 /* After the last line of an input that was read whole. */
 int framing_end(struct framing *framing);
 /* What the input was taken for: "ansible, clush". */

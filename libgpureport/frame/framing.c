@@ -290,7 +290,7 @@ static int hold(struct framing *framing, const struct source_line *line)
 {
     const struct held_line held = {framing->bytes.size, line->text.size, line->number};
     VECTOR_PUSH(&framing->scratch, &framing->lines, held);
-    buffer_add(&framing->bytes, line->text);
+    buffer_add_padded(&framing->bytes, line->text);
     return context_status(framing->input.context);
 }
 
@@ -367,7 +367,7 @@ NOT_INLINE static int hold_yielded(struct framing *framing, const struct source_
                : pass_held(framing, framing->lines.count, true);
 }
 
-int framing_line(struct framing *framing, const struct source_line *line)
+static int take_line(struct framing *framing, const struct source_line *line)
 {
     if (framing->in_records && (line->continues || !fits_record(line->text)))
         framing->in_records = false;
@@ -378,6 +378,16 @@ int framing_line(struct framing *framing, const struct source_line *line)
 
     const int error = framing->lines.count ? 0 : pass(framing, line);
     return error || !framing->input.yielded ? error : hold_yielded(framing, line);
+}
+
+int framing_lines(struct framing *framing, const struct source_line *lines, size_t count)
+{
+    struct frame_input *input = &framing->input;
+    int error = 0;
+
+    for (input->next = lines, input->end = lines + count; input->next < input->end && !error;)
+        error = take_line(framing, input->next++);
+    return error;
 }
 
 int framing_end(struct framing *framing)

@@ -111,20 +111,45 @@ NOT_INLINE static int note_ssh_failure(struct frame_input *input, struct member 
     return context_status(input->context);
 }
 
+static int send_burst(struct frame_input *input, struct member *member, const struct burst *burst)
+{
+    struct entry *entry = &input->line_entry;
+
+    for (size_t i = 0; member->ssh_spoke_last && i < burst->count; i++)
+        member->ssh_spoke_last = burst_text(burst, i).size == 0;
+    member->printed = true;
+    entry->place.source = input->source;
+    entry->node = member->name;
+    entry->node_implied = member->implied;
+    entry->continues = member->mid_line = burst->lines->continues;
+    return sink_send_burst(input->sink, entry, burst);
+}
+
+inline int member_print_burst(struct frame_input *input, struct member *member,
+                              const struct burst *burst)
+{
+    const bool is_piece = member->mid_line || burst->lines->continues;
+    int error = 0;
+
+    for (size_t first = 0, end; first < burst->count && !error; first = end + 1) {
+        end = first;
+        while (end < burst->count && (is_piece || !ssh_is_failure(burst_text(burst, end))))
+            end++;
+        if (end > first)
+            error = send_burst(input, member,
+                               &(struct burst){burst->lines + first, end - first, burst->margin});
+        if (end < burst->count && !error)
+            error =
+                note_ssh_failure(input, member, burst_text(burst, end), burst->lines[end].number);
+    }
+    return error;
+}
+
 int member_print(struct frame_input *input, struct member *member, struct text text,
                  const struct source_line *line)
 {
-    if (ssh_is_failure(text) && !member->mid_line && !line->continues)
-        return note_ssh_failure(input, member, text, line->number);
-    member->ssh_spoke_last &= text.size == 0;
-    member->printed = true;
-    member->mid_line = line->continues;
-    struct entry *entry = &input->line_entry;
-    entry->node = member->name;
-    entry->node_implied = member->implied;
-    entry->continues = line->continues;
-    entry->text = text;
-    return frame_emit(input, entry, line->number);
+    const struct source_line own = {text, line->number, line->continues};
+    return member_print_burst(input, member, &(struct burst){&own, 1, 0});
 }
 
 int member_prompt(struct frame_input *input, struct member *member, struct text command,

@@ -53,6 +53,8 @@ int roster_add_set(struct frame_input *input, struct roster *roster, struct text
 /* Passes on `text`, the node's part of `line`. Each returns 0 or the context's error. */
 int member_print(struct frame_input *input, struct member *member, struct text text,
                  const struct source_line *line);
+/* A piece of a very long line comes alone. */
+int member_print_burst(struct frame_input *input, struct member *member, const struct burst *burst);
 /* Says which command the following lines answer, as a transcript would. */
 int member_prompt(struct frame_input *input, struct member *member, struct text command,
                   uint64_t line);

@@ -2,7 +2,7 @@
 
 #include "base/scan.h"
 
-enum { USUAL_BYTES = 64 << 10, MOST_LINES = 1024, MOST_BURSTS = 128 };
+enum { USUAL_BYTES = 64 << 10, MOST_LINES = 1024, MOST_ENTRIES = 128 };
 
 static struct text keep(struct batch *batch, struct text text)
 {
@@ -12,105 +12,81 @@ static struct text keep(struct batch *batch, struct text text)
     return text.data ? (struct text){memcpy(copy, text.data, text.size), text.size} : text;
 }
 
-static bool has_room(const struct batch *batch, size_t size)
+static bool has_room(const struct batch *batch, size_t size, size_t lines)
 {
     return batch->bytes.size + size + SCAN_BYTES <= batch->bytes.capacity &&
-           batch->lines.count < batch->lines.capacity;
+           batch->lines.count + lines <= MOST_LINES;
 }
 
-static inline bool continues_burst(const struct entry *last, const struct entry *entry)
+static inline bool is_same_printer(const struct entry *last, const struct entry *entry)
 {
-    return entry->kind == ENTRY_LINE && last->place.source == entry->place.source &&
+    return text_same_name(last->node, entry->node) && last->place.source == entry->place.source &&
            last->node_implied == entry->node_implied && last->is_stderr == entry->is_stderr &&
-           last->continues == entry->continues && text_same_name(last->node, entry->node) &&
+           last->continues == entry->continues &&
            (last->time.size | entry->time.size ? text_same_name(last->time, entry->time) : true);
 }
 
-/* Leaves room for the entry's line, if it is one. False if the batch is full. */
-NOT_INLINE static bool start_burst(struct batch *batch, const struct entry *entry)
+/* Leaves room for its text or lines. False if the batch is full. */
+NOT_INLINE static bool add_entry(struct batch *batch, const struct entry *entry, size_t text_size,
+                                 size_t lines)
 {
     struct arena *arena = batch->bytes.arena;
-    const size_t size = entry->text.size + entry->node.size + entry->time.size + entry->actor.size +
+    const size_t size = text_size + entry->node.size + entry->time.size + entry->actor.size +
                         entry->label.size + entry->note.size;
 
-    if (!batch->bursts.count)
+    if (!batch->entries.count)
         buffer_reserve(&batch->bytes,
                        size + SCAN_BYTES > USUAL_BYTES ? size + SCAN_BYTES : USUAL_BYTES);
-    if (batch->lines.count == MOST_LINES || batch->bursts.count == MOST_BURSTS ||
-        !VECTOR_HAS_ROOM(arena, &batch->lines) || !has_room(batch, size) ||
-        !VECTOR_HAS_ROOM(arena, &batch->bursts))
+    if (!batch->lines.items)
+        batch->lines.items = arena_resize(arena, NULL, MOST_LINES * sizeof *batch->lines.items);
+    if (batch->entries.count == MOST_ENTRIES || !batch->lines.items ||
+        !has_room(batch, size, lines) || !VECTOR_HAS_ROOM(arena, &batch->entries))
         return false;
-    struct burst *burst = &batch->bursts.items[batch->bursts.count++];
-    burst->entry = *entry;
-    burst->line_count = 0;
-    burst->entry.node = keep(batch, entry->node);
-    burst->entry.time = keep(batch, entry->time);
-    batch->open = entry->kind == ENTRY_LINE ? burst : NULL;
+    struct batched_entry *kept = &batch->entries.items[batch->entries.count++];
+    kept->entry = *entry;
+    kept->line_count = 0;
+    kept->entry.node = keep(batch, entry->node);
+    kept->entry.time = keep(batch, entry->time);
+    batch->open = lines ? kept : NULL;
     if (!batch->open) {
-        burst->entry.text = keep(batch, entry->text);
-        burst->entry.actor = keep(batch, entry->actor);
-        burst->entry.label = keep(batch, entry->label);
-        burst->entry.note = keep(batch, entry->note);
+        kept->entry.text = keep(batch, entry->text);
+        kept->entry.actor = keep(batch, entry->actor);
+        kept->entry.label = keep(batch, entry->label);
+        kept->entry.note = keep(batch, entry->note);
     }
     return true;
 }
 
-bool batch_add(struct batch *batch, const struct entry *entry)
+bool batch_add(struct batch *batch, const struct entry *entry, const struct burst *given)
 {
-    if (!(batch->open && continues_burst(&batch->open->entry, entry) &&
-          has_room(batch, entry->text.size)) &&
-        !start_burst(batch, entry))
+    if (!given)
+        return add_entry(batch, entry, entry->text.size, 0);
+    const struct burst burst = *given;
+    const struct text first = burst.lines[0].text, last = burst.lines[burst.count - 1].text;
+    const struct text all = {first.data, (uintptr_t)last.data - (uintptr_t)first.data + last.size};
+    if (!(batch->open && is_same_printer(&batch->open->entry, entry) &&
+          has_room(batch, all.size, burst.count)) &&
+        !add_entry(batch, entry, all.size, burst.count))
         return false;
-    if (batch->open) {
-        struct batched_line *line = &batch->lines.items[batch->lines.count++];
-        batch->open->line_count++;
-        line->number = entry->place.line;
-        line->size = (uint32_t)entry->text.size;
-        line->data = batch->bytes.data + batch->bytes.size;
-        keep(batch, entry->text);
+
+    const char *const copy = batch->bytes.data + batch->bytes.size;
+    struct batched_line *kept = &batch->lines.items[batch->lines.count];
+    for (size_t i = 0; i < burst.count; i++) {
+        const struct text text = burst_text(&burst, i);
+        kept[i].data = copy + ((uintptr_t)text.data - (uintptr_t)all.data);
+        kept[i].size = (uint32_t)text.size;
+        kept[i].number = burst.lines[i].number;
     }
+    batch->lines.count += burst.count;
+    batch->open->line_count += burst.count;
+    keep(batch, all);
     return true;
-}
-
-/* By its two ends and its middle, which tell most lines apart. It has at least eight bytes. */
-static struct recent_line *place_of(struct recent_lines *recent, const struct batched_line *line)
-{
-    const size_t last = line->size - sizeof(uint64_t);
-    uint64_t hash = last;
-
-    for (size_t i = 0; i <= 2; i++) {
-        uint64_t word;
-        memcpy(&word, line->data + last * i / 2, sizeof word);
-        hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
-    }
-    return &recent->by_hash[(hash >> 40) % COUNT_OF(recent->by_hash)];
 }
 
 void batch_filter(struct batch *batch, const struct dispatch *dispatch, struct recent_lines *recent)
 {
-    const size_t count = batch->is_filtered ? 0 : batch->lines.count;
-
-    for (size_t i = 0; i < count; i++) {
-        struct batched_line *line = &batch->lines.items[i];
-        struct recent_line *known =
-            line->size >= sizeof(uint64_t) && line->size <= sizeof known->text
-                ? place_of(recent, line)
-                : NULL;
-        if (known && known->size == line->size &&
-            memcmp(known->text, line->data, line->size) == 0) {
-            line->is_filtered = true;
-            line->is_noise = known->is_noise;
-            line->wanting = known->wanting;
-            continue;
-        }
-        dispatch_filter(dispatch, line);
-        if (known) {
-            known->wanting = line->wanting;
-            known->is_noise = line->is_noise;
-            known->size = (uint8_t)line->size;
-            memcpy(known->text, line->data, line->size);
-        }
-    }
+    if (!batch->is_filtered)
+        recent_lines_filter(recent, dispatch, batch->lines.items, batch->lines.count);
     batch->is_filtered = true;
 }
 
@@ -118,14 +94,12 @@ int batch_dispatch(const struct batch *batch, struct dispatch *dispatch)
 {
     int error = 0;
 
-    for (size_t i = 0, first = 0; i < batch->bursts.count && !error; i++) {
-        const struct burst *burst = &batch->bursts.items[i];
-        if (burst->entry.kind != ENTRY_LINE)
-            error = dispatch_entry(dispatch, &burst->entry);
-        else
-            error = dispatch_lines(dispatch, &burst->entry, &batch->lines.items[first],
-                                   burst->line_count);
-        first += burst->line_count;
+    for (size_t i = 0, first = 0; i < batch->entries.count && !error; i++) {
+        const struct batched_entry *kept = &batch->entries.items[i];
+        error = kept->line_count ? dispatch_lines(dispatch, &kept->entry,
+                                                  &batch->lines.items[first], kept->line_count)
+                                 : dispatch_entry(dispatch, &kept->entry);
+        first += kept->line_count;
     }
     return error;
 }
@@ -133,7 +107,7 @@ int batch_dispatch(const struct batch *batch, struct dispatch *dispatch)
 void batch_clear(struct batch *batch)
 {
     buffer_clear(&batch->bytes);
-    batch->bursts.count = batch->lines.count = 0;
+    batch->entries.count = batch->lines.count = 0;
     batch->open = NULL;
     batch->is_filtered = false;
 }

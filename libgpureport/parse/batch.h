@@ -2,10 +2,10 @@
 #ifndef PARSE_BATCH_H
 #define PARSE_BATCH_H
 
-#include "parse/dispatch.h"
+#include "parse/recent_lines.h"
 
 /* An entry, and how many of the batch's lines share it. */
-struct burst {
+struct batched_entry {
     struct entry entry;
     size_t line_count;
 };
@@ -13,24 +13,20 @@ struct burst {
 /* Start one as {.bytes.arena = arena}. */
 struct batch {
     struct buffer bytes; /* never moves, unless the batch is empty */
-    VECTOR(struct burst) bursts;
-    VECTOR(struct batched_line) lines;
-    struct burst *open; /* the last, if it is of lines */
+    VECTOR(struct batched_entry) entries;
+    struct {
+        struct batched_line *items;
+        size_t count;
+    } lines;
+    struct batched_entry *open; /* the last, if it is of lines */
     bool is_filtered;
 };
 
-/* Nodes print much the same, so each thread keeps what the filter said of recent lines. */
-struct recent_lines {
-    struct recent_line {
-        uint64_t wanting;
-        bool is_noise;
-        uint8_t size;
-        char text[118];
-    } by_hash[1024];
-};
-
-/* False if it is full. An empty one takes any entry, unless memory runs out. */
-bool batch_add(struct batch *batch, const struct entry *entry);
+/*
+ * Adds an entry: with a burst if it is of lines, or else with NULL. False if the batch is full. An
+ * empty one takes any, unless memory runs out.
+ */
+bool batch_add(struct batch *batch, const struct entry *entry, const struct burst *burst);
 /* Does nothing the second time. */
 void batch_filter(struct batch *batch, const struct dispatch *dispatch,
                   struct recent_lines *recent);

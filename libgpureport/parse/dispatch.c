@@ -11,9 +11,10 @@ struct dispatch *dispatch_new(struct facts *facts)
     struct dispatch *dispatch = ARENA_NEW(&facts->context->arena, struct dispatch);
     if (!dispatch)
         return NULL;
-    dispatch->parse = (struct parse){
-        .context = facts->context, .facts = facts, .csv.bytes.arena = &facts->context->arena};
-    dispatch->streams_arena.parent = &facts->context->arena;
+    dispatch->parse.context = facts->context;
+    dispatch->parse.facts = facts;
+    dispatch->parse.csv.bytes.arena = &facts->context->arena;
+    dispatch->streams_arena.parent = dispatch->memos.arena.parent = &facts->context->arena;
     dispatch->padded.arena = &dispatch->streams_arena;
     dispatch->input = &dispatch->nameless_input;
     filter_init(&dispatch->filter, &facts->context->arena, parsers, parser_count);
@@ -38,6 +39,7 @@ void dispatch_free(struct dispatch *dispatch)
             if (state->owner->free_state)
                 state->owner->free_state(state->data);
     }
+    arena_free(&dispatch->memos.arena);
     arena_free(&dispatch->streams_arena);
 }
 
@@ -109,9 +111,9 @@ static void end_output(struct dispatch *dispatch)
     for (const struct parser_state *state = stream->states; state; state = state->next)
         if (state->owner->end && count < COUNT_OF(owners))
             owners[count++] = state->owner;
-    for (size_t i = 0; i < count; i++)
-        if (parse_find_state(&dispatch->parse, owners[i]))
-            owners[i]->end(&dispatch->parse);
+    while (count--)
+        if (parse_find_state(&dispatch->parse, owners[count]))
+            owners[count]->end(&dispatch->parse);
     stream->holder = NULL;
     stream->command = NULL;
 }
@@ -155,35 +157,38 @@ void dispatch_filter(const struct dispatch *dispatch, struct batched_line *line)
 NOT_INLINE static parser_set filter_copy(struct dispatch *dispatch, struct text text)
 {
     buffer_clear(&dispatch->padded);
-    if (!buffer_reserve(&dispatch->padded, text.size + SCAN_BYTES))
-        return 0;
-    buffer_add(&dispatch->padded, text);
-    return filter_line(&dispatch->filter, buffer_text(&dispatch->padded));
+    return buffer_add_padded(&dispatch->padded, text)
+               ? filter_line(&dispatch->filter, buffer_text(&dispatch->padded))
+               : 0;
 }
 
-/* `filtered` is NULL unless the text is its own, trimmed. */
-static inline parser_set find_interested(struct dispatch *dispatch,
-                                         const struct batched_line *filtered, struct text text)
+/* Those whose openers the text has. `filtered` is NULL unless the text is its own, trimmed. */
+static inline parser_set find_wanting(struct dispatch *dispatch,
+                                      const struct batched_line *filtered, struct text text)
 {
-    const struct stream *stream = dispatch->stream;
-
     if (!text.size)
         return 0;
-    if (stream->command)
+    if (dispatch->stream->command)
         return dispatch->reads_lines;
-    return dispatch->reads_lines &
-           (stream->engaged | (filtered ? filtered->wanting : filter_copy(dispatch, text)));
+    return filtered ? filtered->wanting : filter_copy(dispatch, text);
+}
+
+static inline parser_set with_engaged(const struct dispatch *dispatch, const struct line *line,
+                                      parser_set wanting)
+{
+    return line->text.size ? dispatch->reads_lines & (dispatch->stream->engaged | wanting) : 0;
 }
 
 /* Offers the line to a set of parsers, in order; to all of them, or until one takes it. */
-static inline bool offer(struct parse *parse, const struct line *line, parser_set set, bool to_all,
-                         const struct parser *except)
+static inline bool offer(struct parse *parse, struct line *line, parser_set wanting, parser_set set,
+                         bool to_all, const struct parser *except)
 {
     bool taken = false;
     for (; set && (to_all || !taken); set &= set - 1) {
-        const struct parser *parser = parsers[__builtin_ctzll(set)];
-        if (parser != except)
-            taken |= parser->line(parse, line);
+        const int index = __builtin_ctzll(set);
+        line->has_opener = wanting >> index & 1;
+        if (parsers[index] != except)
+            taken |= parsers[index]->line(parse, line);
     }
     return taken;
 }
@@ -218,13 +223,15 @@ NOT_INLINE static bool continue_json(struct dispatch *dispatch, struct line *lin
     struct text rest = line->raw;
 
     if (!read_json(dispatch, &rest, true)) {
-        *line = (struct line){rest, text_trim(rest), false};
+        *line = (struct line){rest, text_trim(rest), false, true};
         return true;
     }
     /* A node's kernel log can be JSON too. A file of JSON is too large to search. */
-    if (!dispatch->parse.node_implied)
-        offer(&dispatch->parse, line,
-              find_interested(dispatch, filtered, line->text) & dispatch->sees_all, true, NULL);
+    if (dispatch->parse.node_implied)
+        return false;
+    const parser_set wanting = find_wanting(dispatch, filtered, line->text);
+    offer(&dispatch->parse, line, wanting,
+          with_engaged(dispatch, line, wanting) & dispatch->sees_all, true, NULL);
     return false;
 }
 
@@ -244,7 +251,7 @@ ALWAYS_INLINE void read_whole_line(struct dispatch *dispatch, struct text raw, b
 {
     struct stream *stream = dispatch->stream;
     struct parse *parse = &dispatch->parse;
-    struct line line = {raw, text_trim(raw), is_stderr};
+    struct line line = {raw, text_trim(raw), is_stderr, true};
     if (stream->json && !is_stderr) {
         if (!continue_json(dispatch, &line, filtered))
             return;
@@ -261,22 +268,24 @@ ALWAYS_INLINE void read_whole_line(struct dispatch *dispatch, struct text raw, b
         note_line_read(dispatch);
         return;
     }
-    const parser_set interested = find_interested(dispatch, filtered, line.text);
+    const parser_set wanting = find_wanting(dispatch, filtered, line.text),
+                     interested = with_engaged(dispatch, &line, wanting);
     if (!interested && !holder && !may_open_json(first))
         return;
-    bool recognised = offer(parse, &line, interested & dispatch->sees_all, true, holder);
+    bool recognised = offer(parse, &line, wanting, interested & dispatch->sees_all, true, holder);
+    line.has_opener = true;
     if (holder && !holder->exclusive && holder->line(parse, &line))
         recognised = true;
     else if (!may_open_json(first) || is_stderr || !is_all_json(dispatch, line.raw))
         recognised |=
-            offer(parse, &line, interested & ~(dispatch->sees_all | dispatch->gets_leftovers),
-                  false, holder);
+            offer(parse, &line, wanting,
+                  interested & ~(dispatch->sees_all | dispatch->gets_leftovers), false, holder);
     else if (!recognised)
         return;
     if (recognised)
         note_line_read(dispatch);
     else
-        offer(parse, &line, interested & dispatch->gets_leftovers, true, NULL);
+        offer(parse, &line, wanting, interested & dispatch->gets_leftovers, true, NULL);
 }
 
 /* JSON is streamed; any other long line is put together first. */
@@ -314,7 +323,8 @@ static bool select_printer(struct dispatch *dispatch, const struct entry *entry,
 
 static bool is_between_outputs(const struct stream *stream)
 {
-    return !stream->engaged && !stream->holder && !stream->json && !stream->command;
+    return !stream->engaged && !stream->holder && !stream->json && !stream->command &&
+           !stream->long_line;
 }
 
 NOT_INLINE static void show_watcher(const struct dispatch *dispatch, const struct entry *entry,
@@ -335,12 +345,16 @@ int dispatch_lines(struct dispatch *dispatch, const struct entry *entry,
 
     if (!select_printer(dispatch, entry, log_time_s))
         return context_status(context);
-    for (const struct batched_line *line = lines; line < lines + count; line++) {
+    for (const struct batched_line *line = lines, *last = lines + count - 1; line <= last; line++) {
+        if (line->is_noise && !entry->continues && !dispatch->watch &&
+            is_between_outputs(dispatch->stream))
+            while (line->is_noise && line < last)
+                line++;
         const struct text text = {line->data, line->size};
         move_to_line(dispatch, line->number, log_time_s);
         if (entry->continues || dispatch->stream->long_line)
             read_piece(dispatch, entry, text);
-        else if (!(line->is_noise && is_between_outputs(dispatch->stream)))
+        else
             read_whole_line(dispatch, text, entry->is_stderr, line->is_filtered ? line : NULL);
         if (dispatch->watch && !context_status(context))
             show_watcher(dispatch, entry, text);

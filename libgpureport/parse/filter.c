@@ -44,7 +44,7 @@ static struct candidate candidate_of(const char *words, size_t parser, bool is_s
         if (is_start && words[at] == '*')
             break;
         candidate.head |= (uint64_t)(unsigned char)words[at] << 8 * at;
-        if (!is_start || words[at] != '0')
+        if (!is_digit(words[at]))
             candidate.head_mask |= (uint64_t)(0xFF & ~CASE_BIT) << 8 * at;
     }
     return candidate;
@@ -54,12 +54,13 @@ static void add_start(struct filter *filter, struct arena *arena, const char *wo
 {
     const struct candidate candidate = candidate_of(words, parser, true);
     const size_t size = strcspn(words, "*");
-    const char *firsts = words[0] == '0' ? "0123456789abcdef" : (char[]){to_lower(words[0]), '\0'};
+    const char *firsts =
+        is_digit(words[0]) ? "0123456789abcdef" : (char[]){to_lower(words[0]), '\0'};
 
     filter->unfiltered |= (parser_set)!size << parser;
     for (const char *first = firsts; size && *first; first++)
         for (int second = 0; second < 16; second++)
-            if (size == 1 || (words[1] == '0' ? second <= 9 : second == (words[1] & 15)))
+            if (size == 1 || (is_digit(words[1]) ? second <= 9 : second == (words[1] & 15)))
                 add_candidate(filter, arena, &filter->by_first_bytes[(unsigned char)*first][second],
                               candidate);
 }
@@ -113,6 +114,7 @@ static bool add_part(struct filter *filter, struct arena *arena, const struct op
 void filter_init(struct filter *filter, struct arena *arena, const struct parser *const *parsers,
                  size_t count)
 {
+    filter->parsers = parsers;
     VECTOR_PUSH(arena, &filter->candidates, (struct candidate){0});
     for (size_t i = 0; filter->candidates.count && i < count; i++) {
         for (const struct opener *opener = parsers[i]->openers; opener && opener->words; opener++)
@@ -120,6 +122,7 @@ void filter_init(struct filter *filter, struct arena *arena, const struct parser
                 add_start(filter, arena, opener->words, i);
             else if (!add_part(filter, arena, opener, i))
                 filter->unfiltered |= (parser_set)1 << i;
+        filter->narrowed |= (parser_set)(parsers[i]->may_open != NULL) << i;
         for (const struct field *field = parsers[i]->headings; field && field->name; field++)
             add_start(filter, arena, field->name, i);
     }
@@ -128,7 +131,7 @@ void filter_init(struct filter *filter, struct arena *arena, const struct parser
                sizeof *filter->by_first_bytes);
 }
 
-/* Like opener_fits(), but in any case. */
+/* Like opener_fits(), but in any case and with any digits. */
 static inline bool starts_with(struct text text, const struct candidate *candidate, bool is_start)
 {
     if ((eight_bytes(text.data) ^ candidate->head) & candidate->head_mask)
@@ -138,7 +141,7 @@ static inline bool starts_with(struct text text, const struct candidate *candida
         if (is_start && words[at] == '*')
             return text_has_nocase(text_from(text, at), words + at + 1);
         if (at == text.size || (((text.data[at] ^ words[at]) & ~CASE_BIT) &&
-                                !(is_start && words[at] == '0' && is_hex_digit(text.data[at]))))
+                                !(is_digit(words[at]) && is_hex_digit(text.data[at]))))
             return false;
     }
     return true;
@@ -200,12 +203,17 @@ static parser_set try_stretch(const struct filter *filter, struct text line, siz
 
 parser_set filter_line(const struct filter *filter, struct text line)
 {
-    parser_set found = filter->unfiltered | try_start(filter, line);
+    parser_set found = try_start(filter, line);
 
     /* Stretches overlap, so that no gap or piece falls between two. */
     for (size_t from = 0;; from += SCAN_BYTES - (SHORTEST_GAP - 1)) {
         found |= try_stretch(filter, line, from);
         if (line.size - from <= SCAN_BYTES)
-            return found;
+            break;
     }
+    for (parser_set doubtful = found & filter->narrowed; doubtful;) {
+        const size_t index = mask_take(&doubtful);
+        found ^= (parser_set)!filter->parsers[index]->may_open(line) << index;
+    }
+    return found | filter->unfiltered;
 }

@@ -1,4 +1,7 @@
-/* Most of a log is noise. The filter finds the parsers whose openers a line has, in any case. */
+/*
+ * Most of a log is noise. The filter finds the parsers whose openers a line has, in any case and
+ * with any digits.
+ */
 #ifndef PARSE_FILTER_H
 #define PARSE_FILTER_H
 
@@ -21,6 +24,7 @@ struct candidate {
 };
 
 struct filter {
+    const struct parser *const *parsers;
     VECTOR(struct candidate) candidates; /* the first is nobody's */
     uint16_t by_first_bytes[256][16];    /* the first, and the low bits of the second */
     uint16_t by_piece[1 << FILTER_PIECE_BITS];
@@ -28,6 +32,7 @@ struct filter {
     size_t lone_count;
     parser_set by_lone_byte[256];
     parser_set by_gap;     /* their words are blanks, as between columns */
+    parser_set narrowed;   /* those that have `may_open` */
     parser_set unfiltered; /* those that get every line */
 };
 

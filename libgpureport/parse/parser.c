@@ -2,6 +2,8 @@
 #include "base/pattern.h"
 #include "parse/stream.h"
 
+#define MEMO_BYTES_MAX ((size_t)128 << 10)
+
 const struct parser *const parsers[] = {
 #define PARSER(name) &(name),
 #include "parse/parsers.def"
@@ -41,7 +43,7 @@ static size_t index_of(const struct parser *parser)
 
 static parser_set set_of(const struct parser *parser)
 {
-    return parser->line ? UINT64_C(1) << index_of(parser) : 0;
+    return parser->line && !parser->wants_only_openers ? UINT64_C(1) << index_of(parser) : 0;
 }
 
 static struct parser_state **find_link(struct parse *parse, const struct parser *owner)
@@ -60,18 +62,17 @@ void *parse_find_state(struct parse *parse, const struct parser *owner)
 
 void *parse_state(struct parse *parse, const struct parser *owner, size_t size)
 {
-    struct parser_state **link = find_link(parse, owner);
-    if (!*link) {
-        struct parser_state *state =
-            arena_resize(&parse->context->arena, NULL, sizeof *state + size);
-        if (!state)
-            return NULL;
-        memset(state, 0, sizeof *state + size);
-        state->owner = owner;
-        *link = state;
-        stream_of(parse)->engaged |= set_of(owner);
-    }
-    return (*link)->data;
+    struct stream *stream = stream_of(parse);
+    struct parser_state *state = *find_link(parse, owner);
+
+    if (state)
+        return state->data;
+    if (!(state = arena_resize(&parse->context->arena, NULL, sizeof *state + size)))
+        return NULL;
+    *state = (struct parser_state){stream->states, owner, set_of(owner)};
+    stream->states = state;
+    stream->engaged |= state->engages;
+    return memset(state->data, 0, size);
 }
 
 void parse_drop_state(struct parse *parse, const struct parser *owner)
@@ -79,17 +80,26 @@ void parse_drop_state(struct parse *parse, const struct parser *owner)
     struct parser_state **link = find_link(parse, owner), *state = *link;
     if (state) {
         *link = state->next;
-        stream_of(parse)->engaged &= ~set_of(owner);
+        stream_of(parse)->engaged &= ~state->engages;
         if (owner->free_state)
             owner->free_state(state->data);
         arena_release(&parse->context->arena, state);
     }
 }
 
-void *parse_memo(struct parse *parse, const struct parser *owner, struct text key, size_t size)
+void *parse_memo(struct parse *parse, const struct parser *owner, struct text line, size_t size)
 {
-    struct dispatch *dispatch = (struct dispatch *)parse;
-    return map_ensure(&dispatch->streams_arena, &dispatch->memos[index_of(owner)], key, size);
+    struct memos *memos = &((struct dispatch *)parse)->memos;
+    struct map *own = &memos->by_parser[index_of(owner)];
+    void *memo = map_get(own, line);
+
+    if (memo)
+        return memo;
+    if ((memos->bytes += line.size + size) > MEMO_BYTES_MAX) {
+        arena_free(&memos->arena);
+        *memos = (struct memos){.arena = memos->arena};
+    }
+    return map_ensure(&memos->arena, own, line, size);
 }
 
 void parse_hold(struct parse *parse, const struct parser *holder)

@@ -9,12 +9,17 @@
 #include "base/json_stream.h"
 #include "facts/facts.h"
 #include "parse/opener.h"
+#include "parse/value.h"
 
 struct line {
     struct text raw;  /* as printed */
     struct text text; /* without blanks at either end */
     bool is_stderr;
+    bool has_opener; /* false only if it has none of those of the parser that is offered it */
 };
+
+/* More than nvidia-smi has fields. */
+#define COLUMNS_MAX 512
 
 /* The parsers' view of the line that is being read. */
 struct parse {
@@ -22,9 +27,14 @@ struct parse {
     struct facts *facts;
     struct place place;
     struct origin origin; /* the same place, with the collector's time or else the log's */
-    struct csv csv;       /* for whoever splits the line */
     struct text node_name;
     bool node_implied; /* the name is only the file's, or --node */
+
+    /* For whoever splits the line; see parse/table.h. */
+    struct csv csv;
+    struct value values[COLUMNS_MAX];
+    const void *row_reader; /* may be set by one that wants to know if these are still its own */
+    struct recent_values recent_values;
 };
 
 /* Every member is optional. */
@@ -35,6 +45,10 @@ struct parser {
      */
     const struct opener *openers;
     const struct field *headings;
+    /* Narrows openers that much else has too. It must not tell one digit from another. */
+    bool (*may_open)(struct text line);
+    /* Its state does not get it other lines. */
+    bool wants_only_openers;
     /* Is offered such lines even while another parser holds the node or takes them. */
     bool sees_all;
     /* What it takes while it holds the node is kept even from those that see all. */
@@ -71,10 +85,10 @@ void *parse_find_state(struct parse *parse, const struct parser *owner);
 void parse_drop_state(struct parse *parse, const struct parser *owner);
 
 /*
- * Room for what a parser makes of a key on any node, zeroed when new. It lasts until the facts are
- * merged, so it suits what a fleet has few of. NULL fails the context.
+ * Room for what a parser makes of a line that many nodes print. It is zeroed when new, or when it
+ * has been forgotten, and is valid until the next call. NULL fails the context.
  */
-void *parse_memo(struct parse *parse, const struct parser *owner, struct text key, size_t size);
+void *parse_memo(struct parse *parse, const struct parser *owner, struct text line, size_t size);
 
 /*
  * While a parser holds the node it is offered every line first, blank ones and JSON included.

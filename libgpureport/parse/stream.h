@@ -9,6 +9,7 @@
 struct parser_state {
     struct parser_state *next;
     const struct parser *owner;
+    parser_set engages;
     _Alignas(double) char data[];
 };
 
@@ -16,14 +17,20 @@ struct stream {
     struct text name;
     struct node *node; /* NULL while the name is only implied and nothing was said of it */
     const struct parser *holder;
-    struct parser_state *states;
-    parser_set engaged;       /* their owners */
-    struct json_stream *json; /* the document that it is in the middle of */
-    struct buffer *long_line; /* the pieces so far */
+    struct parser_state *states; /* the newest first */
+    parser_set engaged;          /* their owners, who get every line */
+    struct json_stream *json;    /* the document that it is in the middle of */
+    struct buffer *long_line;    /* the pieces so far */
     const char *command;
     struct place place; /* of its last line */
     uint32_t time_s;    /* from parse_set_time() */
     bool implied, json_taken, listed_open;
+};
+
+struct memos {
+    struct arena arena;
+    struct map by_parser[64];
+    size_t bytes;
 };
 
 struct dispatch {
@@ -32,10 +39,10 @@ struct dispatch {
     struct stream *stream;
     struct map streams;
     VECTOR(struct stream *) open_streams;
-    struct map memos[64]; /* by parser */
-    struct map patterns;  /* compiled, by the address of their text */
-    const char *source;   /* that `parse.origin` has the number of */
-    struct input *input;  /* of that source */
+    struct memos memos;
+    struct map patterns; /* compiled, by the address of their text */
+    const char *source;  /* that `parse.origin` has the number of */
+    struct input *input; /* of that source */
     struct input nameless_input;
     size_t dated_sources;                        /* those of the inputs that have ended */
     char log_time[sizeof "2026-01-30 10:00:00"]; /* the last that was read, and its value */

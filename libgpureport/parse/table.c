@@ -11,21 +11,24 @@ bool table_split(struct parse *parse, struct text line, char separator, struct c
 
     line = unicode_with_plain_spaces(&plain, line);
     csv->separator = separator;
+    parse->row_reader = NULL;
     *row = (struct cells){0};
     if (csv_split(csv, line) && csv->fields.count <= COLUMNS_MAX)
         row->items = csv->fields.items;
     buffer_release(&plain);
 
-    for (size_t i = 0; row->items && i < csv->fields.count; i++) {
-        const struct text cell = csv->fields.items[i] = text_trim(csv->fields.items[i]);
-        const size_t comma = may_hold_commas && cell.size && is_digit(cell.data[0])
-                                 ? text_find_byte(cell, ',')
-                                 : TEXT_NOT_FOUND;
-        if (comma != TEXT_NOT_FOUND)
-            csv->bytes.data[(size_t)(cell.data - csv->bytes.data) + comma] = '.';
-        if (cell.size)
-            row->count = i + 1;
+    struct text *const cells = csv->fields.items;
+    size_t count = row->items ? csv->fields.count : 0;
+    for (size_t i = 0; i < count; i++)
+        cells[i] = text_trim(cells[i]);
+    for (size_t i = 0; may_hold_commas && i < count; i++) {
+        const size_t comma = text_find_byte(cells[i], ',');
+        if (comma != TEXT_NOT_FOUND && is_digit(cells[i].data[0]))
+            csv->bytes.data[(size_t)(cells[i].data - csv->bytes.data) + comma] = '.';
     }
+    while (count && !cells[count - 1].size)
+        count--;
+    row->count = count;
     return row->count > 0;
 }
 
@@ -47,6 +50,28 @@ size_t columns_find(const struct columns *columns, struct column wanted)
         if (column_equal(columns->items[i], wanted))
             return i;
     return TEXT_NOT_FOUND;
+}
+
+void table_read_values(struct parse *parse, const struct columns *columns, struct cells *row)
+{
+    const size_t count = row->count;
+    size_t last = count;
+
+    /* A new GPU's own strings are slow to intern, so the other cells are read in the meantime. */
+    for (size_t i = 0; i < count; i++) {
+        if (columns->items[i].attribute == ATTR_UUID ||
+            columns->items[i].attribute == ATTR_SERIAL) {
+            map_expect(&parse->context->strings, row->items[i]);
+            last = i;
+        }
+    }
+    for (size_t n = 0, i = last + 1; n < count; n++, i++) {
+        i = i < count ? i : 0;
+        parse->values[i] =
+            *value_of_cell(parse->context, &parse->recent_values, columns->items[i], row->items[i]);
+    }
+    parse->row_reader = NULL;
+    row->values = parse->values;
 }
 
 void table_observe_row(struct parse *parse, struct device *device, const struct columns *columns,

@@ -9,14 +9,12 @@
 struct cells {
     const struct text *items;
     size_t count;
+    const struct value *values; /* from table_read_values() */
 };
 
 /* False for no cells, or for quotes that do not pair up. A number's decimal comma becomes a point.
  */
 bool table_split(struct parse *parse, struct text line, char separator, struct cells *row);
-
-/* More than nvidia-smi has fields. */
-#define COLUMNS_MAX 512
 
 /* A table of devices, whose columns are attributes. */
 struct columns {
@@ -34,6 +32,8 @@ static inline bool columns_have(const struct columns *columns, struct column wan
     return columns_find(columns, wanted) != TEXT_NOT_FOUND;
 }
 
+/* The row has no more cells than there are columns. */
+void table_read_values(struct parse *parse, const struct columns *columns, struct cells *row);
 void table_observe_row(struct parse *parse, struct device *device, const struct columns *columns,
                        const struct cells *row);
 

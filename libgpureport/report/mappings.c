@@ -60,9 +60,8 @@ static void add_pool(struct telemetry *telemetry, const struct table *table, str
 }
 
 /* Lines above the header, such as a title, are passed over. */
-static int take_line(void *user, const struct source_line *line)
+static int take_line(struct loader *loader, const struct source_line *line)
 {
-    struct loader *loader = user;
     struct context *context = loader->telemetry->facts->context;
     struct table *table = &loader->table;
     const struct place place = {loader->path, line->number};
@@ -83,6 +82,14 @@ static int take_line(void *user, const struct source_line *line)
     return context_status(context);
 }
 
+static int take_lines(void *user, const struct source_line *lines, size_t count)
+{
+    int error = 0;
+    for (size_t i = 0; i < count && !error; i++)
+        error = take_line(user, &lines[i]);
+    return error;
+}
+
 static void load(gpureport *report, const struct mapping_file *file)
 {
     struct context *context = &report->context;
@@ -91,7 +98,7 @@ static void load(gpureport *report, const struct mapping_file *file)
                             .table.csv.bytes.arena = &context->arena};
     if (!loader.path || !(loader.telemetry = telemetry_of(&report->facts)))
         return;
-    if (source_read_file(context, loader.path, take_line, &loader) == 0 && !loader.has_header)
+    if (source_read_file(context, loader.path, take_lines, &loader) == 0 && !loader.has_header)
         context_fail(context, -EBADMSG, "%s needs the header '%s'", loader.path, file->header);
     csv_release(&loader.table.csv);
 }

@@ -45,9 +45,11 @@ static void queue_batch(struct parser_thread *parsers, size_t backlog)
     struct batch *place = &parsers->queue[parsers->sent % QUEUED_BATCHES];
     const struct batch spare = *place;
 
-    /* Filtering goes to whichever thread has time for it. */
-    if (parsers->is_behind)
+    /* What needs no state goes to whichever thread has time for it. */
+    if (parsers->is_behind) {
         batch_filter(&parsers->open, parsers->target, &parsers->recent[0]);
+        arena_prepare(&parsers->target_context->arena);
+    }
     *place = parsers->open;
     parsers->open = spare;
     parsers->open.bytes.arena = &parsers->context.arena;
@@ -94,8 +96,9 @@ static void start_batching(struct parser_thread *parsers)
                           thread_start(&parsers->thread, take_batches, parsers);
 }
 
-NOT_INLINE static int pass_straight(struct parser_thread *parsers, const struct entry *entry)
+NOT_INLINE static int pass_straight(void *user, const struct entry *entry)
 {
+    struct parser_thread *parsers = user;
     parser_thread_catch_up(parsers);
     if (!context_status(&parsers->context) && dispatch_entry(parsers->target, entry))
         fail_with_target(parsers);
@@ -105,14 +108,34 @@ NOT_INLINE static int pass_straight(struct parser_thread *parsers, const struct 
     return context_status(&parsers->context);
 }
 
-static int pass(void *user, const struct entry *entry)
+static inline bool is_batching(const struct parser_thread *parsers)
 {
-    struct parser_thread *parsers = user;
-    if (!parsers->recent || parsers->passed_warnings < parsers->context.warnings.count)
-        return pass_straight(parsers, entry);
-    while (!batch_add(&parsers->open, entry) && !context_status(&parsers->context))
+    return parsers->recent && parsers->passed_warnings == parsers->context.warnings.count;
+}
+
+static inline int add_to_batch(struct parser_thread *parsers, const struct entry *entry,
+                               const struct burst *burst)
+{
+    while (!batch_add(&parsers->open, entry, burst) && !context_status(&parsers->context))
         send_batch(parsers, QUEUED_BATCHES - 1);
     return context_status(&parsers->context);
+}
+
+static int pass_burst(void *user, struct entry *entry, const struct burst *burst)
+{
+    return is_batching(user)
+               ? add_to_batch(user, entry, burst)
+               : sink_send_burst(&(struct sink){pass_straight, .user = user}, entry, burst);
+}
+
+static int pass_entry(void *user, const struct entry *entry)
+{
+    const struct source_line line = {entry->text, entry->place.line, entry->continues};
+
+    if (!is_batching(user))
+        return pass_straight(user, entry);
+    return add_to_batch(user, entry,
+                        entry->kind == ENTRY_LINE ? &(struct burst){&line, 1, 0} : NULL);
 }
 
 /* The callback may replace itself, so it is looked up each time. */
@@ -127,7 +150,7 @@ void parser_thread_start(struct parser_thread *parsers, struct context *target_c
 {
     *parsers = (struct parser_thread){
         .context = {.progress = pass_progress, .progress_user = target_context},
-        .sink = {.entry = pass, .user = parsers},
+        .sink = {.entry = pass_entry, .burst = pass_burst, .user = parsers},
         .target_context = target_context,
         .target = target,
         .may_run = may_run,

@@ -17,13 +17,13 @@ struct counted_framing {
     char formats[80];
 };
 
-static int take_line(void *user, const struct source_line *line)
+static int take_lines(void *user, const struct source_line *lines, size_t count)
 {
     struct counted_framing *input = user;
-    if (!input->has_text)
-        input->has_text = text_trim_start(line->text).size;
-    input->count = line->number;
-    return framing_line(input->framing, line);
+    for (size_t i = 0; i < count && !input->has_text; i++)
+        input->has_text = text_trim_start(lines[i].text).size;
+    input->count = lines[count - 1].number;
+    return framing_lines(input->framing, lines, count);
 }
 
 static struct counted_framing frame_lines(struct context *context, const struct sink *sink,
@@ -41,8 +41,8 @@ static struct counted_framing frame_lines(struct context *context, const struct 
                                         framing_new(&input, option_text(context, "input-format"))};
     if (!lines.framing)
         return lines;
-    if (stream->read ? !source_read_stream(context, stream, take_line, &lines)
-                     : !source_read_file(context, stream->name, take_line, &lines))
+    if (stream->read ? !source_read_stream(context, stream, take_lines, &lines)
+                     : !source_read_file(context, stream->name, take_lines, &lines))
         framing_end(lines.framing);
     snprintf(lines.formats, sizeof lines.formats, "%s", framing_formats(lines.framing));
     framing_free(lines.framing);

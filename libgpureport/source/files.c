@@ -85,7 +85,7 @@ static int fail_to_open(struct context *context, int number, const char *path)
     return context_fail_errno(context, number, "cannot open", path);
 }
 
-int source_read_file(struct context *context, const char *path, source_line_fn take, void *user)
+int source_read_file(struct context *context, const char *path, source_lines_fn take, void *user)
 {
     struct open_file file = {.context = context};
     do
@@ -103,17 +103,19 @@ int source_read_file(struct context *context, const char *path, source_line_fn t
     return error;
 }
 
-static int load_line(void *user, const struct source_line *line)
+static int load_lines(void *user, const struct source_line *lines, size_t count)
 {
     struct loader *loader = user;
-    loader->size += line->text.size + 1;
+    for (const struct source_line *line = lines; line < lines + count; line++) {
+        loader->size += line->text.size + 1;
+        buffer_add(loader->out, line->text);
+        if (!line->continues)
+            buffer_add_byte(loader->out, '\n');
+    }
     if (loader->size > LIMIT_YAML_BYTES)
         return context_fail(loader->context, -E2BIG,
                             "%s is past the limit of %zu MiB for such a file; is it the right one?",
                             loader->path, LIMIT_YAML_BYTES / MIB);
-    buffer_add(loader->out, line->text);
-    if (!line->continues)
-        buffer_add_byte(loader->out, '\n');
     return context_status(loader->context);
 }
 
@@ -123,7 +125,7 @@ int source_load_file(struct context *context, const char *path, struct buffer *o
         context->parent ? map_get(&context->parent->loaded_files, text_of(path)) : NULL;
     if (known) {
         buffer_add_string(out, known);
-    } else if (!source_read_file(context, path, load_line,
+    } else if (!source_read_file(context, path, load_lines,
                                  &(struct loader){context, path, out, 0})) {
         struct map_entry *entry = map_add(&context->arena, &context->loaded_files, text_of(path));
         if (entry)

@@ -30,31 +30,41 @@ static size_t produce_from_caller(struct bytes *bytes, char *out, size_t size)
 }
 
 struct splitter {
-    source_line_fn take;
+    source_lines_fn take;
     void *user;
-    struct source_line last;
+    int error;
+    uint64_t number; /* of the last line */
+    bool mid_line;
+    size_t count;
+    struct source_line lines[BURST_LINES_MAX];
 };
 
-static inline int deliver(struct splitter *splitter, struct text text, bool continues)
+static void deliver(struct splitter *splitter)
 {
-    struct source_line *line = &splitter->last;
-
-    if (!line->continues) {
-        line->number++;
-        text_skip(&text, BOM); /* files that were joined by cat each bring theirs */
-    }
-    line->text = text;
-    line->continues = continues;
-    return splitter->take(splitter->user, line);
+    if (splitter->count && !splitter->error)
+        splitter->error = splitter->take(splitter->user, splitter->lines, splitter->count);
+    splitter->count = 0;
 }
 
-/* Delivers all but the last piece of a line that reaches at least to `end`. */
-static int deliver_pieces(struct splitter *splitter, const char **start, const char *end)
+static inline void add_line(struct splitter *splitter, struct text text, bool continues)
 {
-    int error = 0;
-    for (; !error && (size_t)(end - *start) > SOURCE_PIECE_BYTES; *start += SOURCE_PIECE_BYTES)
-        error = deliver(splitter, (struct text){*start, SOURCE_PIECE_BYTES}, true);
-    return error;
+    if (!splitter->mid_line) {
+        splitter->number++;
+        if (text.data[0] == BOM[0]) /* files that were joined by cat each bring theirs */
+            text_skip(&text, BOM);
+    }
+    splitter->mid_line = continues;
+    splitter->lines[splitter->count++] = (struct source_line){text, splitter->number, continues};
+    if (splitter->count == BURST_LINES_MAX)
+        deliver(splitter);
+}
+
+/* Adds all but the last piece of a line that reaches at least to `end`, and returns that. */
+static inline struct text add_pieces(struct splitter *splitter, const char *start, const char *end)
+{
+    for (; (size_t)(end - start) > SOURCE_PIECE_BYTES; start += SOURCE_PIECE_BYTES)
+        add_line(splitter, (struct text){start, SOURCE_PIECE_BYTES}, true);
+    return (struct text){start, (size_t)(end - start)};
 }
 
 /*
@@ -64,24 +74,22 @@ static int deliver_pieces(struct splitter *splitter, const char **start, const c
 static int split_lines(struct splitter *splitter, struct text *rest, bool is_last)
 {
     const char *start = rest->data, *const end = start + rest->size;
-    int error = 0;
 
-    for (const char *from = start; from < end && !error; from += SCAN_BYTES) {
-        uint64_t newlines = scan_for(from, '\n') & mask_of_first((size_t)(end - from));
-        while (newlines && !error) {
+    for (const char *from = start; from < end; from += SCAN_BYTES) {
+        uint64_t newlines = scan_for(from, '\n');
+        if (end - from < SCAN_BYTES)
+            newlines &= mask_of_first((size_t)(end - from));
+        while (newlines) {
             const char *newline = from + mask_take(&newlines);
-            error = deliver_pieces(splitter, &start, newline);
-            if (!error)
-                error = deliver(splitter, (struct text){start, (size_t)(newline - start)}, false);
+            add_line(splitter, add_pieces(splitter, start, newline), false);
             start = newline + 1;
         }
     }
-    if (!error)
-        error = deliver_pieces(splitter, &start, end);
-    *rest = (struct text){start, (size_t)(end - start)};
-    return !error && is_last && (rest->size || splitter->last.continues)
-               ? deliver(splitter, *rest, false)
-               : error;
+    *rest = add_pieces(splitter, start, end);
+    if (is_last && (rest->size || splitter->mid_line))
+        add_line(splitter, *rest, false);
+    deliver(splitter);
+    return splitter->error;
 }
 
 static int read_lines(struct bytes *text, const struct caller_bytes *caller,
@@ -112,7 +120,7 @@ static int read_lines(struct bytes *text, const struct caller_bytes *caller,
 }
 
 int source_read_stream(struct context *context, const struct source_stream *stream,
-                       source_line_fn take, void *user)
+                       source_lines_fn take, void *user)
 {
     struct arena scratch = {.parent = &context->arena};
     struct caller_bytes caller = {

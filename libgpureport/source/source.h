@@ -5,17 +5,17 @@
 #ifndef SOURCE_SOURCE_H
 #define SOURCE_SOURCE_H
 
+#include "base/burst.h"
 #include "base/context.h"
 
 #define SOURCE_PIECE_BYTES ((size_t)1 << 20)
-struct source_line {
-    struct text text; /* without its line end; valid during the call */
-    uint64_t number;
-    bool continues; /* a piece of a very long line: the next one is more of it */
-};
 
-/* Returns 0 or, to stop the read, the context's error. */
-typedef int (*source_line_fn)(void *user, const struct source_line *line);
+/*
+ * Takes up to BURST_LINES_MAX lines, which are padded (see base/scan.h). Returns 0 or, to stop the
+ * read, the context's error.
+ */
+typedef int (*source_lines_fn)(void *user, const struct source_line *lines, size_t count);
+
 struct source_stream {
     const char *name; /* lives as long as the context */
     gpureport_read_fn read;
@@ -32,8 +32,8 @@ bool source_reads_once(const char *path);
 
 /* Each returns 0 or the context's error. */
 int source_read_stream(struct context *context, const struct source_stream *stream,
-                       source_line_fn take, void *user);
-int source_read_file(struct context *context, const char *path, source_line_fn take, void *user);
+                       source_lines_fn take, void *user);
+int source_read_file(struct context *context, const char *path, source_lines_fn take, void *user);
 /*
  * A small file such as a policy, decoded in the same way; at most LIMIT_YAML_BYTES. A context with
  * a parent gets the parent's copy, since the file may be a pipe.

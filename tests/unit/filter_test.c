@@ -3,8 +3,10 @@
 
 #include "unit.h"
 
+#include "parse/recent_lines.h"
 #include "parse/stream.h"
 #include "report/report.h"
+#include "source/source.h"
 
 static int append(void *buffer, const void *bytes, size_t size)
 {
@@ -39,14 +41,20 @@ static const char *outcome_of(struct arena *arena, const char *path, bool filter
     return buffer_string(&out);
 }
 
-static void every_fixture_gives_the_same_report_with_the_filter_off(void **state)
+static glob_t list_fixtures(void)
 {
-    (void)state;
     glob_t paths;
-    size_t changed = 0;
     assert_int_equal(glob("fixtures/*/*", 0, NULL, &paths), 0);
     glob("fixtures/*/*/*", GLOB_APPEND, NULL, &paths);
     assert_true(paths.gl_pathc > 200);
+    return paths;
+}
+
+static void every_fixture_gives_the_same_report_with_the_filter_off(void **state)
+{
+    (void)state;
+    glob_t paths = list_fixtures();
+    size_t changed = 0;
     for (size_t i = 0; i < paths.gl_pathc; i++) {
         struct arena arena = {0};
         const char *path = paths.gl_pathv[i];
@@ -56,6 +64,53 @@ static void every_fixture_gives_the_same_report_with_the_filter_off(void **state
     }
     globfree(&paths);
     assert_int_equal(changed, 0);
+}
+
+struct recalling {
+    const struct dispatch *dispatch;
+    struct recent_lines recent;
+    struct buffer other_digits;
+    size_t lines;
+};
+
+/* Each line is asked for just after its twin with other digits, whose answer it then gets. */
+static int compare_with_recalled(void *user, const struct source_line *lines, size_t count)
+{
+    struct recalling *test = user;
+    for (const struct source_line *line = lines; line < lines + count; line++, test->lines++) {
+        struct buffer *twin = &test->other_digits;
+        buffer_clear(twin);
+        assert_true(buffer_add_padded(twin, line->text));
+        for (size_t i = 0; i < twin->size; i++)
+            if (is_digit(twin->data[i]))
+                twin->data[i] = (char)('0' + (twin->data[i] + (int)(test->lines % 9) + 3) % 10);
+        struct batched_line asked = {line->text.data, .size = (uint32_t)line->text.size};
+        struct batched_line recalled[] = {{twin->data, .size = asked.size}, asked};
+        dispatch_filter(test->dispatch, &asked);
+        recent_lines_filter(&test->recent, test->dispatch, recalled, COUNT_OF(recalled));
+        if (recalled[1].wanting != asked.wanting || recalled[1].is_noise != asked.is_noise)
+            fail_msg("another line answers for '%.*s'", TEXT_ARGS(line->text));
+    }
+    return 0;
+}
+
+static void what_is_recalled_of_a_line_is_what_the_filter_says(void **state)
+{
+    (void)state;
+    gpureport *report = started_report();
+    struct recalling *test = ARENA_NEW(&report->context.arena, struct recalling);
+    glob_t paths = list_fixtures();
+
+    test->dispatch = report->dispatch;
+    test->other_digits.arena = &report->context.arena;
+    for (size_t i = 0; i < paths.gl_pathc; i++) {
+        struct context context = {0};
+        source_read_file(&context, paths.gl_pathv[i], compare_with_recalled, test);
+        arena_free(&context.arena);
+    }
+    assert_true(test->lines > 10000);
+    globfree(&paths);
+    gpureport_free(report);
 }
 
 /* Filters the text after `indent` other bytes. The commas that pad it must not count. */
@@ -75,6 +130,7 @@ static void words_that_may_stand_anywhere_are_found_at_every_offset(void **state
 {
     (void)state;
     gpureport *report = started_report();
+    report->dispatch->filter.narrowed = 0;
     for (size_t i = 0; i < parser_count; i++)
         for (const struct opener *opener = parsers[i]->openers; opener && opener->words; opener++)
             for (size_t indent = 0; opener->anywhere && indent < (size_t)3 * SCAN_BYTES; indent++)
@@ -106,6 +162,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_fixture_gives_the_same_report_with_the_filter_off),
+        cmocka_unit_test(what_is_recalled_of_a_line_is_what_the_filter_says),
         cmocka_unit_test(words_that_may_stand_anywhere_are_found_at_every_offset),
         cmocka_unit_test(every_openers_sample_passes_the_filter_and_matches),
     };

@@ -1,4 +1,6 @@
 /* Each log shape and its traps: which entries does a log become, with no parser in the way? */
+#include <glob.h>
+
 #include "unit.h"
 
 #include "base/limits.h"
@@ -225,11 +227,11 @@ static int write_entry(void *user, const struct entry *entry)
     return 0;
 }
 
-static int feed(struct framing *framing, struct text log)
+static int feed(struct framing *framing, struct text log, size_t lines_at_once)
 {
-    struct source_line line = {0};
+    struct source_line lines[BURST_LINES_MAX], line = {0};
     int error = 0;
-    while (log.size && !error) {
+    for (size_t count = 0; log.size && !error;) {
         size_t size = 0;
         while (size < log.size && log.data[size] != '\n' && log.data[size] != PIECE_END)
             size++;
@@ -237,22 +239,48 @@ static int feed(struct framing *framing, struct text log)
         line.text = text_head(log, size);
         line.continues = size < log.size && log.data[size] == PIECE_END;
         log = text_from(log, size + 1);
-        error = framing_line(framing, &line);
+        lines[count++] = line;
+        if (count == lines_at_once || !log.size) {
+            error = framing_lines(framing, lines, count);
+            count = 0;
+        }
     }
     return error ? error : framing_end(framing);
 }
 
+static void write_events(struct buffer *out, struct text log, const char *format,
+                         size_t lines_at_once)
+{
+    struct context context = {0};
+    struct buffer padded = {.arena = &context.arena};
+    const struct sink sink = {.entry = write_entry, .user = out};
+    const struct frame_input input = {
+        .context = &context, .sink = &sink, .source = "log", .node = TEXT("file")};
+    struct framing *framing = framing_new(&input, format);
+
+    assert_true(buffer_add_padded(&padded, log));
+    if (!framing || feed(framing, buffer_text(&padded), lines_at_once))
+        buffer_printf(out, "refused: %s", context.message);
+    framing_free(framing);
+    arena_free(&context.arena);
+}
+
+/* They must not depend on how many lines come at once. */
 static const char *events_of(struct context *context, struct text log, const char *format)
 {
-    struct buffer out = {.arena = &context->arena};
-    const struct sink sink = {.entry = write_entry, .user = &out};
-    const struct frame_input input = {
-        .context = context, .sink = &sink, .source = "log", .node = TEXT("file")};
-    struct framing *framing = framing_new(&input, format);
-    if (!framing || feed(framing, log))
-        buffer_printf(&out, "refused: %s", context->message);
-    framing_free(framing);
-    return buffer_string(&out);
+    struct buffer singly = {.arena = &context->arena}, in_bursts = singly;
+
+    write_events(&singly, log, format, 1);
+    write_events(&in_bursts, log, format, BURST_LINES_MAX);
+    assert_string_equal(buffer_string(&in_bursts), buffer_string(&singly));
+    return buffer_string(&singly);
+}
+
+/* A frame that is named gets the first lines too as they come, and not from those held back. */
+static void check_bursts(struct context *context, struct text log)
+{
+    events_of(context, log, "clush");
+    events_of(context, log, "engine-console");
 }
 
 /* A claim that ends in the middle of a message leaves the rest of that message open. */
@@ -264,7 +292,25 @@ static void check_claim(void **state)
     if (!text_ends(text_of(claim->entries), "\n"))
         entries = text_head(entries, strlen(claim->entries));
     assert_string_equal(arena_copy(&context.arena, entries.data, entries.size), claim->entries);
+    check_bursts(&context, text_of(claim->log));
     arena_free(&context.arena);
+}
+
+static void every_fixture_gives_the_same_entries_in_bursts(void **state)
+{
+    (void)state;
+    glob_t paths;
+    assert_int_equal(
+        glob("fixtures/{fan-out,engine,findings}/*.{txt,log}", GLOB_BRACE, NULL, &paths), 0);
+    assert_true(paths.gl_pathc > 20);
+    for (size_t i = 0; i < paths.gl_pathc; i++) {
+        struct context context = {0};
+        struct buffer log = {.arena = &context.arena};
+        assert_int_equal(source_load_file(&context, paths.gl_pathv[i], &log), 0);
+        check_bursts(&context, buffer_text(&log));
+        arena_free(&context.arena);
+    }
+    globfree(&paths);
 }
 
 static void a_preamble_of_any_length_hides_no_line(void **state)
@@ -283,13 +329,15 @@ static void a_preamble_of_any_length_hides_no_line(void **state)
     }
 }
 
-/* A node's later lines take a short cut, which looks for labels sixteen bytes at a time. */
+/* Labels are looked for 64 bytes at a time. */
 static void a_glued_record_is_found_wherever_it_starts(void **state)
 {
     (void)state;
-    static const char filler[] = "abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyz";
-    for (int before = 1; before < 50; before++) {
-        for (int after = 1; after < 40; after++) {
+    static const char filler[] = "abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyz"
+                                 "abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyz"
+                                 "abcdefghijklmnopqrstuvwxyz";
+    for (int before = 1; before < 130; before++) {
+        for (int after = 1; after < 70; after += 3) {
             struct context context = {0};
             const char *log = arena_printf(&context.arena, "n01: a\nn02: a\nn01: %.*sn02: %.*s\n",
                                            before, filler, after, filler);
@@ -311,7 +359,7 @@ static void a_label_that_a_set_brought_is_known_when_glued(void **state)
     arena_free(&context.arena);
 }
 
-static void the_short_cut_misses_neither_ssh_nor_pdsh(void **state)
+static void a_burst_misses_neither_ssh_nor_pdsh(void **state)
 {
     (void)state;
     struct context context = {0};
@@ -348,10 +396,11 @@ static void a_named_format_overrides_recognition(void **state)
 int main(void)
 {
     const struct CMUnitTest others[] = {
+        cmocka_unit_test(every_fixture_gives_the_same_entries_in_bursts),
         cmocka_unit_test(a_preamble_of_any_length_hides_no_line),
         cmocka_unit_test(a_glued_record_is_found_wherever_it_starts),
         cmocka_unit_test(a_label_that_a_set_brought_is_known_when_glued),
-        cmocka_unit_test(the_short_cut_misses_neither_ssh_nor_pdsh),
+        cmocka_unit_test(a_burst_misses_neither_ssh_nor_pdsh),
         cmocka_unit_test(ten_lines_of_a_pod_without_a_marker_are_a_gap),
         cmocka_unit_test(a_named_format_overrides_recognition),
     };

@@ -1,4 +1,5 @@
-/* A long log is parsed on a second thread, which no caller can tell. Also run under TSan. */
+/* A second thread parses a long log and emits sections, which no caller can tell. Also under TSan.
+ */
 #include <dirent.h>
 #include <errno.h>
 #include <gpureport/section.h>
@@ -21,6 +22,7 @@ struct run {
     gpureport *report;
     int error_at_end;
     int (*on_read)(struct run *run); /* returns 0, or an error for the read */
+    const char *nodelist;
     size_t most_threads, fed_lines;
     pthread_t caller;
 };
@@ -83,6 +85,8 @@ static const char *outcome_of(struct run *run, const struct gpureport_section *s
     run->most_threads = 0;
     run->report = gpureport_new();
     int error = section ? gpureport_add_section(run->report, section, run) : 0;
+    if (!error && run->nodelist)
+        error = gpureport_set(run->report, "nodelist", run->nodelist);
     if (!error)
         error = gpureport_read_stream(run->report, "log", give, run);
     if (!error)
@@ -233,6 +237,38 @@ static void batches_lose_no_line_that_only_its_place_explains(void **state)
     assert_string_equal(outcome_of(run, &counter), batched.data);
 }
 
+static void a_nodelist_narrows_every_section(void **state)
+{
+    struct run *run = *state;
+    write_log(run, "%late: [WARN] seen");
+    run->nodelist = "n[1-7]";
+    const struct text report = same_outcome(run);
+    assert_true(text_has(report, "\"NVIDIA\": 7,") && text_has(report, "\"succeeded\": 7,"));
+    assert_false(text_has(report, "\"seen\""));
+}
+
+/* Each node has a header and a card of its own, far more than are remembered. */
+static void bursts_and_memos_change_nothing_in_a_labelled_log(void **state)
+{
+    struct run *run = *state;
+    run->log.arena = &run->arena;
+    for (int node = 0; node < NODES; node++) {
+        buffer_printf(&run->log, "n%d: name, memory.total [MiB], driver_version, x%d\n", node,
+                      node);
+        for (int line = 0; line < 8; line++)
+            buffer_printf(&run->log, "n%d: NVIDIA A40, 46068 MiB, 550.54.15, 1\n", node);
+        buffer_printf(&run->log, "n%d: 17:00.0 Display controller: Intel Corporation X%d\n", node,
+                      node);
+        buffer_printf(&run->log, "n%d: %%glued: [OK] yes.n%d: %%kernel: 6.%d\n", node, node / 2,
+                      node);
+        if (node % 500 == 7)
+            buffer_printf(&run->log, "n%d: Connection to n%d closed by remote host.\n", node, node);
+    }
+    const struct text batched = same_outcome(run);
+    assert_true(text_has(batched, "\"NVIDIA\": 32000,") && text_has(batched, "Corporation X3999"));
+    assert_string_equal(outcome_of(run, &counter), batched.data);
+}
+
 static int new_run(void **state)
 {
     *state = test_calloc(1, sizeof(struct run));
@@ -260,6 +296,8 @@ int main(void)
         TEST(a_read_callbacks_own_message_is_kept),
         TEST(a_section_is_fed_every_line_on_the_callers_thread),
         TEST(batches_lose_no_line_that_only_its_place_explains),
+        TEST(a_nodelist_narrows_every_section),
+        TEST(bursts_and_memos_change_nothing_in_a_labelled_log),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,12 +28,14 @@ static ptrdiff_t give(void *user, void *buffer, size_t size)
     return (ptrdiff_t)part.size;
 }
 
-static int take(void *user, const struct source_line *line)
+static int take(void *user, const struct source_line *lines, size_t count)
 {
     struct reading_test *test = user;
-    buffer_add(&test->lines, line->text);
-    buffer_add_byte(&test->lines, line->continues ? '+' : '|');
-    test->last_number = line->number;
+    for (const struct source_line *line = lines; line < lines + count; line++) {
+        buffer_add(&test->lines, line->text);
+        buffer_add_byte(&test->lines, line->continues ? '+' : '|');
+        test->last_number = line->number;
+    }
     return 0;
 }
 

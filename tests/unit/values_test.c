@@ -4,6 +4,7 @@
 #include "base/unicode.h"
 #include "base/vector.h"
 #include "facts/device.h"
+#include "parse/fields.h"
 #include "sections/table.h"
 #include "unit.h"
 
@@ -136,8 +137,9 @@ static void every_spelling_of_a_bus_id_is_one_slot(void **state)
 static void names_sort_by_their_numbers(void **state)
 {
     (void)state;
-    static const char *const names[] = {"10.0.0.9", "10.0.0.10", "10.0.1.1", "gpu",    "gpu02",
-                                        "gpu2",     "gpu2a",     "gpu10",    "gpu100", "h1"};
+    static const char *const names[] = {"10.0.0.9", "10.0.0.10", "10.0.1.1", "gpu",  "gpu02",
+                                        "gpu2",     "gpu2a",     "gpu03",    "gpu3", "gpu10",
+                                        "gpu19b",   "gpu21a",    "gpu100",   "h1"};
     for (size_t a = 0; a < COUNT_OF(names); a++)
         for (size_t b = 0; b < COUNT_OF(names); b++) {
             const int order = string_compare_natural(names[a], names[b]);
@@ -145,10 +147,35 @@ static void names_sort_by_their_numbers(void **state)
         }
 }
 
+static void a_recent_cell_never_answers_for_another(void **state)
+{
+    (void)state;
+    static struct recent_values recent;
+    struct context context = {0};
+
+    for (size_t size = 1; size < 40; size++) {
+        for (size_t changed = 0; changed <= size; changed++) {
+            char cell[41] = {0};
+            memset(cell, 'a', size);
+            cell[changed] = changed < size ? 'b' : '\0';
+            assert_string_equal(
+                value_of_cell(&context, &recent, COLUMN(VBIOS), text_of(cell))->text, cell);
+        }
+    }
+    assert_true(value_of_cell(&context, &recent, COLUMN(VRAM), TEXT("2097152"))->number == 2097152);
+    assert_true(value_of_cell(&context, &recent, COLUMN_AS(VRAM, BYTES), TEXT("2097152"))->number ==
+                2);
+    assert_false(value_of_cell(&context, &recent, COLUMN(UTILIZATION), TEXT("2097152"))->known);
+    assert_int_equal(value_of_cell(&context, &recent, COLUMN(NONE), TEXT(""))->placeholder,
+                     PLACEHOLDER_UNKNOWN);
+    arena_free(&context.arena);
+}
+
 static void unprintable_bytes_are_repaired_and_wide_characters_measured(void **state)
 {
     unicode_write_printable(*state, TEXT("a\tb\033[1m\xFF\xE2\x80\xAE計"));
     assert_written(*state, "a b\xEF\xBF\xBD[1m\xEF\xBF\xBD\xEF\xBF\xBD計");
+    assert_int_equal(unicode_width(TEXT("more than one lane 計 of plain text, twice")), 42);
     assert_int_equal(unicode_width(TEXT("計算e\xCC\x81")), 5);
 }
 
@@ -165,6 +192,7 @@ int main(void)
         TEST(an_ambiguous_date_is_not_guessed),
         TEST(every_spelling_of_a_bus_id_is_one_slot),
         TEST(names_sort_by_their_numbers),
+        TEST(a_recent_cell_never_answers_for_another),
         TEST(unprintable_bytes_are_repaired_and_wide_characters_measured),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

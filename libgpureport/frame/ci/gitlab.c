@@ -116,7 +116,7 @@ static int append(struct frame_input *input, struct stream *stream, struct text 
             input->context, -E2BIG, (struct place){input->source, stream->number},
             "a line of the job is over the limit of %zu MiB", LIMIT_RECORD_BYTES / MIB);
     stream->text.arena = input->scratch;
-    buffer_add(&stream->text, text);
+    buffer_add_padded(&stream->text, text);
     return context_status(input->context);
 }
 

@@ -8,7 +8,7 @@ int job_print(struct frame_input *input, struct job *job, const struct source_li
         step.in_job = true;
         job->step = framing_new(&step, NULL);
     }
-    return job->step ? framing_line(job->step, line) : context_status(input->context);
+    return job->step ? framing_lines(job->step, line, 1) : context_status(input->context);
 }
 
 int job_end_step(struct job *job)

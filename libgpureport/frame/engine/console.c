@@ -75,20 +75,6 @@ NOT_INLINE static void read_unprefixed(const struct frame_input *input,
         reader->stray_line = line->number;
 }
 
-/* A node mostly prints many lines in a row, so its prefix is tried before any other is looked for.
- */
-static bool has_last_source(const struct console_reader *reader, struct text line,
-                            struct console_line *console)
-{
-    const struct text last = engine_steps_last_source(reader->steps);
-
-    if (!last.size || line.size < last.size + strlen("[] ") || line.data[0] != '[')
-        return false;
-    console->source = (struct text){line.data + 1, last.size};
-    console->text = text_from(line, last.size + strlen("[] "));
-    return memcmp(line.data + 1 + last.size, "] ", 2) == 0 && text_same_name(console->source, last);
-}
-
 static int read_line(struct frame_input *input, void *state, const struct source_line *line)
 {
     struct console_reader *reader = state;
@@ -97,14 +83,12 @@ static int read_line(struct frame_input *input, void *state, const struct source
     if (!reader->steps && !(reader->steps = engine_steps_new(input)))
         return context_out_of_memory(input->context);
     const bool in_piece = reader->in_piece;
-    struct console_line console = {.number = line->number};
-    const bool has_source =
-        !in_piece && (has_last_source(reader, line->text, &console) ||
-                      engine_split_prefix(line->text, &console.source, &console.text));
+    struct text source, text;
+    const bool has_source = !in_piece && engine_split_prefix(line->text, &source, &text);
+    const bool may_be_pods = has_source && text_starts(source, "pod/");
     /* The store's rows are the tear of --file-log, and a logger's lines may quote output. */
     struct row_heading heading;
-    if (!in_piece && (!has_source || text_starts(console.source, "pod/")) &&
-        !engine_parse_heading(line->text, &heading) &&
+    if (!in_piece && (!has_source || may_be_pods) && !engine_parse_heading(line->text, &heading) &&
         frame_yields(input, line, reader->in_logger ? IN_OUTPUT : AMONG_MESSAGES))
         return 0;
     reader->in_piece = line->continues;
@@ -115,8 +99,11 @@ static int read_line(struct frame_input *input, void *state, const struct source
         return context_status(input->context);
     }
     if (reader->in_logger)
-        reader->in_logger = !engine_is_source(console.source);
-    const int error = engine_steps_add(reader->steps, &console);
+        reader->in_logger = !engine_is_source(source);
+    struct burst burst = {line, 1, line->text.size - text.size};
+    if (!may_be_pods && !reader->stray_line && text.size)
+        frame_extend_burst(input, &burst, NULL, NULL);
+    const int error = engine_steps_add(reader->steps, source, (struct text){0}, &burst);
     if (reader->stray_line)
         warn_of_stray_lines(input, reader);
     return error;

@@ -55,6 +55,12 @@ static int read_direct_row(const struct frame_input *input, struct engine_steps 
         &(struct entry){.kind = ENTRY_WORKFLOW, .place = entry.place, .text = text_trim(file)});
 }
 
+static int add_line(struct engine_steps *steps, const struct console_line *line)
+{
+    const struct source_line alone = {line->text, line->number, false};
+    return engine_steps_add(steps, line->source, line->time, &(struct burst){&alone, 1, 0});
+}
+
 static int read_line(struct frame_input *input, void *state, const struct source_line *line)
 {
     struct search_reader *reader = state;
@@ -78,7 +84,7 @@ static int read_line(struct frame_input *input, void *state, const struct source
         reader->in_garble = false;
         reader->is_direct = !engine_skip_prefix(&console.text, heading.source);
         return reader->is_direct ? read_direct_row(input, reader->steps, &heading, &console)
-                                 : engine_steps_add(reader->steps, &console);
+                                 : add_line(reader->steps, &console);
     }
     if (!line->continues && engine_yields(input, line, reader->in_row && reader->is_direct))
         return 0;
@@ -87,7 +93,7 @@ static int read_line(struct frame_input *input, void *state, const struct source
         text_starts(line->text, "=") || text_starts(line->text, "Total: "))
         return 0;
     if (engine_split_prefix(line->text, &console.source, &console.text))
-        return engine_steps_add(reader->steps, &console);
+        return add_line(reader->steps, &console);
     if (!reader->in_garble)
         context_warn(input->context, (struct place){input->source, line->number},
                      "skipped a line that is no part of a row");

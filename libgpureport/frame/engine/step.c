@@ -1,6 +1,11 @@
 #include "frame/engine/step.h"
 
+#include "source/source.h"
+
 _Static_assert(STEP_MAX_BYTES <= UINT32_MAX, "a line's place in its step has 32 bits");
+
+/* A longer line is sent by itself, and perhaps in pieces. */
+#define USUAL_LINE_BYTES (SOURCE_PIECE_BYTES / BURST_LINES_MAX)
 
 struct step *step_take(struct step_pool *pool, struct text time)
 {
@@ -39,14 +44,28 @@ void step_truncate(struct step *step, size_t count)
 }
 
 int step_send_lines(const struct step *step, size_t first, size_t end, bool checks_only,
-                    const struct sink *sink, struct entry entry)
+                    const struct sink *sink, struct entry *entry)
 {
+    struct source_line lines[BURST_LINES_MAX];
+    struct burst burst = {.lines = lines};
     int error = 0;
+
     for (size_t i = first; i < end && !error; i++) {
-        entry.text = step_text(step, i);
-        entry.place.line = step->lines.items[i].number;
-        if (checks_only ? text_starts(entry.text, "%") : !text_is(entry.text, ENGINE_STDERR_MARK))
-            error = engine_send_line(sink, &entry);
+        const struct source_line line = {step_text(step, i), step->lines.items[i].number, false};
+        const bool is_sent =
+            checks_only ? text_starts(line.text, "%") : !text_is(line.text, ENGINE_STDERR_MARK);
+        const bool joins = is_sent && line.text.size <= USUAL_LINE_BYTES;
+        if (joins)
+            lines[burst.count++] = line;
+        if (burst.count && (!joins || burst.count == BURST_LINES_MAX || i + 1 == end)) {
+            error = sink_send_burst(sink, entry, &burst);
+            burst.count = 0;
+        }
+        if (is_sent && !joins && !error) {
+            entry->text = line.text;
+            entry->place.line = line.number;
+            error = engine_send_line(sink, entry);
+        }
     }
     return error;
 }

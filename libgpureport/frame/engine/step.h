@@ -59,6 +59,6 @@ void step_truncate(struct step *step, size_t count);
 
 /* Sends `entry` for each line in [first, end) but the mark before stderr, or only for checks. */
 int step_send_lines(const struct step *step, size_t first, size_t end, bool checks_only,
-                    const struct sink *sink, struct entry entry);
+                    const struct sink *sink, struct entry *entry);
 
 #endif

@@ -71,15 +71,15 @@ static int send_command(struct engine_steps *steps, const struct actor *actor,
     const struct sink *sink = steps->input->sink;
     /* The group is no node, but a check that a step prints there must not be lost. */
     const bool checks_only = actor->is_group;
-    struct entry last = line_entry(steps, actor, command.end - 1);
+    struct entry entry = line_entry(steps, actor, command.end - 1);
+    const struct place last = entry.place;
     int error =
-        step_send_lines(actor->held, command.first, command.stderr_at, checks_only, sink, last);
-    last.is_stderr = true;
+        step_send_lines(actor->held, command.first, command.stderr_at, checks_only, sink, &entry);
+    entry.is_stderr = true;
     if (!error)
         error =
-            step_send_lines(actor->held, command.stderr_at, command.end, checks_only, sink, last);
-    return error || !ends || checks_only ? error
-                                         : engine_send_output_end(sink, actor->node, last.place);
+            step_send_lines(actor->held, command.stderr_at, command.end, checks_only, sink, &entry);
+    return error || !ends || checks_only ? error : engine_send_output_end(sink, actor->node, last);
 }
 
 static int resolve_doubt(struct engine_steps *steps, struct actor *actor, bool had_one_copy)
@@ -398,15 +398,26 @@ NOT_INLINE static bool belongs_to_failure(struct engine_steps *steps,
     return true;
 }
 
-int engine_steps_add(struct engine_steps *steps, const struct console_line *line)
+int engine_steps_add(struct engine_steps *steps, struct text source, struct text time,
+                     const struct burst *burst)
 {
-    steps->holds_last_line = false;
-    if ((steps->failure.size || text_starts(line->text, "20")) && belongs_to_failure(steps, line))
-        return context_status(steps->input->context);
-    if (!steps->last || !text_same_name(line->source, steps->last->source))
-        start_burst(steps, line->source);
-    return steps->last ? read_line(steps, steps->last, line)
-                       : context_status(steps->input->context);
+    struct console_line line = {.source = source, .time = time};
+    bool is_last_source = steps->last && text_same_name(source, steps->last->source);
+    int error = 0;
+
+    for (size_t i = 0; i < burst->count && !error; i++) {
+        line.text = burst_text(burst, i);
+        line.number = burst->lines[i].number;
+        steps->holds_last_line = false;
+        if ((steps->failure.size || text_starts(line.text, "20")) &&
+            belongs_to_failure(steps, &line))
+            continue;
+        if (!is_last_source)
+            start_burst(steps, source);
+        is_last_source = true;
+        error = steps->last ? read_line(steps, steps->last, &line) : 0;
+    }
+    return context_status(steps->input->context);
 }
 
 int engine_steps_extend(struct engine_steps *steps, struct text piece)
@@ -467,11 +478,6 @@ int engine_steps_end(struct engine_steps *steps)
     return error ? error
                  : engine_send_unfinished(input->context, input->sink, input->source, first,
                                           unfinished);
-}
-
-struct text engine_steps_last_source(const struct engine_steps *steps)
-{
-    return steps->last ? steps->last->source : (struct text){0};
 }
 
 bool engine_steps_any_ended(const struct engine_steps *steps)

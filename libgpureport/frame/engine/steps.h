@@ -16,7 +16,8 @@ struct console_line {
 struct engine_steps *engine_steps_new(struct frame_input *input);
 
 /* Each returns 0 or the context's error. */
-int engine_steps_add(struct engine_steps *steps, const struct console_line *line);
+int engine_steps_add(struct engine_steps *steps, struct text source, struct text time,
+                     const struct burst *burst);
 /* Adds the next piece of a very long line. */
 int engine_steps_extend(struct engine_steps *steps, struct text piece);
 int engine_steps_end(struct engine_steps *steps);
@@ -24,12 +25,10 @@ int engine_steps_end(struct engine_steps *steps);
 /* Sends the failures that a row with no prefix tells of. */
 int engine_steps_send_failures(struct engine_steps *steps, uint64_t line, struct text message);
 
-/* A burst is consecutive lines of one source. These end the present one, and take it back. */
+/* These end the last source's consecutive lines, and take them back. */
 void engine_steps_break_burst(struct engine_steps *steps);
 void engine_steps_drop_burst(struct engine_steps *steps);
 /* Whether any node has had a transition. */
 bool engine_steps_any_ended(const struct engine_steps *steps);
-/* The source of the burst that the last line was part of; or empty. */
-struct text engine_steps_last_source(const struct engine_steps *steps);
 
 #endif

@@ -54,7 +54,7 @@ static struct cells split_cells(struct text line, struct text items[MONITOR_COLU
         else
             items[count++] = word;
     }
-    return (struct cells){items, count};
+    return (struct cells){.items = items, .count = count};
 }
 
 static void read_memory(struct parse *parse, struct device *gpu, struct text cell)

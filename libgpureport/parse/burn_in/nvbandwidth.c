@@ -1,7 +1,7 @@
 /* nvbandwidth: each test's sum, and each GPU's mean over its column of the matrix. */
 #include "parse/burn_in/test.h"
 
-struct column {
+struct matrix_column {
     double sum;
     uint32_t cells;
 };
@@ -12,7 +12,7 @@ struct nvbandwidth_run {
     const char *model;
     uint32_t devices;
     enum { OUTSIDE, BEFORE_HEADING, IN_MATRIX } place;
-    struct column columns[GPU_SET_SIZE];
+    struct matrix_column columns[GPU_SET_SIZE];
 };
 
 enum meaning { LINE_VERSION, LINE_TEST, LINE_SUM };

@@ -149,6 +149,26 @@ enum certainty nvidia_read_header(const struct cells *row, struct columns *colum
     return certainty;
 }
 
+enum certainty nvidia_recall_header(struct parse *parse, const struct cells *row, struct text line,
+                                    char separator, struct columns *columns)
+{
+    struct header {
+        char separator;
+        enum certainty certainty;
+        struct columns columns;
+    } *header = is_heading(row->items[0])
+                    ? parse_memo(parse, &nvidia_query_parser, line, sizeof *header)
+                    : NULL;
+
+    if (!header)
+        return CERTAINLY_NOT;
+    if (header->separator != separator)
+        header->certainty = nvidia_read_header(row, &header->columns);
+    header->separator = separator;
+    *columns = header->columns;
+    return header->certainty;
+}
+
 bool nvidia_is_retyped_header(const struct cells *row, struct columns *columns)
 {
     size_t known = 0, telling = 0, odd = 0;
@@ -198,17 +218,17 @@ bool nvidia_is_about_gpus(const struct columns *columns)
     return true;
 }
 
-static bool cell_fits(struct text cell, struct column column)
+static bool cell_fits(struct text cell, const struct value *value, struct column column)
 {
-    if (cell.size && placeholder_of(cell) != PLACEHOLDER_NONE)
+    if (cell.size && value->placeholder)
         return true;
     switch (column.attribute) {
     case ATTR_INDEX:
-        return gpu_index_of(cell).known;
+        return value->known;
     case ATTR_UUID:
         return cell.size >= 32;
     case ATTR_BUS_ID:
-        return pci_slot_of(cell) != 0;
+        return value->pci_slot != 0;
     case ATTR_NAME:
         return cell.size && is_letter(cell.data[0]) && text_find_byte(cell, ':') == TEXT_NOT_FOUND;
     default:
@@ -217,7 +237,7 @@ static bool cell_fits(struct text cell, struct column column)
     if (column.form == AS_CLOCK_REASONS && text_starts(cell, "0x00"))
         return cell.size == sizeof "0x0000000000000000" - 1;
     if (attributes[column.attribute].type == TYPE_FLAG && column.form == AS_IS)
-        return flag_of(cell).known;
+        return value->known;
     const bool is_figure = attributes[column.attribute].type == TYPE_NUMBER ||
                            column.attribute == ATTR_DRIVER || column.attribute == ATTR_ARCH ||
                            column.form == AS_TIME || column.form == AS_PID ||
@@ -229,7 +249,7 @@ static size_t count_misfits(const struct cells *row, const struct columns *colum
 {
     size_t misfits = 0;
     for (size_t i = 0; i < row->count; i++)
-        misfits += !cell_fits(row->items[i], columns->items[i]);
+        misfits += !cell_fits(row->items[i], &row->values[i], columns->items[i]);
     return misfits;
 }
 

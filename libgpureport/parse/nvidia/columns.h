@@ -17,6 +17,9 @@ enum certainty {
 /* For a header cell, with or without its unit. */
 struct column nvidia_column(struct text heading);
 enum certainty nvidia_read_header(const struct cells *row, struct columns *columns);
+/* The same for the cells of a line, which every node may print. */
+enum certainty nvidia_recall_header(struct parse *parse, const struct cells *row, struct text line,
+                                    char separator, struct columns *columns);
 /* From the --query-gpu=... or other --query-... option of a transcript's command. */
 bool nvidia_read_command(struct parse *parse, struct columns *columns);
 /*
@@ -27,7 +30,10 @@ enum certainty nvidia_guess_columns(const struct cells *row, struct columns *col
 
 /* False for a query of processes or of supported clocks. */
 bool nvidia_is_about_gpus(const struct columns *columns);
-/* Whether the row has these columns, each with a placeholder or a value of its kind. */
+/*
+ * Whether the row has these columns, each with a placeholder or a value of its kind. If it has as
+ * many, its values must have been read.
+ */
 bool nvidia_row_fits(const struct cells *row, const struct columns *columns);
 
 /* Whether it would fit but for one cell, which is garbled. */

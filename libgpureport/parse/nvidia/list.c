@@ -85,10 +85,15 @@ static void read_link(struct parse *parse, struct links *links, struct text said
 /* "Link 3: 25 GB/s", "Link 3: <inactive>" or "Link 3: CRC Errors: 0". */
 static bool link_line(struct parse *parse, struct links *links, struct text rest)
 {
-    int64_t link;
-
-    if (!text_skip(&rest, "Link ") || !number_take_int(&rest, &link) || !text_skip(&rest, ": ") ||
-        !(links || (links = begin_links(parse, link == 0))))
+    if (!text_skip(&rest, "Link "))
+        return false;
+    size_t digits = 0;
+    while (digits < rest.size && is_digit(rest.data[digits]))
+        digits++;
+    const bool is_first_link = text_starts(rest, "0:");
+    rest = text_from(rest, digits);
+    if (!digits || !text_skip(&rest, ": ") ||
+        !(links || (links = begin_links(parse, is_first_link))))
         return false;
     read_link(parse, links, rest);
     return true;

@@ -112,6 +112,12 @@ static bool starts_with_index(struct text line)
     return line.size && is_digit(line.data[0]);
 }
 
+static bool may_open(struct text line)
+{
+    return starts_with_index(line) || text_starts(line, BANNER_START) ||
+           text_starts(line, "| HL-SMI ") || text_starts(line, "| Driver Version:");
+}
+
 static bool table_line(struct parse *parse, const struct line *line)
 {
     struct text cells[CELLS];
@@ -149,6 +155,7 @@ const struct parser nvidia_overview_parser = {
     .openers = OPENERS(STARTS(BANNER_START, "| NVIDIA-SMI 550.54.15   Driver Version: 550.54.15 |",
                               .telling = true),
                        STARTS("|", "|   0  NVIDIA A40  On | 00000000:17:00.0 Off |  0 |")),
+    .may_open = may_open,
     .line = table_line,
     .end = end_entry,
 };

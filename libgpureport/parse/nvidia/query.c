@@ -114,6 +114,7 @@ static struct query *begin_query(struct parse *parse, const struct columns *colu
 static bool take_row(struct parse *parse, struct query *query, const struct cells *row,
                      struct text line)
 {
+    parse->row_reader = query;
     judge_short_rows(parse, query);
     query->rows++;
     line = text_head(line, sizeof query->last_row);
@@ -126,6 +127,12 @@ static bool take_row(struct parse *parse, struct query *query, const struct cell
 static bool is_believable(struct parse *parse, enum certainty certainty)
 {
     return certainty == CERTAIN || (certainty != CERTAINLY_NOT && tool_in_block(parse));
+}
+
+static bool is_last_row(const struct query *query, struct text line)
+{
+    return line.size < sizeof query->last_row &&
+           text_equal(line, (struct text){query->last_row, query->last_size});
 }
 
 static bool starts_last_row(const struct query *query, struct text line)
@@ -218,7 +225,7 @@ static void update_guess(struct query *query, const struct columns *guess)
     query_study_columns(query);
 }
 
-static bool read_unheaded(struct parse *parse, struct query *query, const struct cells *row,
+static bool read_unheaded(struct parse *parse, struct query *query, struct cells *row,
                           struct text line, char separator)
 {
     struct columns columns;
@@ -235,13 +242,15 @@ static bool read_unheaded(struct parse *parse, struct query *query, const struct
         query->guessed = true;
         query->counts_from_zero = text_is(query_value(query, row, COLUMN(INDEX)), "0");
     }
+    if (query)
+        table_read_values(parse, &query->columns, row);
     return !query || take_row(parse, query, row, line);
 }
 
 static bool is_header(struct parse *parse, const struct cells *row, struct text line,
                       char separator, struct columns *columns)
 {
-    const enum certainty certainty = nvidia_read_header(row, columns);
+    const enum certainty certainty = nvidia_recall_header(parse, row, line, separator, columns);
 
     /* "index, name, uuid" is nvidia-smi's by its spaces. */
     return is_believable(parse, certainty) ||
@@ -258,9 +267,10 @@ static bool read_cells(struct parse *parse, struct query *query, struct text lin
 
     if (!table_split(parse, line, separator, &row))
         return false;
-    if (query && row.count == query->columns.count && line.size < sizeof query->last_row &&
-        text_equal(line, (struct text){query->last_row, query->last_size}))
+    if (query && row.count == query->columns.count && is_last_row(query, line)) {
+        table_read_values(parse, &query->columns, &row);
         return take_row(parse, query, &row, line);
+    }
     if (query && take_short_row(parse, query, line))
         return true;
     if (query && row.count == 1 && is_cut_short(query, line) &&
@@ -285,6 +295,8 @@ static bool read_cells(struct parse *parse, struct query *query, struct text lin
         /* A process's name may hold commas. */
         if (!nvidia_is_about_gpus(&query->columns) && row.count >= query->columns.count)
             return true;
+        if (row.count == query->columns.count)
+            table_read_values(parse, &query->columns, &row);
         if (nvidia_row_fits(&row, &query->columns) && !lacks_its_unit(query, line))
             return take_row(parse, query, &row, line);
     }
@@ -314,9 +326,12 @@ static bool is_lone_cell(const struct query *query, struct text line)
 
 static bool take_lone_cell(struct parse *parse, struct query *query, struct text line)
 {
-    const struct cells row = {&line, 1};
-    return is_lone_cell(query, line) && nvidia_row_fits(&row, &query->columns) &&
-           take_row(parse, query, &row, line);
+    struct cells row = {.items = &line, .count = 1};
+
+    if (!is_lone_cell(query, line))
+        return false;
+    table_read_values(parse, &query->columns, &row);
+    return nvidia_row_fits(&row, &query->columns) && take_row(parse, query, &row, line);
 }
 
 /* The header of a query of one field, the first row of a query of names alone, or a row's stump. */
@@ -367,7 +382,12 @@ static bool read_line(struct parse *parse, const struct line *line)
                         text.data[0] == '"'))
         return false;
 
-    for (const char *separator = ";\t,"; *separator; separator++) {
+    /* Like GPUs print the same row, whose cells are still there unless another line was split. */
+    if (query && parse->row_reader == query && is_last_row(query, text))
+        return take_row(
+            parse, query,
+            &(struct cells){parse->csv.fields.items, query->columns.count, parse->values}, text);
+    for (const char *separator = ";\t,"; line->has_opener && *separator; separator++) {
         if (is_worth_splitting(parse, query, text, *separator) &&
             read_cells(parse, query, text, *separator))
             return true;

@@ -42,7 +42,7 @@ struct query {
 struct text query_value(const struct query *query, const struct cells *row, struct column column);
 /* After its columns were set or changed. */
 void query_study_columns(struct query *query);
-/* States what a row says of its GPU. */
+/* States what a row says of its GPU. Its values have been read. */
 void query_read_row(struct parse *parse, struct query *query, const struct cells *row);
 
 #endif

@@ -56,18 +56,27 @@ void query_study_columns(struct query *query)
     query->is_only_usage = is_only_usage(&query->columns);
 }
 
-static struct identity identity_of(struct parse *parse, const struct query *query,
-                                   const struct cells *row)
+static const struct value *key_of(const struct query *query, const struct cells *row,
+                                  enum key_column key)
 {
-    const struct text name = value_at(row, query->keys[KEY_NAME]);
-    const bool has_index = !query->guessed || query->counts_from_zero;
+    static const struct value unknown;
+    const size_t at = query->keys[key];
+    return at < row->count && row->values[at].known ? &row->values[at] : &unknown;
+}
+
+static struct identity identity_of(const struct query *query, const struct cells *row)
+{
+    const char *name = key_of(query, row, KEY_NAME)->text;
+    const struct value *index = key_of(query, row, KEY_INDEX);
+    const bool has_index = index->known && (!query->guessed || query->counts_from_zero);
 
     return (struct identity){
-        .vendor = text_starts(name, "HL-") ? VENDOR_INTEL : VENDOR_NVIDIA,
-        .uuid = parse_intern(parse, value_at(row, query->keys[KEY_UUID])),
-        .pci_slot = pci_slot_of(value_at(row, query->keys[KEY_BUS_ID])),
-        .index = gpu_index_of(has_index ? value_at(row, query->keys[KEY_INDEX]) : TEXT("")),
-        .name = parse_intern(parse, name),
+        .vendor = name && text_starts(row->items[query->keys[KEY_NAME]], "HL-") ? VENDOR_INTEL
+                                                                                : VENDOR_NVIDIA,
+        .uuid = key_of(query, row, KEY_UUID)->text,
+        .pci_slot = key_of(query, row, KEY_BUS_ID)->pci_slot,
+        .index = has_index ? reading_of(index->number) : (struct reading){0},
+        .name = name,
     };
 }
 
@@ -160,7 +169,7 @@ static bool may_be_several_runs(struct parse *parse, struct query *query, const 
 
 void query_read_row(struct parse *parse, struct query *query, const struct cells *row)
 {
-    const struct identity identity = identity_of(parse, query, row);
+    const struct identity identity = identity_of(query, row);
     const bool is_timed = read_time(parse, query, row, &identity);
     struct device *gpu =
         (query->is_only_usage ? tool_known_gpu : tool_gpu)(parse, &nvidia_query_parser, identity);
@@ -179,6 +188,8 @@ void query_read_row(struct parse *parse, struct query *query, const struct cells
             column = COLUMN(NONE);
         }
         if (column.attribute != ATTR_UUID || !identity.uuid)
-            nvidia_observe(parse, gpu, column, row->items[i]);
+            observe_value(parse, gpu, column, &row->values[i]);
+        if (row->values[i].placeholder)
+            nvidia_note_placeholder(parse, gpu, column, row->items[i], row->values[i].placeholder);
     }
 }

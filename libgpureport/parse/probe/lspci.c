@@ -196,31 +196,24 @@ static bool is_virtual_function(const struct pci_device *device, struct text nam
     return text_ends(name, " VF");
 }
 
-struct model {
-    const char *name;
+/* What is said of a function, apart from its address. */
+struct function {
+    bool is_valid;
+    bool is_gpu_class, is_host_bridge, is_gpu, is_virtual;
     enum vendor vendor;
-    bool is_known, is_lookalike, is_virtual_function;
+    const char *name;
 };
 
-/* A fleet has few models, so each is looked up in the tables once. NULL fails the context. */
-static const struct model *model_of(struct parse *parse, const struct pci_device *device,
-                                    struct text name)
+static struct function function_of(struct parse *parse, const struct pci_device *device)
 {
-    const char *kept = parse_intern(parse, name);
-    const uint64_t key[] = {(uintptr_t)kept, device->vendor.size, device->vendor_id,
-                            device->device_id};
-    struct model *model = parse_memo(parse, &lspci_parser,
-                                     (struct text){(const char *)key, sizeof key}, sizeof *model);
-
-    if (model && !model->is_known)
-        *model = (struct model){kept, vendor_of(device), true, is_lookalike(device, name),
-                                is_virtual_function(device, name)};
-    return model;
-}
-
-static void add_device(struct parse *parse, struct text address, const struct pci_device *device)
-{
+    struct function function = {.is_valid = true,
+                                .is_gpu_class = matches_any(gpu_classes, COUNT_OF(gpu_classes),
+                                                            device->class_id, device->class_name),
+                                .is_host_bridge = text_is(device->class_name, "Host bridge")};
     struct buffer name = {.arena = &parse->context->arena};
+
+    if (!function.is_gpu_class)
+        return function;
     buffer_add(&name, device->vendor);
     if (device->model.size)
         buffer_add_byte(&name, ' ');
@@ -231,28 +224,27 @@ static void add_device(struct parse *parse, struct text address, const struct pc
     else if (device->device_id && text_is(buffer_text(&name), "Device"))
         buffer_printf(&name, " %04x:%04x", (unsigned)device->vendor_id,
                       (unsigned)device->device_id);
-
-    struct node *node = parse_node(parse);
-    const struct model *model = node ? model_of(parse, device, buffer_text(&name)) : NULL;
-    if (model && !model->is_lookalike)
-        probe_pci_gpu(parse->facts, node, model->vendor,
-                      (struct pci_gpu){model->name, pci_slot_of(address), parse->origin,
-                                       model->is_virtual_function, false},
-                      text_ends(address, ".0"));
+    function.name = parse_intern(parse, buffer_text(&name));
+    function.vendor = vendor_of(device);
+    function.is_gpu = !is_lookalike(device, buffer_text(&name));
+    function.is_virtual = is_virtual_function(device, buffer_text(&name));
     buffer_release(&name);
+    return function;
 }
 
-static bool read_device(struct parse *parse, struct text address, const struct pci_device *device)
+static bool read_function(struct parse *parse, struct text address, const struct function *function)
 {
-    const bool is_gpu_class =
-        matches_any(gpu_classes, COUNT_OF(gpu_classes), device->class_id, device->class_name);
     /* `lspci | grep Mellanox` is no search for GPUs; a listing with the host bridge is whole. */
-    if (!is_gpu_class && !text_is(device->class_name, "Host bridge") && !tool_in_block(parse))
+    if (!function->is_gpu_class && !function->is_host_bridge && !tool_in_block(parse))
         return false;
-    if (tool_probing(parse))
-        parse_node(parse)->bus_scanned = true;
-    if (is_gpu_class)
-        add_device(parse, address, device);
+    if (!tool_probing(parse))
+        return true;
+    parse_node(parse)->bus_scanned = true;
+    if (function->is_gpu)
+        probe_pci_gpu(parse->facts, parse_node(parse), function->vendor,
+                      (struct pci_gpu){function->name, pci_slot_of(address), parse->origin,
+                                       function->is_virtual, false},
+                      text_ends(address, ".0"));
     return true;
 }
 
@@ -283,8 +275,9 @@ static bool read_record_line(struct parse *parse, struct text key, struct text v
     } else {
         const struct pci_device device =
             device_of(text_of(record->class_name), text_of(record->vendor), value);
+        const struct function function = function_of(parse, &device);
         const bool taken =
-            text_is(key, "Device") && read_device(parse, text_of(record->address), &device);
+            text_is(key, "Device") && read_function(parse, text_of(record->address), &function);
         end_record(parse);
         return taken;
     }
@@ -299,10 +292,14 @@ static bool lspci_line(struct parse *parse, const struct line *line)
         !text_next_word(&rest, &address) || address.size < 7 ||
         address.data[address.size - 2] != '.' || !pci_slot_of(address))
         return text_split_key(line->text, &key, &value) && read_record_line(parse, key, value);
-    struct pci_device device = {0};
     rest = text_trim_start(rest);
-    return (text_starts(rest, "\"") ? split_quoted(rest, &device) : split_plain(rest, &device)) &&
-           read_device(parse, address, &device);
+
+    struct function *function = parse_memo(parse, &lspci_parser, rest, sizeof *function);
+    struct pci_device device = {0};
+    if (function && !function->is_valid &&
+        (text_starts(rest, "\"") ? split_quoted(rest, &device) : split_plain(rest, &device)))
+        *function = function_of(parse, &device);
+    return function && function->is_valid && read_function(parse, address, function);
 }
 
 const struct parser lspci_parser = {

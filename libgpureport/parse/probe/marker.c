@@ -64,6 +64,7 @@ static bool marker_line(struct parse *parse, const struct line *line)
 
 const struct parser gpu_marker_parser = {
     .openers = OPENERS(HOLDS(" INFO", "GPU INFO:"), STARTS("===", "=== DISKS ===")),
+    .wants_only_openers = true,
     .line = marker_line,
     .end = end_block,
 };

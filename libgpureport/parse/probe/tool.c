@@ -50,14 +50,14 @@ static void warn_of_second_probe(struct parse *parse, const struct probing *prob
 }
 
 static struct device *find_gpu(struct parse *parse, const struct parser *tool,
-                               struct identity identity, bool known_only)
+                               struct identity *identity, bool known_only)
 {
     struct probing *probing = tool_probing(parse);
 
     if (!probing)
         return NULL;
     if (parse->node_implied && !known_only)
-        warn_of_second_probe(parse, probing, identity.vendor);
+        warn_of_second_probe(parse, probing, identity->vendor);
     if (probing->tool != tool)
         probing_next_listing(probing, tool);
     return probe_gpu(parse->facts, parse_node(parse), identity, parse->origin, known_only);
@@ -65,13 +65,13 @@ static struct device *find_gpu(struct parse *parse, const struct parser *tool,
 
 struct device *tool_gpu(struct parse *parse, const struct parser *tool, struct identity identity)
 {
-    return find_gpu(parse, tool, identity, false);
+    return find_gpu(parse, tool, &identity, false);
 }
 
 struct device *tool_known_gpu(struct parse *parse, const struct parser *tool,
                               struct identity identity)
 {
-    return find_gpu(parse, tool, identity, true);
+    return find_gpu(parse, tool, &identity, true);
 }
 
 struct device *tool_last_gpu(struct parse *parse, const struct parser *tool)
@@ -160,7 +160,7 @@ bool tool_vendor(struct text program, enum vendor *vendor)
     return false;
 }
 
-NOT_INLINE static void note_placeholder(struct parse *parse, struct device *gpu,
+NOT_INLINE void nvidia_note_placeholder(struct parse *parse, struct device *gpu,
                                         struct column column, struct text cell,
                                         enum placeholder placeholder)
 {
@@ -196,5 +196,5 @@ void nvidia_observe(struct parse *parse, struct device *gpu, struct column colum
     const enum placeholder placeholder = observe_cell(parse, gpu, column, cell);
 
     if (placeholder != PLACEHOLDER_NONE)
-        note_placeholder(parse, gpu, column, cell, placeholder);
+        nvidia_note_placeholder(parse, gpu, column, cell, placeholder);
 }

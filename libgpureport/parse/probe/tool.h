@@ -42,5 +42,8 @@ bool tool_vendor(struct text program, enum vendor *vendor);
 /* observe_cell() for nvidia-smi, whose placeholder may be a complaint. */
 void nvidia_observe(struct parse *parse, struct device *gpu, struct column column,
                     struct text cell);
+/* Its second half, after observe_value(). */
+void nvidia_note_placeholder(struct parse *parse, struct device *gpu, struct column column,
+                             struct text cell, enum placeholder placeholder);
 
 #endif

@@ -19,27 +19,30 @@ static bool is_capital(char c)
 static bool starts_with(struct text text, struct text key)
 {
     return text.size >= key.size && text.data[key.size - 1] == '=' &&
-           memcmp(text.data, key.data, key.size) == 0;
+           text_same_name((struct text){text.data, key.size}, key);
 }
 
 /* Most words are of no interest, and their first letter or their length shows it. */
-bool record_next_pair(const struct record *record, struct text *rest, size_t *key,
-                      struct text *value)
+static inline size_t find_key(const struct record *record, struct text word)
 {
-    const char *const end = rest->data + rest->size;
-    for (const char *word = rest->data, *next = NULL; word < end; word = next) {
-        const char *const blank = memchr(word, ' ', (size_t)(end - word));
-        const size_t size = (size_t)((blank ? blank : end) - word);
-        next = blank ? blank + 1 : end;
-        uint32_t keys = is_capital(*word) ? record->keys_by_initial[*word - 'A'] : 0;
-        for (; keys; keys &= keys - 1) {
-            const struct text *name = &record->kind->keys[__builtin_ctz(keys)];
-            if (starts_with((struct text){word, size}, *name)) {
-                *key = (size_t)(name - record->kind->keys);
-                *value = (struct text){word + name->size, size - name->size};
-                *rest = (struct text){next, (size_t)(end - next)};
-                return true;
-            }
+    uint32_t keys = is_capital(word.data[0]) ? record->keys_by_initial[word.data[0] - 'A'] : 0;
+
+    for (; keys; keys &= keys - 1)
+        if (starts_with(word, record->kind->keys[__builtin_ctz(keys)]))
+            return (size_t)__builtin_ctz(keys);
+    return RECORD_MAX_KEYS;
+}
+
+inline bool record_next_pair(const struct record *record, struct text *rest, size_t *key,
+                             struct text *value)
+{
+    for (struct text left = *rest; left.size;) {
+        const struct text word = text_head(left, text_find_byte(left, ' '));
+        left = text_from(left, word.size + 1);
+        if ((*key = find_key(record, word)) != RECORD_MAX_KEYS) {
+            *value = text_from(word, record->kind->keys[*key].size);
+            *rest = left;
+            return true;
         }
     }
     return false;

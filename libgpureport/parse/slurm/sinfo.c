@@ -204,8 +204,6 @@ bool sinfo_refuse_padded_header(struct parse *parse, struct text line)
 
 static bool refuse_padded_row(struct parse *parse, struct text line)
 {
-    if (!is_padded(line, 3))
-        return false;
     bool has_amount = false, has_state = false;
     for (size_t i = 1; i * PADDED_CELL < line.size && i < LISTING_MAX_ROLES; i++) {
         const struct text cell = padded_cell(line, i);
@@ -217,14 +215,18 @@ static bool refuse_padded_row(struct parse *parse, struct text line)
     return has_amount && has_state;
 }
 
+static bool is_padded_row(struct text line)
+{
+    return line.size > (size_t)2 * PADDED_CELL && listing_starts_row(line) && is_padded(line, 3);
+}
+
 static bool read_padded_line(struct parse *parse, const struct line *line)
 {
-    const struct text text = line->text;
-    return text.size > (size_t)2 * PADDED_CELL && listing_starts_row(text) &&
-           refuse_padded_row(parse, text);
+    return is_padded_row(line->text) && refuse_padded_row(parse, line->text);
 }
 
 const struct parser sinfo_padded_parser = {
     .openers = OPENERS(HOLDS("     ", "gpu01               idle                0/64/0/64"),
                        HOLDS("gpu:n", "research-gpu-ondemangpu:nvidia_a100-sxm4mixed")),
+    .may_open = is_padded_row,
     .line = read_padded_line};

@@ -187,7 +187,7 @@ static void survey_input(struct survey *survey, gpureport_read_fn read, void *us
     survey->next_look = FIRST_LOOK_ENTRIES;
     survey->scratch.arena = &handle->context.arena;
     survey->parsers = handle->sink;
-    handle->sink = (struct sink){take_entry, take_row, take_session, survey};
+    handle->sink = (struct sink){take_entry, take_row, take_session, .user = survey};
     if (read)
         report_read_stream(handle, survey->run.source, read, user);
     else

@@ -1,0 +1,225 @@
+#include "parse/value.h"
+
+#include "base/limits.h"
+#include "facts/device.h"
+
+/* No reading comes near it, and whole numbers below it are exact. */
+#define QUANTITY_MAX 1e15
+
+enum placeholder placeholder_in_words(struct text value)
+{
+    static const struct {
+        struct text words;
+        enum placeholder placeholder;
+    } known[] = {
+#define ROW(words, placeholder) {{words, sizeof(words) - 1}, PLACEHOLDER_##placeholder}
+        ROW("ERR!", FAULT),
+        ROW("GPU requires reset", FAULT),
+        ROW("GPU is lost", FAULT),
+        ROW("Unknown Error", ERROR),
+        ROW("N/A", UNKNOWN),
+        ROW("Unknown", UNKNOWN),
+        ROW("Not Supported", UNKNOWN),
+        ROW("Not Found", UNKNOWN),
+        ROW("Function Not Found", UNKNOWN),
+        ROW("Insufficient Permissions", UNKNOWN),
+        ROW("Requested functionality has been deprecated", UNKNOWN),
+#undef ROW
+    };
+
+    if (value.size == 0)
+        return PLACEHOLDER_UNKNOWN;
+    const bool bracketed = value.data[0] == '[' && text_ends(value, "]");
+    if (bracketed)
+        value = (struct text){value.data + 1, value.size - 2};
+#pragma GCC unroll 16 /* which leaves a few comparisons of the size */
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (value.size == known[i].words.size &&
+            to_lower(value.data[0]) == to_lower(known[i].words.data[0]) &&
+            text_starts_nocase(value, known[i].words.data))
+            return known[i].placeholder;
+    return bracketed ? PLACEHOLDER_UNKNOWN : PLACEHOLDER_NONE;
+}
+
+static struct reading take_quantity(struct text *value)
+{
+    double number;
+    if (text_starts(*value, "0x") || !number_take(value, &number) || number < 0 ||
+        number > QUANTITY_MAX)
+        return (struct reading){0};
+    *value = text_trim(*value);
+    return reading_of(number);
+}
+
+struct reading quantity_of(struct text value)
+{
+    return take_quantity(&value);
+}
+
+struct reading gpu_index_of(struct text value)
+{
+    int64_t index;
+    text_chop(&value, ".0"); /* as pandas writes a column that has an empty cell */
+    return number_parse_int(value, &index) && index >= 0 && index < LIMIT_GPUS_PER_NODE
+               ? reading_of((double)index)
+               : (struct reading){0};
+}
+
+/* AMD's tools write MB and GB for MiB and GiB. */
+struct reading mebibytes_of(struct text value, bool in_bytes)
+{
+    const size_t point = text_find_byte(value, '.');
+    const struct text decimals = text_from(value, point + 1);
+    struct reading size = take_quantity(&value);
+
+    /* Sizes in MiB are whole, so a spreadsheet's "81.559" is in the thousands. */
+    if (point <= 3 && (!value.size || text_is(value, "MiB")) &&
+        text_trim(text_head(decimals, decimals.size - value.size)).size == 3)
+        size.value = round(size.value * 1000);
+    if (text_is(value, "B") || (in_bytes && value.size == 0))
+        size.value /= (double)MIB;
+    else if (text_is(value, "GiB") || text_is(value, "GB"))
+        size.value *= 1024;
+    else if (value.size && !text_is(value, "MiB") && !text_is(value, "MB"))
+        return (struct reading){0};
+    return size;
+}
+
+struct reading flag_of(struct text value)
+{
+    static const struct {
+        struct text words;
+        bool flag;
+    } known[] = {
+#define ROW(words, flag) {{words, sizeof(words) - 1}, flag}
+        ROW("No", false),       ROW("Yes", true),     ROW("Not Active", false), ROW("Active", true),
+        ROW("Disabled", false), ROW("Enabled", true), ROW("False", false),      ROW("True", true),
+#undef ROW
+    };
+
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (value.size == known[i].words.size && text_starts_nocase(value, known[i].words.data))
+            return reading_of(known[i].flag);
+    const struct reading count = quantity_of(value);
+    return (struct reading){count.value > 0, count.known};
+}
+
+bool name_is_vague(struct text name)
+{
+    return text_has(name, "...") || text_is(name, "AMD Radeon Graphics");
+}
+
+static struct text gfx_of(struct text value)
+{
+    struct text gfx = text_from(value, text_find(value, "gfx"));
+    size_t size = strlen("gfx");
+
+    while (size < gfx.size && is_hex_digit(gfx.data[size]))
+        size++;
+    gfx = text_head(gfx, size > strlen("gfx") ? size : 0);
+    /* Some releases of rocm-smi print the last digit in decimal. */
+    return text_is(gfx, "gfx9010")   ? TEXT("gfx90a")
+           : text_is(gfx, "gfx9012") ? TEXT("gfx90c")
+                                     : gfx;
+}
+
+static bool is_all_zeros(struct text text)
+{
+    while (text_skip(&text, "0"))
+        ;
+    return !text.size;
+}
+
+static void read_text(struct context *context, struct column column, struct text cell,
+                      struct value *value)
+{
+    if (column.form == AS_GFX)
+        cell = gfx_of(cell);
+    if (!cell.size || (column.attribute == ATTR_SERIAL && is_all_zeros(cell)) ||
+        (column.attribute == ATTR_NAME && text_starts(cell, "0x")))
+        return;
+    value->text = context_intern(context, cell);
+    value->known = value->text != NULL;
+    value->is_vague = column.attribute == ATTR_NAME && name_is_vague(cell);
+    value->pci_slot = column.attribute == ATTR_BUS_ID ? pci_slot_of(cell) : 0;
+}
+
+static struct reading number_of(struct column column, struct text cell)
+{
+    const struct attribute *attribute = &attributes[column.attribute];
+
+    if (column.attribute == ATTR_INDEX)
+        return gpu_index_of(cell);
+    if (attribute->type == TYPE_FLAG)
+        return flag_of(cell);
+    const struct text unit = text_of(attribute->unit);
+    struct reading number =
+        text_is(unit, "MiB") ? mebibytes_of(cell, column.form == AS_BYTES) : quantity_of(cell);
+    if ((text_starts(unit, "%") && number.value > 100) ||
+        (column.attribute == ATTR_VRAM && number.value < 1))
+        number.known = false;
+    return number;
+}
+
+NOT_INLINE static void read_value(struct context *context, struct column column, struct text cell,
+                                  struct value *value)
+{
+    *value = (struct value){.placeholder = placeholder_of(cell)};
+    if (value->placeholder || !column.attribute)
+        return;
+    if (column.form == AS_CLOCK_REASONS) {
+        value->known = number_parse_hex(cell, &value->bits);
+    } else if (attributes[column.attribute].type == TYPE_TEXT) {
+        read_text(context, column, cell, value);
+    } else {
+        const struct reading number = number_of(column, cell);
+        value->number = number.value;
+        value->known = number.known;
+    }
+}
+
+static inline uint64_t bytes_at(const char *bytes, size_t count)
+{
+    uint64_t word = 0;
+    memcpy(&word, bytes, count);
+    return word;
+}
+
+/* Its start, middle and end, which overlap. False if the cell is too long for them. */
+static inline bool take_words(struct text cell, uint64_t words[3])
+{
+    const char *const data = cell.data;
+
+    if (cell.size >= 8) {
+#pragma GCC unroll 3
+        for (size_t i = 0; i < 3; i++)
+            words[i] = bytes_at(data + (cell.size - 8) * i / 2, 8);
+    } else if (cell.size >= 4) {
+        words[0] = bytes_at(data, 4);
+        words[2] = bytes_at(data + cell.size - 4, 4);
+    } else if (cell.size) {
+#pragma GCC unroll 3
+        for (size_t i = 0; i < 3; i++)
+            words[i] = bytes_at(data + (cell.size - 1) * i / 2, 1);
+    }
+    return cell.size <= 24;
+}
+
+inline const struct value *value_of_cell(struct context *context, struct recent_values *recent,
+                                         struct column column, struct text cell)
+{
+    /* The last word is never 0, which is an empty place's. */
+    uint64_t key[4] = {[3] = (cell.size + 1) << 16 | (uint64_t)column.attribute << 8 | column.form};
+    const bool is_short = take_words(cell, key);
+    const uint64_t hash =
+        (key[0] + key[1] * 9 + key[2] * 67 + key[3] * 515) * UINT64_C(0x9E3779B97F4A7C15);
+    struct recent_value *known = &recent->by_hash[hash >> (64 - RECENT_VALUE_BITS)];
+
+    if (!is_short || (known->key[0] ^ key[0]) | (known->key[1] ^ key[1]) |
+                         (known->key[2] ^ key[2]) | (known->key[3] ^ key[3])) {
+        for (size_t i = 0; i < 4; i++)
+            known->key[i] = key[i];
+        read_value(context, column, cell, &known->value);
+    }
+    return &known->value;
+}
