@@ -3,8 +3,12 @@ add_library(gpureport SHARED)
 # A line passes through a small function in each of five folders; inlining across them is worth a
 # tenth of the time. The objects keep their plain code too, so that the tests link quickly.
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE MATCHES "^Rel")
-  target_compile_options(gpureport_objects PRIVATE -flto -ffat-lto-objects -fno-plt -mstringop-strategy=libcall)
+  target_compile_options(gpureport_objects PRIVATE -flto -ffat-lto-objects -fno-plt)
   target_link_options(gpureport PRIVATE -flto=auto)
+  # gcc would clear and copy small structs with instructions that are slow to start.
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    target_compile_options(gpureport_objects PRIVATE -mstringop-strategy=libcall)
+  endif()
 endif()
 target_link_libraries(gpureport PRIVATE $<BUILD_INTERFACE:gpureport_objects>)
 set(version_script "${CMAKE_CURRENT_SOURCE_DIR}/gpureport.map")

@@ -58,10 +58,22 @@ static struct arena_block *unlink_block(struct arena *arena, void *memory)
     return block;
 }
 
+/* A new block of this size is a table, whose every search would otherwise miss the TLB. */
+static void *allocate_huge(size_t size)
+{
+    void *block = NULL;
+    if (posix_memalign(&block, HUGE_PAGE_BYTES, size) == 0)
+        madvise(block, size, MADV_HUGEPAGE);
+    return block;
+}
+
 static void *resize_block(struct arena *arena, void *memory, size_t size)
 {
-    struct arena_block *old = memory ? unlink_block(arena, memory) : NULL;
-    struct arena_block *block = size < SIZE_MAX / 2 ? realloc(old, sizeof *block + size) : NULL;
+    struct arena_block *old = memory ? unlink_block(arena, memory) : NULL, *block = NULL;
+
+    if (size < SIZE_MAX / 2)
+        block = !old && size >= HUGE_PAGE_BYTES ? allocate_huge(sizeof *block + size)
+                                                : realloc(old, sizeof *block + size);
     if (block)
         return link_block(arena, block);
     if (old)

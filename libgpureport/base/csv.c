@@ -120,9 +120,7 @@ static enum csv_result add_line(struct csv *csv, struct text line, bool continue
         return CSV_TOO_LONG;
     if (!csv->pending && !continues && text_find_byte(line, '"') == TEXT_NOT_FOUND)
         return split_plain(csv, line);
-    const size_t size = csv->bytes.size + line.size;
-    buffer_add(&csv->bytes, line);
-    if (csv->bytes.size != size)
+    if (!buffer_add_padded(&csv->bytes, line))
         return CSV_NO_MEMORY;
     if (continues)
         return CSV_MORE;

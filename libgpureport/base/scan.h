@@ -31,6 +31,23 @@ static inline size_t lane_start(size_t next, size_t size)
     return next + sizeof(lane) <= size ? next : size - sizeof(lane);
 }
 
+/* The lane at `at` of padded text that has under 128 bytes, with zeros past its end. */
+static inline lane lane_within(const char *bytes, size_t size, size_t at)
+{
+    const lane positions = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return lane_at(bytes + at) & (positions + (signed char)at < (signed char)size);
+}
+
+/* So many `bits` that depend on all its bytes, and on `seed`. */
+static inline size_t lane_hash(lane bytes, uint64_t seed, int bits)
+{
+    const uint64_t spread = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t halves[2];
+
+    memcpy(halves, &bytes, sizeof halves);
+    return (halves[0] * spread + halves[1] + seed) * spread >> (64 - bits);
+}
+
 /* Marks the bytes from `first` to `last`, which are ASCII. */
 static inline lane lane_between(lane bytes, signed char first, signed char last)
 {

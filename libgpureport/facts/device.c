@@ -28,8 +28,8 @@ static enum likeness likeness_of(const struct device *device, const struct ident
     if (differ(identity->uuid, device->uuid) || !identity->listing ||
         device->listing == identity->listing)
         return UNLIKE;
-    return differ(identity->name, device_text(device, ATTR_NAME)) ||
-                   differ(identity->arch, device_text(device, ATTR_ARCH))
+    return (identity->name && differ(identity->name, device_text(device, ATTR_NAME))) ||
+                   (identity->arch && differ(identity->arch, device_text(device, ATTR_ARCH)))
                ? POSSIBLE
                : ALIKE;
 }

@@ -144,14 +144,18 @@ static bool may_open_json(char first)
     return first == '{' || first == '[';
 }
 
-void dispatch_filter(const struct dispatch *dispatch, struct batched_line *line)
+struct filter_answer dispatch_filter(const struct dispatch *dispatch,
+                                     const struct batched_line *line)
 {
-    const struct text text = text_trim((struct text){line->data, line->size});
+    const struct text unindented = text_trim_start((struct text){line->data, line->size}),
+                      text = text_trim_end(unindented);
 
-    line->is_filtered = true;
-    line->wanting = text.size ? filter_line(&dispatch->filter, text) : 0;
-    line->is_noise =
-        !line->wanting && !(text.size && (may_open_json(text.data[0]) || text.data[0] == '$'));
+    if (line->size - text.size > UINT16_MAX)
+        return (struct filter_answer){0};
+    const parser_set wanting = text.size ? filter_line(&dispatch->filter, text) : 0;
+    return (struct filter_answer){
+        wanting, (uint16_t)(line->size - unindented.size), (uint16_t)(unindented.size - text.size),
+        true, !wanting && !(text.size && (may_open_json(text.data[0]) || text.data[0] == '$'))};
 }
 
 NOT_INLINE static parser_set filter_copy(struct dispatch *dispatch, struct text text)
@@ -164,7 +168,7 @@ NOT_INLINE static parser_set filter_copy(struct dispatch *dispatch, struct text 
 
 /* Those whose openers the text has. `filtered` is NULL unless the text is its own, trimmed. */
 static inline parser_set find_wanting(struct dispatch *dispatch,
-                                      const struct batched_line *filtered, struct text text)
+                                      const struct filter_answer *filtered, struct text text)
 {
     if (!text.size)
         return 0;
@@ -218,7 +222,7 @@ static void note_line_read(struct dispatch *dispatch)
 
 /* Gives the line to its node's open document. Returns whether some of it is left in `line`. */
 NOT_INLINE static bool continue_json(struct dispatch *dispatch, struct line *line,
-                                     const struct batched_line *filtered)
+                                     const struct filter_answer *filtered)
 {
     struct text rest = line->raw;
 
@@ -247,11 +251,16 @@ NOT_INLINE static bool is_all_json(struct dispatch *dispatch, struct text line)
 }
 
 ALWAYS_INLINE void read_whole_line(struct dispatch *dispatch, struct text raw, bool is_stderr,
-                                   const struct batched_line *filtered)
+                                   const struct filter_answer *filtered)
 {
     struct stream *stream = dispatch->stream;
     struct parse *parse = &dispatch->parse;
-    struct line line = {raw, text_trim(raw), is_stderr, true};
+    struct line line = {raw,
+                        filtered
+                            ? (struct text){raw.data + filtered->indent,
+                                            raw.size - filtered->indent - filtered->trailing_blanks}
+                            : text_trim(raw),
+                        is_stderr, true};
     if (stream->json && !is_stderr) {
         if (!continue_json(dispatch, &line, filtered))
             return;
@@ -346,16 +355,17 @@ int dispatch_lines(struct dispatch *dispatch, const struct entry *entry,
     if (!select_printer(dispatch, entry, log_time_s))
         return context_status(context);
     for (const struct batched_line *line = lines, *last = lines + count - 1; line <= last; line++) {
-        if (line->is_noise && !entry->continues && !dispatch->watch &&
+        if (line->answer.is_noise && !entry->continues && !dispatch->watch &&
             is_between_outputs(dispatch->stream))
-            while (line->is_noise && line < last)
+            while (line->answer.is_noise && line < last)
                 line++;
         const struct text text = {line->data, line->size};
         move_to_line(dispatch, line->number, log_time_s);
         if (entry->continues || dispatch->stream->long_line)
             read_piece(dispatch, entry, text);
         else
-            read_whole_line(dispatch, text, entry->is_stderr, line->is_filtered ? line : NULL);
+            read_whole_line(dispatch, text, entry->is_stderr,
+                            line->answer.is_given ? &line->answer : NULL);
         if (dispatch->watch && !context_status(context))
             show_watcher(dispatch, entry, text);
         if (context_status(context))

@@ -7,15 +7,20 @@
 
 struct dispatch;
 
+/* What can be said of a line without knowing what its node printed before. */
+struct filter_answer {
+    uint64_t wanting;
+    uint16_t indent, trailing_blanks;
+    bool is_given;
+    bool is_noise; /* nobody reads it, unless its node is in the middle of something */
+};
+
 /* One of several lines whose entries are otherwise the same. */
 struct batched_line {
     const char *data;
     uint64_t number;
     uint32_t size;
-    /* From dispatch_filter(). */
-    bool is_filtered;
-    bool is_noise; /* nobody reads it, unless its node is in the middle of something */
-    uint64_t wanting;
+    struct filter_answer answer;
 };
 
 /* Lives in the arena of the facts' context. NULL when memory runs out. */
@@ -32,7 +37,8 @@ int dispatch_entry(void *user, const struct entry *entry);
 int dispatch_lines(struct dispatch *dispatch, const struct entry *entry,
                    const struct batched_line *lines, size_t count);
 /* Optional, and safe on any thread: does ahead what needs no state. The line is padded. */
-void dispatch_filter(const struct dispatch *dispatch, struct batched_line *line);
+struct filter_answer dispatch_filter(const struct dispatch *dispatch,
+                                     const struct batched_line *line);
 /* Of the last line that it was given. */
 struct origin dispatch_origin(const struct dispatch *dispatch);
 /* Ends the output of every node that printed since the last call. */

@@ -60,8 +60,9 @@ inline void observe_value(struct parse *parse, struct device *device, struct col
 enum placeholder observe_cell(struct parse *parse, struct device *device, struct column column,
                               struct text cell)
 {
-    const struct value *value = value_of_cell(parse->context, &parse->recent_values, column, cell);
+    struct value value;
 
-    observe_value(parse, device, column, value);
-    return value->placeholder;
+    value_read(parse->context, column, cell, &value);
+    observe_value(parse, device, column, &value);
+    return value.placeholder;
 }

@@ -34,7 +34,7 @@ struct parse {
     struct csv csv;
     struct value values[COLUMNS_MAX];
     const void *row_reader; /* may be set by one that wants to know if these are still its own */
-    struct recent_values recent_values;
+    struct recent_cells recent_cells;
 };
 
 /* Every member is optional. */

@@ -9,14 +9,13 @@ enum { RECENT_LINE_BYTES = 128, RECENT_LINE_BITS = 9 };
 /* Zero is empty. Each thread needs its own. */
 struct recent_lines {
     struct recent_line {
-        uint64_t wanting;
+        struct filter_answer answer;
         uint32_t size;
-        bool may_be_read;
         char shape[RECENT_LINE_BYTES]; /* with 0 for each digit */
     } by_hash[1 << RECENT_LINE_BITS];
 };
 
-/* Has the effect of dispatch_filter() on each. */
+/* Gives each the answer of dispatch_filter(). */
 void recent_lines_filter(struct recent_lines *recent, const struct dispatch *dispatch,
                          struct batched_line *lines, size_t count);
 

@@ -67,8 +67,8 @@ void table_read_values(struct parse *parse, const struct columns *columns, struc
     }
     for (size_t n = 0, i = last + 1; n < count; n++, i++) {
         i = i < count ? i : 0;
-        parse->values[i] =
-            *value_of_cell(parse->context, &parse->recent_values, columns->items[i], row->items[i]);
+        value_recall(parse->context, &parse->recent_cells, columns->items[i], row->items[i],
+                     &parse->values[i]);
     }
     parse->row_reader = NULL;
     row->values = parse->values;

@@ -1,6 +1,7 @@
 #include "parse/value.h"
 
 #include "base/limits.h"
+#include "base/scan.h"
 #include "facts/device.h"
 
 /* No reading comes near it, and whole numbers below it are exact. */
@@ -161,8 +162,8 @@ static struct reading number_of(struct column column, struct text cell)
     return number;
 }
 
-NOT_INLINE static void read_value(struct context *context, struct column column, struct text cell,
-                                  struct value *value)
+NOT_INLINE void value_read(struct context *context, struct column column, struct text cell,
+                           struct value *value)
 {
     *value = (struct value){.placeholder = placeholder_of(cell)};
     if (value->placeholder || !column.attribute)
@@ -178,48 +179,26 @@ NOT_INLINE static void read_value(struct context *context, struct column column,
     }
 }
 
-static inline uint64_t bytes_at(const char *bytes, size_t count)
+inline void value_recall(struct context *context, struct recent_cells *recent, struct column column,
+                         struct text cell, struct value *value)
 {
-    uint64_t word = 0;
-    memcpy(&word, bytes, count);
-    return word;
-}
-
-/* Its start, middle and end, which overlap. False if the cell is too long for them. */
-static inline bool take_words(struct text cell, uint64_t words[3])
-{
-    const char *const data = cell.data;
-
-    if (cell.size >= 8) {
-#pragma GCC unroll 3
-        for (size_t i = 0; i < 3; i++)
-            words[i] = bytes_at(data + (cell.size - 8) * i / 2, 8);
-    } else if (cell.size >= 4) {
-        words[0] = bytes_at(data, 4);
-        words[2] = bytes_at(data + cell.size - 4, 4);
-    } else if (cell.size) {
-#pragma GCC unroll 3
-        for (size_t i = 0; i < 3; i++)
-            words[i] = bytes_at(data + (cell.size - 1) * i / 2, 1);
+    if (!cell.size || cell.size > RECENT_CELL_BYTES) {
+        value_read(context, column, cell, value);
+        return;
     }
-    return cell.size <= 24;
-}
+    const lane text[] = {lane_within(cell.data, cell.size, 0),
+                         lane_within(cell.data, cell.size, sizeof(lane))};
+    const uint64_t size_and_column =
+        cell.size << 16 | (uint64_t)column.form << 8 | column.attribute;
+    struct recent_cell *known =
+        &recent->by_hash[lane_hash(text[0] ^ text[1], size_and_column, RECENT_CELL_BITS)];
 
-inline const struct value *value_of_cell(struct context *context, struct recent_values *recent,
-                                         struct column column, struct text cell)
-{
-    /* The last word is never 0, which is an empty place's. */
-    uint64_t key[4] = {[3] = (cell.size + 1) << 16 | (uint64_t)column.attribute << 8 | column.form};
-    const bool is_short = take_words(cell, key);
-    const uint64_t hash =
-        (key[0] + key[1] * 9 + key[2] * 67 + key[3] * 515) * UINT64_C(0x9E3779B97F4A7C15);
-    struct recent_value *known = &recent->by_hash[hash >> (64 - RECENT_VALUE_BITS)];
-
-    if (!is_short || (known->key[0] ^ key[0]) | (known->key[1] ^ key[1]) |
-                         (known->key[2] ^ key[2]) | (known->key[3] ^ key[3])) {
-        for (size_t i = 0; i < 4; i++)
-            known->key[i] = key[i];
-        read_value(context, column, cell, &known->value);
+    if (known->size_and_column != size_and_column ||
+        lane_mask((lane_at(known->text) == text[0]) &
+                  (lane_at(known->text + sizeof(lane)) == text[1])) != 0xFFFF) {
+        memcpy(known->text, text, sizeof text);
+        known->size_and_column = size_and_column;
+        value_read(context, column, cell, &known->value);
     }
-    return &known->value;
+    *value = known->value;
 }

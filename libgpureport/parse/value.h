@@ -60,19 +60,23 @@ struct value {
     bool is_vague; /* a name */
 };
 
-enum { RECENT_VALUE_BITS = 9 };
+void value_read(struct context *context, struct column column, struct text cell,
+                struct value *value);
+
+enum { RECENT_CELL_BYTES = 32, RECENT_CELL_BITS = 9 };
 
 /* A fleet's GPUs print the same few short cells, so each is read once. Zero is empty. */
-struct recent_values {
-    struct recent_value {
-        uint64_t key[4];
+struct recent_cells {
+    struct recent_cell {
+        char text[RECENT_CELL_BYTES];
+        uint64_t size_and_column;
         struct value value;
-    } by_hash[1 << RECENT_VALUE_BITS];
+    } by_hash[1 << RECENT_CELL_BITS];
 };
 
-/* Valid until the next call. */
-const struct value *value_of_cell(struct context *context, struct recent_values *recent,
-                                  struct column column, struct text cell);
+/* value_read() for a padded cell. */
+void value_recall(struct context *context, struct recent_cells *recent, struct column column,
+                  struct text cell, struct value *value);
 /* Tables cut long names, and AMD calls many different cards the same. */
 bool name_is_vague(struct text name);
 

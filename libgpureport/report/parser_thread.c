@@ -26,8 +26,9 @@ static void *take_batches(void *user)
                             parse_batch(parsers, &parsers->queue[parsers->taken % QUEUED_BATCHES]);
         pthread_mutex_lock(&parsers->lock);
         parsers->failed = failed;
-        parsers->taken++;
-        pthread_cond_signal(&parsers->changed);
+        /* Waking a thread is slow, so one that waits for room is left until there is plenty. */
+        if (parsers->sent - ++parsers->taken <= QUEUED_BATCHES / 2)
+            pthread_cond_signal(&parsers->changed);
     }
     pthread_mutex_unlock(&parsers->lock);
     return NULL;
@@ -59,7 +60,7 @@ static void queue_batch(struct parser_thread *parsers, size_t backlog)
     pthread_cond_signal(&parsers->changed);
     while (parsers->sent - parsers->taken > backlog)
         pthread_cond_wait(&parsers->changed, &parsers->lock);
-    parsers->is_behind = parsers->sent - parsers->taken > QUEUED_BATCHES / 2;
+    parsers->is_behind = parsers->sent - parsers->taken > QUEUED_BATCHES / 4;
     if (parsers->failed)
         fail_with_target(parsers);
     pthread_mutex_unlock(&parsers->lock);

@@ -9,7 +9,7 @@
 #include "base/thread.h"
 #include "parse/batch.h"
 
-enum { QUEUED_BATCHES = 4 };
+enum { QUEUED_BATCHES = 8 };
 
 struct parser_thread {
     struct context context; /* for the source and the frame */

@@ -86,9 +86,11 @@ static int compare_with_recalled(void *user, const struct source_line *lines, si
                 twin->data[i] = (char)('0' + (twin->data[i] + (int)(test->lines % 9) + 3) % 10);
         struct batched_line asked = {line->text.data, .size = (uint32_t)line->text.size};
         struct batched_line recalled[] = {{twin->data, .size = asked.size}, asked};
-        dispatch_filter(test->dispatch, &asked);
+        const struct filter_answer own = dispatch_filter(test->dispatch, &asked),
+                                   *other = &recalled[1].answer;
         recent_lines_filter(&test->recent, test->dispatch, recalled, COUNT_OF(recalled));
-        if (recalled[1].wanting != asked.wanting || recalled[1].is_noise != asked.is_noise)
+        if (other->wanting != own.wanting || other->is_noise != own.is_noise ||
+            other->indent != own.indent || other->trailing_blanks != own.trailing_blanks)
             fail_msg("another line answers for '%.*s'", TEXT_ARGS(line->text));
     }
     return 0;

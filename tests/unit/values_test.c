@@ -1,5 +1,6 @@
 /* Numbers, times, natural order and broken UTF-8. */
 #include "base/number.h"
+#include "base/scan.h"
 #include "base/timestamp.h"
 #include "base/unicode.h"
 #include "base/vector.h"
@@ -147,10 +148,21 @@ static void names_sort_by_their_numbers(void **state)
         }
 }
 
+static struct value recall(struct context *context, struct column column, const char *cell)
+{
+    static struct recent_cells recent;
+    char padded[2 * SCAN_BYTES];
+    struct value value;
+
+    memset(padded, '9', sizeof padded);
+    value_recall(context, &recent, column,
+                 (struct text){memcpy(padded, cell, strlen(cell)), strlen(cell)}, &value);
+    return value;
+}
+
 static void a_recent_cell_never_answers_for_another(void **state)
 {
     (void)state;
-    static struct recent_values recent;
     struct context context = {0};
 
     for (size_t size = 1; size < 40; size++) {
@@ -158,16 +170,13 @@ static void a_recent_cell_never_answers_for_another(void **state)
             char cell[41] = {0};
             memset(cell, 'a', size);
             cell[changed] = changed < size ? 'b' : '\0';
-            assert_string_equal(
-                value_of_cell(&context, &recent, COLUMN(VBIOS), text_of(cell))->text, cell);
+            assert_string_equal(recall(&context, COLUMN(VBIOS), cell).text, cell);
         }
     }
-    assert_true(value_of_cell(&context, &recent, COLUMN(VRAM), TEXT("2097152"))->number == 2097152);
-    assert_true(value_of_cell(&context, &recent, COLUMN_AS(VRAM, BYTES), TEXT("2097152"))->number ==
-                2);
-    assert_false(value_of_cell(&context, &recent, COLUMN(UTILIZATION), TEXT("2097152"))->known);
-    assert_int_equal(value_of_cell(&context, &recent, COLUMN(NONE), TEXT(""))->placeholder,
-                     PLACEHOLDER_UNKNOWN);
+    assert_true(recall(&context, COLUMN(VRAM), "2097152").number == 2097152);
+    assert_true(recall(&context, COLUMN_AS(VRAM, BYTES), "2097152").number == 2);
+    assert_false(recall(&context, COLUMN(UTILIZATION), "2097152").known);
+    assert_int_equal(recall(&context, COLUMN(NONE), "").placeholder, PLACEHOLDER_UNKNOWN);
     arena_free(&context.arena);
 }
 

@@ -32,7 +32,7 @@ static bool skip_garbled_at(struct parse *parse, struct place place)
 {
     const struct query *query = parse_find_state(parse, &nvidia_query_parser);
 
-    if (!query || nvidia_is_about_gpus(&query->columns))
+    if (!query || query->is_about_gpus)
         note_unread(parse, query, "an nvidia-smi row is cut or garbled", REMEDY_FOR_CUTS,
                     facts_origin(parse->facts, place, parse->origin.time_s));
     context_warn(parse->context, place,
@@ -60,7 +60,7 @@ static void judge_short_rows(struct parse *parse, struct query *query)
 static void judge_row_count(struct parse *parse, const struct query *query)
 {
     /* A lone heading may be a line of nvidia-smi's list of its fields. */
-    if (query->guessed || query->is_commands || !nvidia_is_about_gpus(&query->columns) ||
+    if (query->guessed || query->is_commands || !query->is_about_gpus ||
         (query->columns.count == 1 && !query->rows))
         return;
     if (!query->rows)
@@ -104,7 +104,7 @@ static struct query *begin_query(struct parse *parse, const struct columns *colu
     memcpy(&query->columns, columns, size);
     query_study_columns(query);
     tool_begin_listing(parse, &nvidia_query_parser);
-    parse_node(parse)->probed |= nvidia_is_about_gpus(columns) && !query->is_only_usage;
+    parse_node(parse)->probed |= query->is_about_gpus && !query->is_only_usage;
     /* Another parser might take a lone cell. */
     if (columns->count == 1)
         parse_hold(parse, &nvidia_query_parser);
@@ -293,7 +293,7 @@ static bool read_cells(struct parse *parse, struct query *query, struct text lin
             !column_is_kept(query->columns.items[row.count]))
             row.count++;
         /* A process's name may hold commas. */
-        if (!nvidia_is_about_gpus(&query->columns) && row.count >= query->columns.count)
+        if (!query->is_about_gpus && row.count >= query->columns.count)
             return true;
         if (row.count == query->columns.count)
             table_read_values(parse, &query->columns, &row);
@@ -326,11 +326,12 @@ static bool is_lone_cell(const struct query *query, struct text line)
 
 static bool take_lone_cell(struct parse *parse, struct query *query, struct text line)
 {
-    struct cells row = {.items = &line, .count = 1};
+    struct value value;
+    const struct cells row = {&line, 1, &value};
 
     if (!is_lone_cell(query, line))
         return false;
-    table_read_values(parse, &query->columns, &row);
+    value_read(parse->context, query->columns.items[0], line, &value);
     return nvidia_row_fits(&row, &query->columns) && take_row(parse, query, &row, line);
 }
 

@@ -31,7 +31,8 @@ struct query {
 
     /* From query_study_columns(). */
     uint16_t keys[KEY_COUNT]; /* their positions, or more than any */
-    bool is_only_usage;       /* so its rows are as likely to be one GPU in a loop as to be many */
+    bool is_about_gpus;
+    bool is_only_usage; /* so its rows are as likely to be one GPU in a loop as to be many */
 
     size_t last_size;
     char last_row[120];

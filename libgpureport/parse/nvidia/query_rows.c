@@ -53,6 +53,7 @@ void query_study_columns(struct query *query)
 
     for (size_t i = 0; i < KEY_COUNT; i++)
         query->keys[i] = (uint16_t)columns_find(&query->columns, keys[i]);
+    query->is_about_gpus = nvidia_is_about_gpus(&query->columns);
     query->is_only_usage = is_only_usage(&query->columns);
 }
 
