@@ -15,23 +15,31 @@
 #endif
 
 enum { LARGEST_SHARED_BYTES = 1024, ALIGNMENT = 8, CACHE_LINE_BYTES = 64 };
+enum { SHARED_SIZES = LARGEST_SHARED_BYTES / ALIGNMENT + 1 };
 /* Few chunks leave few holes between them. The later ones stay below what malloc would map. */
 enum { FIRST_CHUNK_BYTES = 16 << 10, CHUNK_BYTES = 120 << 10 };
 /* A fleet's model would cost a page fault for every node, so a large arena takes huge pages. */
 enum { HUGE_PAGE_BYTES = 2 << 20, CHUNKS_BEFORE_HUGE_PAGES = 12 };
 /* It also keeps objects of one size together, so that a walk over nodes meets only nodes. */
-enum { SLAB_BYTES = 16 << 10 };
+enum { SLAB_BYTES = 16 << 10, FETCHED_AHEAD_BYTES = 256 };
 
 /* Heads every piece of heap memory that an arena owns. */
 struct arena_block {
     struct arena_block *previous, *next;
 };
 
+/* Room for objects of one size. */
+struct slab {
+    char *next;
+    size_t left;
+};
+
 /* What was given back, in a list for each size. */
 struct arena_spares {
     struct spare {
         struct spare *next;
-    } * by_size[LARGEST_SHARED_BYTES / ALIGNMENT + 1];
+    } * by_size[SHARED_SIZES];
+    struct slab *slabs; /* by size too, once the arena is large */
 };
 
 void arena_fail(struct arena *arena)
@@ -113,6 +121,12 @@ static void *take_huge_chunk(struct arena *arena)
     return chunk + 1;
 }
 
+static void *take_cleared_end(struct arena *arena, size_t size)
+{
+    arena->left -= size;
+    return memset(arena->next + arena->left, 0, size);
+}
+
 static bool add_chunk(struct arena *arena)
 {
     const bool is_huge = arena->chunk_count >= CHUNKS_BEFORE_HUGE_PAGES;
@@ -123,10 +137,10 @@ static bool add_chunk(struct arena *arena)
         return false;
     arena->next = chunk;
     arena->left = is_huge ? HUGE_PAGE_BYTES - sizeof(struct arena_block) : size;
-    if (!arena->chunk_count++) {
-        arena->left -= sizeof *arena->spares;
-        arena->spares = memset(arena->next + arena->left, 0, sizeof *arena->spares);
-    }
+    if (arena->chunk_count == 0)
+        arena->spares = take_cleared_end(arena, sizeof *arena->spares);
+    if (arena->chunk_count++ == CHUNKS_BEFORE_HUGE_PAGES)
+        arena->spares->slabs = take_cleared_end(arena, SHARED_SIZES * sizeof(struct slab));
     return true;
 }
 
@@ -142,29 +156,45 @@ static size_t in_words(size_t size)
 
 /* Objects come from the front of a chunk and strings from its back, so that neither needs padding.
  */
+static char *take_from_chunk(struct arena *arena, size_t size)
+{
+    if (arena->left < size && !add_chunk(arena))
+        return NULL;
+    arena->left -= size;
+    arena->next += size;
+    return arena->next - size;
+}
+
+static char *take_from_slab(struct arena *arena, struct slab *slab, size_t size)
+{
+    if (slab->left < size) {
+        slab->left = SLAB_BYTES - SLAB_BYTES % size;
+        if (!(slab->next = take_from_chunk(arena, slab->left))) {
+            slab->left = 0;
+            return NULL;
+        }
+    }
+    slab->left -= size;
+    slab->next += size;
+    for (size_t at = 0; at < size; at += CACHE_LINE_BYTES)
+        __builtin_prefetch(slab->next + FETCHED_AHEAD_BYTES + at, 1);
+    return slab->next - size;
+}
+
 static void *take(struct arena *arena, size_t size)
 {
     if (!is_shared(size))
         return resize_block(arena, NULL, size);
     const size_t words = in_words(size);
-    struct spare *spare = arena->spares ? arena->spares->by_size[words] : NULL;
+    struct arena_spares *spares = arena->spares;
+    struct spare *spare = spares ? spares->by_size[words] : NULL;
     if (spare) {
-        arena->spares->by_size[words] = spare->next;
-        for (size_t at = 0; spare->next && at < size; at += CACHE_LINE_BYTES)
-            __builtin_prefetch((char *)spare->next + at, 1);
+        spares->by_size[words] = spare->next;
+        __builtin_prefetch(spare->next, 1);
         return spare;
     }
-    size = words * ALIGNMENT;
-    if (arena->left < size && !add_chunk(arena))
-        return NULL;
-    char *const first = arena->next;
-    const size_t room = arena->left < SLAB_BYTES ? arena->left : SLAB_BYTES;
-    const size_t taken = arena->chunk_count > CHUNKS_BEFORE_HUGE_PAGES ? room - room % size : size;
-    arena->left -= taken;
-    arena->next += taken;
-    for (char *other = arena->next - size; other > first; other -= size)
-        arena_recycle(arena, other, size);
-    return first;
+    return spares && spares->slabs ? take_from_slab(arena, &spares->slabs[words], words * ALIGNMENT)
+                                   : take_from_chunk(arena, words * ALIGNMENT);
 }
 
 static char *take_bytes(struct arena *arena, size_t size)

@@ -54,24 +54,22 @@ size_t columns_find(const struct columns *columns, struct column wanted)
 
 void table_read_values(struct parse *parse, const struct columns *columns, struct cells *row)
 {
-    const size_t count = row->count;
-    size_t last = count;
-
-    /* A new GPU's own strings are slow to intern, so the other cells are read in the meantime. */
-    for (size_t i = 0; i < count; i++) {
-        if (columns->items[i].attribute == ATTR_UUID ||
-            columns->items[i].attribute == ATTR_SERIAL) {
-            map_expect(&parse->context->strings, row->items[i]);
-            last = i;
-        }
-    }
-    for (size_t n = 0, i = last + 1; n < count; n++, i++) {
-        i = i < count ? i : 0;
-        value_recall(parse->context, &parse->recent_cells, columns->items[i], row->items[i],
+    for (size_t i = 0, count = row->count; i < count; i++) {
+        value_recall(NULL, &parse->recent_cells, columns->items[i], row->items[i],
                      &parse->values[i]);
+        if (parse->values[i].lacks_text)
+            map_expect(&parse->context->strings, row->items[i]);
     }
     parse->row_reader = NULL;
     row->values = parse->values;
+}
+
+void table_keep_values(struct parse *parse, const struct columns *columns, const struct cells *row)
+{
+    for (size_t i = 0; i < row->count; i++)
+        if (row->values[i].lacks_text)
+            value_recall(parse->context, &parse->recent_cells, columns->items[i], row->items[i],
+                         &parse->values[i]);
 }
 
 void table_observe_row(struct parse *parse, struct device *device, const struct columns *columns,

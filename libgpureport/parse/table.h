@@ -32,8 +32,12 @@ static inline bool columns_have(const struct columns *columns, struct column wan
     return columns_find(columns, wanted) != TEXT_NOT_FOUND;
 }
 
-/* The row is from table_split(), and has no more cells than there are columns. */
+/*
+ * The row is from table_split(), and has no more cells than there are columns. Its texts are
+ * interned only by the second call, once it is known to be no noise.
+ */
 void table_read_values(struct parse *parse, const struct columns *columns, struct cells *row);
+void table_keep_values(struct parse *parse, const struct columns *columns, const struct cells *row);
 void table_observe_row(struct parse *parse, struct device *device, const struct columns *columns,
                        const struct cells *row);
 

@@ -139,8 +139,9 @@ static void read_text(struct context *context, struct column column, struct text
     if (!cell.size || (column.attribute == ATTR_SERIAL && is_all_zeros(cell)) ||
         (column.attribute == ATTR_NAME && text_starts(cell, "0x")))
         return;
-    value->text = context_intern(context, cell);
-    value->known = value->text != NULL;
+    value->text = context ? context_intern(context, cell) : NULL;
+    value->lacks_text = !context;
+    value->known = value->text || !context;
     value->is_vague = column.attribute == ATTR_NAME && name_is_vague(cell);
     value->pci_slot = column.attribute == ATTR_BUS_ID ? pci_slot_of(cell) : 0;
 }
@@ -196,9 +197,13 @@ inline void value_recall(struct context *context, struct recent_cells *recent, s
     if (known->size_and_column != size_and_column ||
         lane_mask((lane_at(known->text) == text[0]) &
                   (lane_at(known->text + sizeof(lane)) == text[1])) != 0xFFFF) {
-        memcpy(known->text, text, sizeof text);
-        known->size_and_column = size_and_column;
-        value_read(context, column, cell, &known->value);
+        value_read(context, column, cell, value);
+        if (!value->lacks_text) {
+            memcpy(known->text, text, sizeof text);
+            known->size_and_column = size_and_column;
+            known->value = *value;
+        }
+        return;
     }
     *value = known->value;
 }

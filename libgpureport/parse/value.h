@@ -57,9 +57,11 @@ struct value {
     uint64_t pci_slot; /* of a bus id */
     enum placeholder placeholder;
     bool known;
-    bool is_vague; /* a name */
+    bool is_vague;   /* a name */
+    bool lacks_text; /* it is known, but was not yet interned */
 };
 
+/* With no context, a text is not interned. */
 void value_read(struct context *context, struct column column, struct text cell,
                 struct value *value);
 
@@ -74,7 +76,7 @@ struct recent_cells {
     } by_hash[1 << RECENT_CELL_BITS];
 };
 
-/* value_read() for a padded cell. */
+/* value_read() for a padded cell. Even with no context, it may find the text. */
 void value_recall(struct context *context, struct recent_cells *recent, struct column column,
                   struct text cell, struct value *value);
 /* Tables cut long names, and AMD calls many different cards the same. */

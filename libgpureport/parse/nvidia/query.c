@@ -114,6 +114,7 @@ static struct query *begin_query(struct parse *parse, const struct columns *colu
 static bool take_row(struct parse *parse, struct query *query, const struct cells *row,
                      struct text line)
 {
+    table_keep_values(parse, &query->columns, row);
     parse->row_reader = query;
     judge_short_rows(parse, query);
     query->rows++;

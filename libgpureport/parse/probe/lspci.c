@@ -275,9 +275,10 @@ static bool read_record_line(struct parse *parse, struct text key, struct text v
     } else {
         const struct pci_device device =
             device_of(text_of(record->class_name), text_of(record->vendor), value);
-        const struct function function = function_of(parse, &device);
+        const struct function function =
+            text_is(key, "Device") ? function_of(parse, &device) : (struct function){0};
         const bool taken =
-            text_is(key, "Device") && read_function(parse, text_of(record->address), &function);
+            function.is_valid && read_function(parse, text_of(record->address), &function);
         end_record(parse);
         return taken;
     }
