@@ -8,7 +8,10 @@
 
 /* Adds them all through gpureport_add_section(). */
 int sections_add_builtin(gpureport *report);
-/* The slowest first, up to NULL. They have no state, and read only tables that merging fills. */
+/*
+ * The slowest first, up to NULL. They read only tables that merging fills, and have no state,
+ * option or warning, so another thread can emit them.
+ */
 extern const struct gpureport_section *const sections_that_need_no_rules[];
 
 /* The facts, merged by the time of `inspect`. Their context has the arena and the options. */

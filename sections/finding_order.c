@@ -12,6 +12,13 @@ struct told {
     bool is_cause, has_mixed_causes;
 };
 
+/* Doubts are a list of their own, which follows the findings. */
+static bool is_told_later(const struct finding *a, const struct finding *b)
+{
+    const bool is_doubt = a->severity == GPUREPORT_UNKNOWN;
+    return is_doubt == (b->severity == GPUREPORT_UNKNOWN) ? a > b : is_doubt;
+}
+
 static void add_symptom(struct arena *arena, struct told *row, const struct assessment *node,
                         const struct complaint *complaint)
 {
@@ -22,7 +29,7 @@ static void add_symptom(struct arena *arena, struct told *row, const struct asse
     VECTOR_PUSH(arena, &row->finding.symptoms, symptom);
     row->is_cause |= cause == complaint->finding;
     row->has_mixed_causes |= row->cause && !string_equal(row->cause->advice, cause->advice);
-    if (!row->cause || (uintptr_t)cause > (uintptr_t)row->cause)
+    if (!row->cause || is_told_later(cause, row->cause))
         row->cause = cause;
 }
 

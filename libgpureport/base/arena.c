@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/cache.h"
+
 /* Under AddressSanitizer each allocation is its own block, so that overruns are seen. */
 #if defined(__SANITIZE_ADDRESS__)
 #define SHARES_CHUNKS false
@@ -14,7 +16,7 @@
 #define SHARES_CHUNKS true
 #endif
 
-enum { LARGEST_SHARED_BYTES = 1024, ALIGNMENT = 8, CACHE_LINE_BYTES = 64 };
+enum { LARGEST_SHARED_BYTES = 1024, ALIGNMENT = 8 };
 enum { SHARED_SIZES = LARGEST_SHARED_BYTES / ALIGNMENT + 1 };
 /* Few chunks leave few holes between them. The later ones stay below what malloc would map. */
 enum { FIRST_CHUNK_BYTES = 16 << 10, CHUNK_BYTES = 120 << 10 };
@@ -66,22 +68,10 @@ static struct arena_block *unlink_block(struct arena *arena, void *memory)
     return block;
 }
 
-/* A new block of this size is a table, whose every search would otherwise miss the TLB. */
-static void *allocate_huge(size_t size)
-{
-    void *block = NULL;
-    if (posix_memalign(&block, HUGE_PAGE_BYTES, size) == 0)
-        madvise(block, size, MADV_HUGEPAGE);
-    return block;
-}
-
 static void *resize_block(struct arena *arena, void *memory, size_t size)
 {
-    struct arena_block *old = memory ? unlink_block(arena, memory) : NULL, *block = NULL;
-
-    if (size < SIZE_MAX / 2)
-        block = !old && size >= HUGE_PAGE_BYTES ? allocate_huge(sizeof *block + size)
-                                                : realloc(old, sizeof *block + size);
+    struct arena_block *old = memory ? unlink_block(arena, memory) : NULL;
+    struct arena_block *block = size < SIZE_MAX / 2 ? realloc(old, sizeof *block + size) : NULL;
     if (block)
         return link_block(arena, block);
     if (old)
@@ -154,8 +144,7 @@ static size_t in_words(size_t size)
     return size ? (size + ALIGNMENT - 1) / ALIGNMENT : 1;
 }
 
-/* Objects come from the front of a chunk and strings from its back, so that neither needs padding.
- */
+/* Objects come from the front of a chunk and strings from its back, so neither needs padding. */
 static char *take_from_chunk(struct arena *arena, size_t size)
 {
     if (arena->left < size && !add_chunk(arena))
@@ -176,8 +165,7 @@ static char *take_from_slab(struct arena *arena, struct slab *slab, size_t size)
     }
     slab->left -= size;
     slab->next += size;
-    for (size_t at = 0; at < size; at += CACHE_LINE_BYTES)
-        __builtin_prefetch(slab->next + FETCHED_AHEAD_BYTES + at, 1);
+    fetch_bytes(slab->next + FETCHED_AHEAD_BYTES, size);
     return slab->next - size;
 }
 

@@ -5,6 +5,7 @@
 #ifndef FACTS_FETCH_H
 #define FACTS_FETCH_H
 
+#include "base/cache.h"
 #include "facts/probe.h"
 
 /* What the walk reads, beside the first part of each node. */
@@ -15,14 +16,6 @@ enum fetch_reach {
 
 /* The node at `index` of a vector that is walked in order. */
 #define FETCH_NODE(nodes, index, reach) fetch_node((nodes)->items, (nodes)->count, (index), (reach))
-
-static inline void fetch_bytes(const void *start, size_t size)
-{
-    enum { CACHE_LINE = 64 };
-#pragma GCC unroll 16
-    for (size_t at = 0; at < size; at += CACHE_LINE)
-        __builtin_prefetch((const char *)start + at);
-}
 
 static inline const struct probe *fetch_probe(const struct node *node)
 {
@@ -45,19 +38,23 @@ ALWAYS_INLINE struct node *fetch_node(struct node *const *nodes, size_t count, s
     struct node *const *const next = nodes + index;
     const size_t most = reach == FETCH_GPUS ? 8 : 1;
 
-    if (index + 12 >= count)
+    /* How many nodes ahead: each step reads what the one before has had time to fetch. */
+    enum { VALUES = 2, DEVICES = 4, LIST = 6, PROBE = 8, PARTS = 10, NODE = 12 };
+
+    if (index + NODE >= count)
         return *next;
-    fetch_bytes(next[12], reach == FETCH_GPUS ? sizeof **next : offsetof(struct node, checked_at));
-    __builtin_prefetch(next[10]->name);
-    __builtin_prefetch(next[10]->observed.items);
-    __builtin_prefetch(next[10]->probing);
-    __builtin_prefetch(fetch_probe(next[8]));
-    __builtin_prefetch(fetch_gpus(next[6])->items);
-    const device_vector *gpus = fetch_gpus(next[4]);
+    fetch_bytes(next[NODE],
+                reach == FETCH_GPUS ? sizeof **next : offsetof(struct node, checked_at));
+    __builtin_prefetch(next[PARTS]->name);
+    __builtin_prefetch(next[PARTS]->observed.items);
+    __builtin_prefetch(next[PARTS]->probing);
+    __builtin_prefetch(fetch_probe(next[PROBE]));
+    __builtin_prefetch(fetch_gpus(next[LIST])->items);
+    const device_vector *gpus = fetch_gpus(next[DEVICES]);
     for (size_t i = 0; i < gpus->count && i < most; i++)
         fetch_bytes(gpus->items[i], sizeof **gpus->items);
-    gpus = fetch_gpus(next[2]);
-    if (gpus->count)
+    gpus = fetch_gpus(next[VALUES]);
+    if (gpus->count && gpus->items[0]->observed.count)
         fetch_bytes(gpus->items[0]->observed.items, FEW_OBSERVATIONS * sizeof(struct observation));
     return *next;
 }

@@ -73,7 +73,8 @@ void facts_merge(struct facts *facts)
     arena_free(&facts->probing_arena);
     if (!context_status(facts->context))
         slurm_merge(facts);
-    if (!context_status(facts->context) && telemetry_of(facts) && !facts->gpus_are_deferred)
+    telemetry_of(facts); /* there is one from here on, even if it stays empty */
+    if (!context_status(facts->context) && !facts->gpus_are_deferred)
         telemetry_merge(facts);
 
     VECTOR_SORT(&facts->nodes, compare_nodes);

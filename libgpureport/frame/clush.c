@@ -140,7 +140,7 @@ static bool is_whole_record(const void *glue, struct text margin, struct text te
     return glue_find_record(glue, margin, text) == TEXT_NOT_FOUND;
 }
 
-/* Any other line may change what the next one means. */
+/* In a block, or under a set or a doubtful label, a line may change what the next one means. */
 static bool is_of_one_sure_node(const struct clush *clush)
 {
     return !clush->in_block && clush->labelled.count == 1 && !clush->labelled.items[0]->implied;

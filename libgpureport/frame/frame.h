@@ -22,7 +22,7 @@ struct frame_input {
     bool node_is_named;      /* the input is one node's file in a folder, so `node` is no guess */
     bool in_job;             /* the input is a step of a CI job, so it is no CI job itself */
     struct entry line_entry; /* reused, since clearing one for each line is slow */
-    const struct source_line *next, *end; /* those that came with the present line */
+    const struct source_line *next, *end; /* the unread lines that came with the present one */
 
     bool is_followed; /* the frame is ending because another shape starts */
     /* For frame_yields(); NULL where no other shape can start. */
@@ -101,7 +101,7 @@ struct framing;
 int framing_check_format(struct context *context, const char *format);
 /* Copies `input` and gives it a scratch arena. A NULL `format` recognises it. NULL on failure. */
 struct framing *framing_new(const struct frame_input *input, const char *format);
-/* A source_lines_fn. */
+/* Takes lines as a source_lines_fn does. Returns 0 or the context's error. */
 int framing_lines(struct framing *framing, const struct source_line *lines, size_t count);
 /* After the last line of an input that was read whole. */
 int framing_end(struct framing *framing);

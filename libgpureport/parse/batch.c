@@ -3,6 +3,7 @@
 #include "base/scan.h"
 
 enum { USUAL_BYTES = 64 << 10, MOST_LINES = 1024, MOST_ENTRIES = 128 };
+_Static_assert((int)BURST_LINES_MAX <= (int)MOST_LINES, "an empty batch takes any burst");
 
 static struct text keep(struct batch *batch, struct text text)
 {

@@ -87,11 +87,15 @@ void parse_drop_state(struct parse *parse, const struct parser *owner)
     }
 }
 
+void *parse_find_memo(struct parse *parse, const struct parser *owner, struct text line)
+{
+    return map_get(&((struct dispatch *)parse)->memos.by_parser[index_of(owner)], line);
+}
+
 void *parse_memo(struct parse *parse, const struct parser *owner, struct text line, size_t size)
 {
     struct memos *memos = &((struct dispatch *)parse)->memos;
-    struct map *own = &memos->by_parser[index_of(owner)];
-    void *memo = map_get(own, line);
+    void *memo = parse_find_memo(parse, owner, line);
 
     if (memo)
         return memo;
@@ -99,7 +103,7 @@ void *parse_memo(struct parse *parse, const struct parser *owner, struct text li
         arena_free(&memos->arena);
         *memos = (struct memos){.arena = memos->arena};
     }
-    return map_ensure(&memos->arena, own, line, size);
+    return map_ensure(&memos->arena, &memos->by_parser[index_of(owner)], line, size);
 }
 
 void parse_hold(struct parse *parse, const struct parser *holder)

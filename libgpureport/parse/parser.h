@@ -89,6 +89,8 @@ void parse_drop_state(struct parse *parse, const struct parser *owner);
  * has been forgotten, and is valid until the next call. NULL fails the context.
  */
 void *parse_memo(struct parse *parse, const struct parser *owner, struct text line, size_t size);
+/* The same, but NULL if there is none. */
+void *parse_find_memo(struct parse *parse, const struct parser *owner, struct text line);
 
 /*
  * While a parser holds the node it is offered every line first, blank ones and JSON included.

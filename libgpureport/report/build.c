@@ -31,7 +31,7 @@ static bool shows_only_slurm(const gpureport *report)
     return !report->parent && !report->facts.nodelist.names.entries.count;
 }
 
-static int merge_and_inspect(gpureport *report)
+static void merge_and_inspect(gpureport *report)
 {
     struct context *context = &report->context;
     dispatch_free(report->dispatch); /* its memory is of more use to the rules and sections */
@@ -50,7 +50,6 @@ static int merge_and_inspect(gpureport *report)
             report_section_result(report, section,
                                   section->definition.inspect(report, section->state));
     }
-    return context_status(context);
 }
 
 static int judge(gpureport *report)
@@ -74,13 +73,11 @@ int report_conclude(gpureport *report)
 
 static int conclude_and_emit(gpureport *report)
 {
-    const bool is_concluded = report->step == STEP_EMITTING;
     struct section_thread sections;
 
-    if (!is_concluded && merge_and_inspect(report))
-        return judge(report);
+    merge_and_inspect(report);
     section_thread_start(&sections, report);
-    if ((is_concluded || !judge(report)) && !runs_visit_own(report))
+    if (!judge(report) && !runs_visit_own(report))
         report_emit_usual_sections(report);
     section_thread_end(&sections);
     return report_choose_sections(report, false);

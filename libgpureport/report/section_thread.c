@@ -19,11 +19,13 @@ static void *emit_sections(void *user)
 
 void section_thread_start(struct section_thread *sections, gpureport *report)
 {
+    /* At this step the tables leave out what the rules set. */
     *sections = (struct section_thread){
         report, .handle = {.step = STEP_INSPECTING, .depth = 1, .facts = report->facts}};
     sections->handle.facts.context = &sections->handle.context;
     /* A nodelist takes nodes away after the rules. */
-    sections->is_running = report->facts.nodes.count >= THREAD_FROM_NODES &&
+    sections->is_running = !context_status(&report->context) &&
+                           report->facts.nodes.count >= THREAD_FROM_NODES &&
                            !report->facts.nodelist.names.entries.count &&
                            thread_start(&sections->thread, emit_sections, sections);
 }

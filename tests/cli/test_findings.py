@@ -296,3 +296,22 @@ def test_a_healthy_exporter_alone_gets_no_findings_section():
 def test_an_exporters_other_fault_fails_its_node():
     metrics = 'gpu_health{gpu_id="0",hostname="amd1",card_model="MI300X",serial_number="1"} 0\n'
     assert found(metrics) == [("gpu-fault", "fail", "amd1")]
+
+
+def test_a_doubt_whose_nodes_have_a_finding_and_an_earlier_doubt_waits_for_both():
+    row = "NVIDIA A40, 46068 MiB, 550.54.15"
+    log = labelled("a1", "GPU INFO:", row, "%disk: [WARN] full")
+    log += "".join(labelled(node, "GPU INFO:", row, row[:-7]) for node in ("b1", "c1", "d1"))
+    log += "clush: a1: exited with exit code 1\nclush: b1: exited with exit code 1\n"
+    told = run("-s", "findings", stdin=log).stdout.split("its command ended badly")[1]
+    assert "Next: Mend these nodes' other findings first." in told
+
+
+def test_a_repeated_row_reads_the_same_among_another_nodes_rows():
+    def rows(node, count):
+        return labelled(node, *["NVIDIA A40,\t46068 MiB,\t550.54.15"] * count)
+    start = labelled("a1", "GPU INFO:") + labelled("a2", "GPU INFO:")
+    together, in_turns = rows("a1", 3) + rows("a2", 3), (rows("a1", 1) + rows("a2", 1)) * 3
+    for log in (together, in_turns):
+        assert run("fleet", stdin=start + log).stdout.splitlines()[1:] == [
+            "a[1-2]  3 x NVIDIA A40, 550.54.15"]

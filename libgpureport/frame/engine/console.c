@@ -60,12 +60,12 @@ NOT_INLINE static void read_unprefixed(const struct frame_input *input,
         (text_starts(heading.rest, "[") || text_is(heading.source, "cli"))) {
         context_warn(input->context, (struct place){input->source, line->number},
                      "skipped the rest: it is the torn second copy that --file-log leaves");
-        engine_steps_drop_burst(reader->steps);
+        engine_steps_drop_turn(reader->steps);
         reader->is_torn = true;
         reader->stray_line = 0;
         return;
     }
-    engine_steps_break_burst(reader->steps);
+    engine_steps_end_turn(reader->steps);
     if (text_has(line->text, "[" ENGINE_NODE_PREFIX)) {
         reader->wrapped_rows++;
         reader->wraps_transition |= text_has(line->text, "] Transition ");

@@ -70,7 +70,7 @@ static int read_line(struct frame_input *input, void *state, const struct source
     reader->in_piece = line->continues;
     if (in_piece)
         return engine_steps_extend(reader->steps, line->text);
-    engine_steps_break_burst(reader->steps);
+    engine_steps_end_turn(reader->steps);
 
     struct console_line console = {.time = {reader->time, sizeof reader->time},
                                    .number = line->number};

@@ -41,7 +41,7 @@ struct engine_steps {
 
     struct actor *last;
     bool holds_last_line;
-    size_t burst_start;
+    size_t turn_start;
     bool was_in_step;
 
     /* A logger's word of a failure quotes the command's output, so it can span lines. */
@@ -143,7 +143,7 @@ static void recycle_step(struct engine_steps *steps, struct actor *actor)
         return;
     step_give_back(&steps->pool, actor->held);
     actor->held = NULL;
-    steps->burst_start = 0;
+    steps->turn_start = 0;
 }
 
 static int end_step(struct engine_steps *steps, struct actor *actor, bool is_cut_off)
@@ -331,13 +331,13 @@ static struct actor *find_actor(struct engine_steps *steps, struct text source)
 }
 
 /* Leaves `last` NULL for a source that takes no steps, and when memory runs out. */
-NOT_INLINE static void start_burst(struct engine_steps *steps, struct text source)
+NOT_INLINE static void start_turn(struct engine_steps *steps, struct text source)
 {
     const bool is_node =
         source.size > strlen(ENGINE_NODE_PREFIX) && text_starts(source, ENGINE_NODE_PREFIX);
     steps->last = is_node || text_is(source, ENGINE_GROUP) ? find_actor(steps, source) : NULL;
     if (steps->last) {
-        steps->burst_start = held_count(steps->last);
+        steps->turn_start = held_count(steps->last);
         steps->was_in_step = steps->last->in_step;
     }
 }
@@ -413,7 +413,7 @@ int engine_steps_add(struct engine_steps *steps, struct text source, struct text
             belongs_to_failure(steps, &line))
             continue;
         if (!is_last_source)
-            start_burst(steps, source);
+            start_turn(steps, source);
         is_last_source = true;
         error = steps->last ? read_line(steps, steps->last, &line) : 0;
     }
@@ -431,19 +431,19 @@ int engine_steps_extend(struct engine_steps *steps, struct text piece)
     return context_status(steps->input->context);
 }
 
-void engine_steps_break_burst(struct engine_steps *steps)
+void engine_steps_end_turn(struct engine_steps *steps)
 {
     steps->last = NULL;
     steps->holds_last_line = false;
 }
 
-void engine_steps_drop_burst(struct engine_steps *steps)
+void engine_steps_drop_turn(struct engine_steps *steps)
 {
     if (steps->last && steps->last->held)
-        step_truncate(steps->last->held, steps->burst_start);
+        step_truncate(steps->last->held, steps->turn_start);
     if (steps->last)
         steps->last->in_step &= steps->was_in_step;
-    engine_steps_break_burst(steps);
+    engine_steps_end_turn(steps);
 }
 
 /* One engine logs all its nodes alike. Where none has shown how, its default is only a guess. */

@@ -25,9 +25,9 @@ int engine_steps_end(struct engine_steps *steps);
 /* Sends the failures that a row with no prefix tells of. */
 int engine_steps_send_failures(struct engine_steps *steps, uint64_t line, struct text message);
 
-/* These end the last source's consecutive lines, and take them back. */
-void engine_steps_break_burst(struct engine_steps *steps);
-void engine_steps_drop_burst(struct engine_steps *steps);
+/* A source's turn lasts until another prints. These end the present one, and take it back. */
+void engine_steps_end_turn(struct engine_steps *steps);
+void engine_steps_drop_turn(struct engine_steps *steps);
 /* Whether any node has had a transition. */
 bool engine_steps_any_ended(const struct engine_steps *steps);
 

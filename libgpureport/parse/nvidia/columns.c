@@ -128,11 +128,18 @@ static bool is_other_field(struct text heading)
     return false;
 }
 
-enum certainty nvidia_read_header(const struct cells *row, struct columns *columns)
+static bool are_headings(const struct cells *row)
 {
     for (size_t i = 0; i < row->count; i++)
         if (!is_heading(row->items[i]) || is_node_heading(row->items[i]))
-            return CERTAINLY_NOT;
+            return false;
+    return true;
+}
+
+enum certainty nvidia_read_header(const struct cells *row, struct columns *columns)
+{
+    if (!are_headings(row))
+        return CERTAINLY_NOT;
     enum certainty certainty = CERTAINLY_NOT;
     columns->count = row->count;
     for (size_t i = 0; i < row->count; i++) {
@@ -156,10 +163,11 @@ enum certainty nvidia_recall_header(struct parse *parse, const struct cells *row
         char separator;
         enum certainty certainty;
         struct columns columns;
-    } *header = is_heading(row->items[0])
-                    ? parse_memo(parse, &nvidia_query_parser, line, sizeof *header)
-                    : NULL;
+    } *header =
+        is_heading(row->items[0]) ? parse_find_memo(parse, &nvidia_query_parser, line) : NULL;
 
+    if (!header && are_headings(row))
+        header = parse_memo(parse, &nvidia_query_parser, line, sizeof *header);
     if (!header)
         return CERTAINLY_NOT;
     if (header->separator != separator)

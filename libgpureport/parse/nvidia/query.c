@@ -121,6 +121,7 @@ static bool take_row(struct parse *parse, struct query *query, const struct cell
     line = text_head(line, sizeof query->last_row);
     memcpy(query->last_row, line.data, line.size);
     query->last_size = line.size;
+    query->last_separator = parse->csv.separator;
     query_read_row(parse, query, row);
     return true;
 }
@@ -134,6 +135,20 @@ static bool is_last_row(const struct query *query, struct text line)
 {
     return line.size < sizeof query->last_row &&
            text_equal(line, (struct text){query->last_row, query->last_size});
+}
+
+/* Like GPUs print the same row, whose cells are still there unless another line was split. */
+static bool take_row_again(struct parse *parse, struct query *query, struct text line)
+{
+    struct cells row = {parse->csv.fields.items, query->columns.count, parse->values};
+
+    if (parse->row_reader != query) {
+        if (!table_split(parse, line, query->last_separator, &row))
+            return false;
+        row.count = query->columns.count;
+        table_read_values(parse, &query->columns, &row);
+    }
+    return take_row(parse, query, &row, line);
 }
 
 static bool starts_last_row(const struct query *query, struct text line)
@@ -268,10 +283,6 @@ static bool read_cells(struct parse *parse, struct query *query, struct text lin
 
     if (!table_split(parse, line, separator, &row))
         return false;
-    if (query && row.count == query->columns.count && is_last_row(query, line)) {
-        table_read_values(parse, &query->columns, &row);
-        return take_row(parse, query, &row, line);
-    }
     if (query && take_short_row(parse, query, line))
         return true;
     if (query && row.count == 1 && is_cut_short(query, line) &&
@@ -384,11 +395,8 @@ static bool read_line(struct parse *parse, const struct line *line)
                         text.data[0] == '"'))
         return false;
 
-    /* Like GPUs print the same row, whose cells are still there unless another line was split. */
-    if (query && parse->row_reader == query && is_last_row(query, text))
-        return take_row(
-            parse, query,
-            &(struct cells){parse->csv.fields.items, query->columns.count, parse->values}, text);
+    if (query && is_last_row(query, text))
+        return take_row_again(parse, query, text);
     for (const char *separator = ";\t,"; line->has_opener && *separator; separator++) {
         if (is_worth_splitting(parse, query, text, *separator) &&
             read_cells(parse, query, text, *separator))

@@ -35,7 +35,7 @@ struct query {
     bool is_only_usage; /* so its rows are as likely to be one GPU in a loop as to be many */
 
     size_t last_size;
-    char last_row[120];
+    char last_row[120], last_separator;
     struct columns columns; /* last, since only those that it has are allocated */
 };
 
