@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include "base/cache.h"
+#include "base/text.h"
 
 /* Under AddressSanitizer each allocation is its own block, so that overruns are seen. */
 #if defined(__SANITIZE_ADDRESS__)
@@ -231,7 +232,8 @@ void arena_release(struct arena *arena, void *memory)
         arena_recycle(arena, sized, *sized);
 }
 
-void *arena_alloc(struct arena *arena, size_t size)
+/* For a size that it knows, gcc would clear memory with an instruction that is slow to start. */
+NOT_INLINE void *arena_alloc(struct arena *arena, size_t size)
 {
     void *memory = take(arena, size);
     return memory ? memset(memory, 0, size) : NULL;

@@ -310,8 +310,7 @@ def test_a_doubt_whose_nodes_have_a_finding_and_an_earlier_doubt_waits_for_both(
 def test_a_repeated_row_reads_the_same_among_another_nodes_rows():
     def rows(node, count):
         return labelled(node, *["NVIDIA A40,\t46068 MiB,\t550.54.15"] * count)
-    start = labelled("a1", "GPU INFO:") + labelled("a2", "GPU INFO:")
     together, in_turns = rows("a1", 3) + rows("a2", 3), (rows("a1", 1) + rows("a2", 1)) * 3
     for log in (together, in_turns):
-        assert run("fleet", stdin=start + log).stdout.splitlines()[1:] == [
+        assert run("fleet", stdin=log).stdout.splitlines()[1:] == [
             "a[1-2]  3 x NVIDIA A40, 550.54.15"]

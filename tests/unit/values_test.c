@@ -155,8 +155,9 @@ static struct value recall(struct context *context, struct column column, const 
     struct value value;
 
     memset(padded, '9', sizeof padded);
+    const struct text text = text_of(cell);
     value_recall(context, &recent, column,
-                 (struct text){memcpy(padded, cell, strlen(cell)), strlen(cell)}, &value);
+                 (struct text){memcpy(padded, text.data, text.size), text.size}, &value);
     return value;
 }
 

@@ -119,7 +119,7 @@ static bool take_row(struct parse *parse, struct query *query, const struct cell
     judge_short_rows(parse, query);
     query->rows++;
     line = text_head(line, sizeof query->last_row);
-    memcpy(query->last_row, line.data, line.size);
+    memmove(query->last_row, line.data, line.size);
     query->last_size = line.size;
     query->last_separator = parse->csv.separator;
     query_read_row(parse, query, row);
