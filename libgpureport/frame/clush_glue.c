@@ -76,7 +76,7 @@ static inline uint64_t find_label_ends(struct text text, size_t from)
     return ends & mask_of_first(text.size - 1 - from);
 }
 
-inline size_t glue_find_record(const struct glue *glue, struct text own, struct text text)
+size_t glue_find_record(const struct glue *glue, struct text own, struct text text)
 {
     size_t labels = 0;
 

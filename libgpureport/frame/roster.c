@@ -125,8 +125,7 @@ static int send_burst(struct frame_input *input, struct member *member, const st
     return sink_send_burst(input->sink, entry, burst);
 }
 
-inline int member_print_burst(struct frame_input *input, struct member *member,
-                              const struct burst *burst)
+int member_print_burst(struct frame_input *input, struct member *member, const struct burst *burst)
 {
     const bool is_piece = member->mid_line || burst->lines->continues;
     int error = 0;

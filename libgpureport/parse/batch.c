@@ -27,9 +27,9 @@ static inline bool is_same_printer(const struct entry *last, const struct entry 
            (last->time.size | entry->time.size ? text_same_name(last->time, entry->time) : true);
 }
 
-/* Leaves room for its text or lines. False if the batch is full. */
-NOT_INLINE static bool add_entry(struct batch *batch, const struct entry *entry, size_t text_size,
-                                 size_t lines)
+/* Leaves room for its text or lines. NULL if the batch is full. */
+NOT_INLINE static struct batched_entry *add_entry(struct batch *batch, const struct entry *entry,
+                                                  size_t text_size, size_t lines)
 {
     struct arena *arena = batch->bytes.arena;
     const size_t size = text_size + entry->node.size + entry->time.size + entry->actor.size +
@@ -42,32 +42,40 @@ NOT_INLINE static bool add_entry(struct batch *batch, const struct entry *entry,
         batch->lines.items = arena_resize(arena, NULL, MOST_LINES * sizeof *batch->lines.items);
     if (batch->entries.count == MOST_ENTRIES || !batch->lines.items ||
         !has_room(batch, size, lines) || !VECTOR_HAS_ROOM(arena, &batch->entries))
-        return false;
+        return NULL;
     struct batched_entry *kept = &batch->entries.items[batch->entries.count++];
     kept->entry = *entry;
     kept->line_count = 0;
     kept->entry.node = keep(batch, entry->node);
     kept->entry.time = keep(batch, entry->time);
-    batch->open = lines ? kept : NULL;
-    if (!batch->open) {
-        kept->entry.text = keep(batch, entry->text);
-        kept->entry.actor = keep(batch, entry->actor);
-        kept->entry.label = keep(batch, entry->label);
-        kept->entry.note = keep(batch, entry->note);
-    }
+    return kept;
+}
+
+static bool add_without_lines(struct batch *batch, const struct entry *entry)
+{
+    struct batched_entry *kept = add_entry(batch, entry, entry->text.size, 0);
+
+    if (!kept)
+        return false;
+    kept->entry.text = keep(batch, entry->text);
+    kept->entry.actor = keep(batch, entry->actor);
+    kept->entry.label = keep(batch, entry->label);
+    kept->entry.note = keep(batch, entry->note);
+    batch->open = NULL;
     return true;
 }
 
 bool batch_add(struct batch *batch, const struct entry *entry, const struct burst *given)
 {
     if (!given)
-        return add_entry(batch, entry, entry->text.size, 0);
+        return add_without_lines(batch, entry);
     const struct burst burst = *given;
     const struct text first = burst.lines[0].text, last = burst.lines[burst.count - 1].text;
     const struct text all = {first.data, (uintptr_t)last.data - (uintptr_t)first.data + last.size};
-    if (!(batch->open && is_same_printer(&batch->open->entry, entry) &&
-          has_room(batch, all.size, burst.count)) &&
-        !add_entry(batch, entry, all.size, burst.count))
+    if (!batch->open || !is_same_printer(&batch->open->entry, entry) ||
+        !has_room(batch, all.size, burst.count))
+        batch->open = add_entry(batch, entry, all.size, burst.count);
+    if (!batch->open)
         return false;
 
     const char *const copy = batch->bytes.data + batch->bytes.size;

@@ -29,8 +29,8 @@ static void observe_clock_reasons(struct parse *parse, struct device *device, ui
                      (struct value){.number = (mask & reasons[i].bit) > 0}.bits, parse->origin);
 }
 
-inline void observe_value(struct parse *parse, struct device *device, struct column column,
-                          const struct value *value)
+void observe_value(struct parse *parse, struct device *device, struct column column,
+                   const struct value *value)
 {
     const enum attribute_id attribute = column.attribute;
 

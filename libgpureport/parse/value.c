@@ -180,8 +180,8 @@ NOT_INLINE void value_read(struct context *context, struct column column, struct
     }
 }
 
-inline void value_recall(struct context *context, struct recent_cells *recent, struct column column,
-                         struct text cell, struct value *value)
+void value_recall(struct context *context, struct recent_cells *recent, struct column column,
+                  struct text cell, struct value *value)
 {
     if (!cell.size || cell.size > RECENT_CELL_BYTES) {
         value_read(context, column, cell, value);

@@ -33,8 +33,8 @@ static inline size_t find_key(const struct record *record, struct text word)
     return RECORD_MAX_KEYS;
 }
 
-inline bool record_next_pair(const struct record *record, struct text *rest, size_t *key,
-                             struct text *value)
+bool record_next_pair(const struct record *record, struct text *rest, size_t *key,
+                      struct text *value)
 {
     for (struct text left = *rest; left.size;) {
         const struct text word = text_head(left, text_find_byte(left, ' '));
