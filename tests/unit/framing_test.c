@@ -210,6 +210,9 @@ static int write_entry(void *user, const struct entry *entry)
         [ENTRY_EXIT] = " exit ",
         [ENTRY_WORKFLOW] = "workflow ",
         [ENTRY_GAP] = "gap ",
+        [ENTRY_DOUBT] = " doubt ",
+        [ENTRY_RENAME] = " rename ",
+        [ENTRY_FAILURE] = " failure ",
     };
     struct buffer *out = user;
     buffer_printf(out, "%.*s%s", TEXT_ARGS(entry->node), entry->node_implied ? "?" : "");
