@@ -6,6 +6,7 @@
 #define BASE_SCAN_H
 
 #include <endian.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #ifdef __SSE2__
@@ -31,11 +32,14 @@ static inline size_t lane_start(size_t next, size_t size)
     return next + sizeof(lane) <= size ? next : size - sizeof(lane);
 }
 
-/* The lane at `at` of padded text that has under 128 bytes, with zeros past its end. */
-static inline lane lane_within(const char *bytes, size_t size, size_t at)
+/* The lane at `at` of a text of under 128 bytes, with zeros past its end. */
+static inline lane lane_within(lane bytes, size_t size, size_t at)
 {
-    const lane positions = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return lane_at(bytes + at) & (positions + (signed char)at < (signed char)size);
+    enum { MOST = 128 };
+#define ONES UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX
+    static const uint64_t ones_then_zeros[MOST / sizeof(uint32_t)] = {ONES, ONES, ONES, ONES};
+#undef ONES
+    return bytes & lane_at((const char *)ones_then_zeros + MOST - size + at);
 }
 
 /* So many `bits` that depend on all its bytes, and on `seed`. */
@@ -56,6 +60,19 @@ static inline lane lane_between(lane bytes, signed char first, signed char last)
     return from_least < (signed char)(INT8_MIN + (last - first + 1));
 }
 
+/* Makes all digits one value, and keeps the other bytes apart from it and from each other. */
+static inline lane lane_without_digits(lane bytes)
+{
+    unsigned char values[sizeof(lane)];
+
+    memcpy(values, &bytes, sizeof values);
+    for (size_t i = 0; i < sizeof values; i++) {
+        const unsigned char digit = (unsigned char)(values[i] - '0');
+        values[i] = digit > 9 ? digit : 9;
+    }
+    return lane_at((const char *)values);
+}
+
 static inline uint64_t lane_mask(lane marked)
 {
 #ifdef __SSE2__
@@ -67,6 +84,11 @@ static inline uint64_t lane_mask(lane marked)
         halves[i] = (le64toh(halves[i]) & 0x8040201008040201) * 0x0101010101010101 >> 56;
     return halves[0] | halves[1] << 8;
 #endif
+}
+
+static inline bool lane_is_zero(lane bytes)
+{
+    return lane_mask(bytes == 0) == (1U << sizeof(lane)) - 1;
 }
 
 /* The mask of the first `count` bytes, or of all. */

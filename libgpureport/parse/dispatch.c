@@ -227,7 +227,7 @@ NOT_INLINE static bool continue_json(struct dispatch *dispatch, struct line *lin
     struct text rest = line->raw;
 
     if (!read_json(dispatch, &rest, true)) {
-        *line = (struct line){rest, text_trim(rest), false, true};
+        *line = (struct line){rest, text_trim(rest), .has_opener = true};
         return true;
     }
     /* A node's kernel log can be JSON too. A file of JSON is too large to search. */
@@ -251,7 +251,7 @@ NOT_INLINE static bool is_all_json(struct dispatch *dispatch, struct text line)
 }
 
 ALWAYS_INLINE void read_whole_line(struct dispatch *dispatch, struct text raw, bool is_stderr,
-                                   const struct filter_answer *filtered)
+                                   const struct filter_answer *filtered, struct lines_ahead *ahead)
 {
     struct stream *stream = dispatch->stream;
     struct parse *parse = &dispatch->parse;
@@ -260,7 +260,7 @@ ALWAYS_INLINE void read_whole_line(struct dispatch *dispatch, struct text raw, b
                             ? (struct text){raw.data + filtered->indent,
                                             raw.size - filtered->indent - filtered->trailing_blanks}
                             : text_trim(raw),
-                        is_stderr, true};
+                        is_stderr, true, ahead};
     if (stream->json && !is_stderr) {
         if (!continue_json(dispatch, &line, filtered))
             return;
@@ -318,7 +318,7 @@ NOT_INLINE static void read_piece(struct dispatch *dispatch, const struct entry 
     if (entry->continues)
         return;
     stream->long_line = NULL;
-    read_whole_line(dispatch, buffer_text(line), entry->is_stderr, NULL);
+    read_whole_line(dispatch, buffer_text(line), entry->is_stderr, NULL, NULL);
     buffer_release(line);
 }
 
@@ -354,18 +354,22 @@ int dispatch_lines(struct dispatch *dispatch, const struct entry *entry,
 
     if (!select_printer(dispatch, entry, log_time_s))
         return context_status(context);
-    for (const struct batched_line *line = lines, *last = lines + count - 1; line <= last; line++) {
+    for (struct lines_ahead ahead = {lines, lines + count - 1}; ahead.present <= ahead.last;
+         ahead.present++) {
+        const struct batched_line *line = ahead.present;
         if (line->answer.is_noise && !entry->continues && !dispatch->watch &&
             is_between_outputs(dispatch->stream))
-            while (line->answer.is_noise && line < last)
+            while (line->answer.is_noise && line < ahead.last)
                 line++;
+        ahead.present = line;
         const struct text text = {line->data, line->size};
         move_to_line(dispatch, line->number, log_time_s);
         if (entry->continues || dispatch->stream->long_line)
             read_piece(dispatch, entry, text);
         else
             read_whole_line(dispatch, text, entry->is_stderr,
-                            line->answer.is_given ? &line->answer : NULL);
+                            line->answer.is_given ? &line->answer : NULL,
+                            dispatch->watch ? NULL : &ahead);
         if (dispatch->watch && !context_status(context))
             show_watcher(dispatch, entry, text);
         if (context_status(context))

@@ -20,6 +20,7 @@ struct batched_line {
     const char *data;
     uint64_t number;
     uint32_t size;
+    bool is_like_last; /* it surely differs from the line before in nothing but digits */
     struct filter_answer answer;
 };
 

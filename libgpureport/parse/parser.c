@@ -117,6 +117,20 @@ void parse_release(struct parse *parse, const struct parser *holder)
         stream_of(parse)->holder = NULL;
 }
 
+size_t parse_take_alike(struct parse *parse, const struct line *line)
+{
+    struct lines_ahead *ahead = line->ahead;
+    size_t count = 0;
+
+    if (!ahead)
+        return 0;
+    while (ahead->present + count + 1 < ahead->last && ahead->present[count + 1].is_like_last)
+        count++;
+    ahead->present += count;
+    ((struct dispatch *)parse)->input->lines_read += count;
+    return count;
+}
+
 struct text parse_command(const struct parse *parse)
 {
     return text_of(stream_of(parse)->command);

@@ -16,6 +16,7 @@ struct line {
     struct text text; /* without blanks at either end */
     bool is_stderr;
     bool has_opener; /* false only if it has none of those of the parser that is offered it */
+    struct lines_ahead *ahead; /* for parse_take_alike() */
 };
 
 /* More than nvidia-smi has fields. */
@@ -98,6 +99,12 @@ void *parse_find_memo(struct parse *parse, const struct parser *owner, struct te
  */
 void parse_hold(struct parse *parse, const struct parser *holder);
 void parse_release(struct parse *parse, const struct parser *holder);
+
+/*
+ * For an exclusive holder that takes the line: also takes some of the next ones, which differ from
+ * it only in their digits. Returns how many.
+ */
+size_t parse_take_alike(struct parse *parse, const struct line *line);
 
 /* The command of the "$ command" line that this output follows in a transcript, or empty. */
 struct text parse_command(const struct parse *parse);

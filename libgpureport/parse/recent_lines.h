@@ -11,11 +11,11 @@ struct recent_lines {
     struct recent_line {
         struct filter_answer answer;
         uint32_t size;
-        char shape[RECENT_LINE_BYTES]; /* with 0 for each digit */
+        char shape[RECENT_LINE_BYTES]; /* from lane_without_digits() */
     } by_hash[1 << RECENT_LINE_BITS];
 };
 
-/* Gives each the answer of dispatch_filter(). */
+/* Gives each the answer of dispatch_filter(), and says whether it is like the last. */
 void recent_lines_filter(struct recent_lines *recent, const struct dispatch *dispatch,
                          struct batched_line *lines, size_t count);
 

@@ -27,6 +27,11 @@ struct stream {
     bool implied, json_taken, listed_open;
 };
 
+/* The node's lines that came together with the present one. Its last is always read in full. */
+struct lines_ahead {
+    const struct batched_line *present, *last;
+};
+
 struct memos {
     struct arena arena;
     struct map by_parser[64];

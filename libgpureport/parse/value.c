@@ -187,16 +187,16 @@ void value_recall(struct context *context, struct recent_cells *recent, struct c
         value_read(context, column, cell, value);
         return;
     }
-    const lane text[] = {lane_within(cell.data, cell.size, 0),
-                         lane_within(cell.data, cell.size, sizeof(lane))};
+    const lane text[] = {lane_within(lane_at(cell.data), cell.size, 0),
+                         lane_within(lane_at(cell.data + sizeof(lane)), cell.size, sizeof(lane))};
     const uint64_t size_and_column =
         cell.size << 16 | (uint64_t)column.form << 8 | column.attribute;
     struct recent_cell *known =
         &recent->by_hash[lane_hash(text[0] ^ text[1], size_and_column, RECENT_CELL_BITS)];
 
     if (known->size_and_column != size_and_column ||
-        lane_mask((lane_at(known->text) == text[0]) &
-                  (lane_at(known->text + sizeof(lane)) == text[1])) != 0xFFFF) {
+        !lane_is_zero((lane_at(known->text) ^ text[0]) |
+                      (lane_at(known->text + sizeof(lane)) ^ text[1]))) {
         value_read(context, column, cell, value);
         if (!value->lacks_text) {
             memcpy(known->text, text, sizeof text);

@@ -65,14 +65,17 @@ static void add(struct parse *parse, struct links *links, enum attribute_id attr
     sum->number += amount;
 }
 
-static void read_link(struct parse *parse, struct links *links, struct text said)
+static void read_link(struct parse *parse, struct links *links, const struct line *line,
+                      struct text said)
 {
     const bool is_active = text_ends(said, "B/s") && is_digit(said.data[0]);
     struct text name, value;
 
     if (is_active || text_is_nocase(said, "<inactive>")) {
-        add(parse, links, ATTR_NVLINKS_ACTIVE, is_active, !is_active && !links->has_inactive);
-        add(parse, links, ATTR_NVLINKS_TOTAL, 1, false);
+        const double count = 1 + (double)parse_take_alike(parse, line);
+        add(parse, links, ATTR_NVLINKS_ACTIVE, is_active ? count : 0,
+            !is_active && !links->has_inactive);
+        add(parse, links, ATTR_NVLINKS_TOTAL, count, false);
         links->has_inactive |= !is_active;
     } else if (text_split_key(said, &name, &value)) {
         const struct column counter = field_named(link_counters, name);
@@ -83,19 +86,15 @@ static void read_link(struct parse *parse, struct links *links, struct text said
 }
 
 /* "Link 3: 25 GB/s", "Link 3: <inactive>" or "Link 3: CRC Errors: 0". */
-static bool link_line(struct parse *parse, struct links *links, struct text rest)
+static bool link_line(struct parse *parse, struct links *links, const struct line *line)
 {
-    if (!text_skip(&rest, "Link "))
+    struct text rest = line->text;
+    int64_t number;
+
+    if (!text_skip(&rest, "Link ") || !number_take_int(&rest, &number) || !text_skip(&rest, ": ") ||
+        !(links || (links = begin_links(parse, number == 0))))
         return false;
-    size_t digits = 0;
-    while (digits < rest.size && is_digit(rest.data[digits]))
-        digits++;
-    const bool is_first_link = text_starts(rest, "0:");
-    rest = text_from(rest, digits);
-    if (!digits || !text_skip(&rest, ": ") ||
-        !(links || (links = begin_links(parse, is_first_link))))
-        return false;
-    read_link(parse, links, rest);
+    read_link(parse, links, line, rest);
     return true;
 }
 
@@ -138,7 +137,7 @@ static bool list_line(struct parse *parse, const struct line *line)
 {
     struct links *links = parse_find_state(parse, &nvidia_list_parser);
 
-    if (link_line(parse, links, line->text) || (links && !line->text.size))
+    if (link_line(parse, links, line) || (links && !line->text.size))
         return true;
     if (links)
         end_links(parse);
