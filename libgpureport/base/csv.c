@@ -95,22 +95,25 @@ static enum csv_result split_plain(struct csv *csv, struct text line)
         return CSV_NO_MEMORY;
     buffer_add_byte(&csv->bytes, csv->separator);
 
-    const char *const bytes = csv->bytes.data;
-    size_t start = 0;
-    for (size_t from = 0; from <= line.size; from += SCAN_BYTES) {
-        uint64_t ends =
-            scan_for(bytes + from, csv->separator) & mask_of_first(line.size + 1 - from);
-        while (ends) {
-            const size_t end = from + mask_take(&ends);
-            if (csv->fields.count == CSV_MAX_FIELDS)
-                return CSV_TOO_LONG;
-            if (!VECTOR_HAS_ROOM(csv->bytes.arena, &csv->fields))
-                return CSV_NO_MEMORY;
-            csv->fields.items[csv->fields.count++] =
-                (struct text){end > start ? bytes + start : NULL, end - start};
+    const char *start = csv->bytes.data, *const last = start + line.size;
+    size_t count = 0;
+    for (const char *from = start; from <= last; from += SCAN_BYTES) {
+        for (uint64_t ends =
+                 scan_for(from, csv->separator) & mask_of_first((size_t)(last - from) + 1);
+             ends;) {
+            const char *const end = from + mask_take(&ends);
+            if (count == csv->fields.capacity) {
+                if (count == CSV_MAX_FIELDS)
+                    return CSV_TOO_LONG;
+                if (!VECTOR_GROW(csv->bytes.arena, &csv->fields))
+                    return CSV_NO_MEMORY;
+            }
+            csv->fields.items[count++] =
+                (struct text){end > start ? start : NULL, (size_t)(end - start)};
             start = end + 1;
         }
     }
+    csv->fields.count = count;
     return CSV_RECORD;
 }
 
@@ -118,7 +121,8 @@ static enum csv_result add_line(struct csv *csv, struct text line, bool continue
 {
     if (csv->bytes.size + line.size > LIMIT_RECORD_BYTES)
         return CSV_TOO_LONG;
-    if (!csv->pending && !continues && text_find_byte(line, '"') == TEXT_NOT_FOUND)
+    csv->has_quotes |= text_find_byte(line, '"') != TEXT_NOT_FOUND;
+    if (!csv->pending && !continues && !csv->has_quotes)
         return split_plain(csv, line);
     if (!buffer_add_padded(&csv->bytes, line))
         return CSV_NO_MEMORY;
@@ -158,7 +162,7 @@ void csv_reset(struct csv *csv)
 {
     buffer_clear(&csv->bytes);
     csv->fields.count = csv->read_at = 0;
-    csv->pending = csv->in_quotes = false;
+    csv->pending = csv->in_quotes = csv->has_quotes = false;
 }
 
 void csv_release(struct csv *csv)

@@ -12,9 +12,11 @@
         size_t count, capacity;                                                                    \
     }
 
+#define VECTOR_GROW(arena, vector)                                                                 \
+    vector_grow((arena), &(vector)->items, &(vector)->capacity, sizeof *(vector)->items)
+
 #define VECTOR_HAS_ROOM(arena, vector)                                                             \
-    (((vector)->items && (vector)->count < (vector)->capacity) ||                                  \
-     vector_grow((arena), &(vector)->items, &(vector)->capacity, sizeof *(vector)->items))
+    (((vector)->items && (vector)->count < (vector)->capacity) || VECTOR_GROW(arena, vector))
 
 /* A pointer to a new, zeroed last item, or NULL. Evaluates `vector` more than once. */
 #define VECTOR_ADD(arena, vector)                                                                  \

@@ -41,25 +41,33 @@ static inline bool origin_is_same_line(struct origin a, struct origin b)
     return a.line && a.line == b.line && a.source == b.source;
 }
 
-/* Keeps a value, unless a later one of its attribute is known. */
+static inline uint64_t observation_bit(enum attribute_id attribute)
+{
+    return UINT64_C(1) << attribute % 64;
+}
+
+/* The general case of observe(). */
 void observe_bits(struct arena *arena, struct observations *observed, enum attribute_id attribute,
                   uint64_t value_bits, struct origin origin);
 
+/* Keeps a value, unless a later one of its attribute is known. */
 static inline void observe(struct arena *arena, struct observations *observed,
                            struct observation observation)
 {
-    observe_bits(arena, observed, observation.attribute, observation.value_bits,
-                 observation.origin);
+    const uint64_t bit = observation_bit(observation.attribute);
+
+    if (observed->maybe_known & bit || observed->count >= observed->capacity) {
+        observe_bits(arena, observed, observation.attribute, observation.value_bits,
+                     observation.origin);
+        return;
+    }
+    observed->items[observed->count++] = observation;
+    observed->maybe_known |= bit;
 }
 
 void observations_forget(struct observations *observed, enum attribute_id attribute);
 /* Gives back their room, which must not be used again. */
 void observations_release(struct arena *arena, const struct observations *observed);
-
-static inline uint64_t observation_bit(enum attribute_id attribute)
-{
-    return UINT64_C(1) << attribute % 64;
-}
 
 /* NULL if it is unknown. */
 static inline const struct observation *observed_at(const struct observations *observed,

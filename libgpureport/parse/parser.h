@@ -9,7 +9,7 @@
 #include "base/json_stream.h"
 #include "facts/facts.h"
 #include "parse/opener.h"
-#include "parse/value.h"
+#include "parse/recent_cells.h"
 
 struct line {
     struct text raw;  /* as printed */

@@ -3,11 +3,19 @@
 #include "base/unicode.h"
 #include "facts/telemetry.h"
 
+/* Most have one space before them, or none. */
+static inline struct text trim_cell(struct text cell)
+{
+    if (cell.size > 1 && cell.data[0] == ' ')
+        cell = (struct text){cell.data + 1, cell.size - 1};
+    return cell.size && cell.data[0] > ' ' && cell.data[cell.size - 1] > ' ' ? cell
+                                                                             : text_trim(cell);
+}
+
 bool table_split(struct parse *parse, struct text line, char separator, struct cells *row)
 {
     struct csv *csv = &parse->csv;
     struct buffer plain = {.arena = &parse->context->arena};
-    const bool may_hold_commas = separator != ',' || text_find_byte(line, '"') != TEXT_NOT_FOUND;
 
     line = unicode_with_plain_spaces(&plain, line);
     csv->separator = separator;
@@ -20,8 +28,8 @@ bool table_split(struct parse *parse, struct text line, char separator, struct c
     struct text *const cells = csv->fields.items;
     size_t count = row->items ? csv->fields.count : 0;
     for (size_t i = 0; i < count; i++)
-        cells[i] = text_trim(cells[i]);
-    for (size_t i = 0; may_hold_commas && i < count; i++) {
+        cells[i] = trim_cell(cells[i]);
+    for (size_t i = 0; (separator != ',' || csv->has_quotes) && i < count; i++) {
         const size_t comma = text_find_byte(cells[i], ',');
         if (comma != TEXT_NOT_FOUND && is_digit(cells[i].data[0]))
             csv->bytes.data[(size_t)(cells[i].data - csv->bytes.data) + comma] = '.';
@@ -54,22 +62,17 @@ size_t columns_find(const struct columns *columns, struct column wanted)
 
 void table_read_values(struct parse *parse, const struct columns *columns, struct cells *row)
 {
-    for (size_t i = 0, count = row->count; i < count; i++) {
-        value_recall(NULL, &parse->recent_cells, columns->items[i], row->items[i],
-                     &parse->values[i]);
-        if (parse->values[i].lacks_text)
-            map_expect(&parse->context->strings, row->items[i]);
-    }
-    parse->row_reader = NULL;
     row->values = parse->values;
+    row->misfits = recent_cells_read(
+        &parse->recent_cells, parse->context,
+        (struct row_to_read){row->items, columns->items, parse->values, row->count});
+    parse->row_reader = NULL;
 }
 
 void table_keep_values(struct parse *parse, const struct columns *columns, const struct cells *row)
 {
-    for (size_t i = 0; i < row->count; i++)
-        if (row->values[i].lacks_text)
-            value_recall(parse->context, &parse->recent_cells, columns->items[i], row->items[i],
-                         &parse->values[i]);
+    recent_cells_keep(&parse->recent_cells, parse->context,
+                      (struct row_to_read){row->items, columns->items, parse->values, row->count});
 }
 
 void table_observe_row(struct parse *parse, struct device *device, const struct columns *columns,

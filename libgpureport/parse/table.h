@@ -9,7 +9,9 @@
 struct cells {
     const struct text *items;
     size_t count;
-    const struct value *values; /* from table_read_values() */
+    /* From table_read_values(). */
+    const struct value *values;
+    size_t misfits; /* by value_fits() */
 };
 
 /* False for no cells, or for quotes that do not pair up. A number's decimal comma becomes a point.

@@ -1,7 +1,6 @@
 #include "parse/value.h"
 
 #include "base/limits.h"
-#include "base/scan.h"
 #include "facts/device.h"
 
 /* No reading comes near it, and whole numbers below it are exact. */
@@ -131,17 +130,17 @@ static bool is_all_zeros(struct text text)
     return !text.size;
 }
 
-static void read_text(struct context *context, struct column column, struct text cell,
-                      struct value *value)
+static struct text text_in(struct column column, struct text cell)
 {
-    if (column.form == AS_GFX)
-        cell = gfx_of(cell);
+    return column.form == AS_GFX ? gfx_of(cell) : cell;
+}
+
+static void read_text(struct column column, struct text cell, struct value *value)
+{
     if (!cell.size || (column.attribute == ATTR_SERIAL && is_all_zeros(cell)) ||
         (column.attribute == ATTR_NAME && text_starts(cell, "0x")))
         return;
-    value->text = context ? context_intern(context, cell) : NULL;
-    value->lacks_text = !context;
-    value->known = value->text || !context;
+    value->known = value->lacks_text = true;
     value->is_vague = column.attribute == ATTR_NAME && name_is_vague(cell);
     value->pci_slot = column.attribute == ATTR_BUS_ID ? pci_slot_of(cell) : 0;
 }
@@ -163,8 +162,7 @@ static struct reading number_of(struct column column, struct text cell)
     return number;
 }
 
-NOT_INLINE void value_read(struct context *context, struct column column, struct text cell,
-                           struct value *value)
+void value_read(struct column column, struct text cell, struct value *value)
 {
     *value = (struct value){.placeholder = placeholder_of(cell)};
     if (value->placeholder || !column.attribute)
@@ -172,7 +170,7 @@ NOT_INLINE void value_read(struct context *context, struct column column, struct
     if (column.form == AS_CLOCK_REASONS) {
         value->known = number_parse_hex(cell, &value->bits);
     } else if (attributes[column.attribute].type == TYPE_TEXT) {
-        read_text(context, column, cell, value);
+        read_text(column, text_in(column, cell), value);
     } else {
         const struct reading number = number_of(column, cell);
         value->number = number.value;
@@ -180,30 +178,39 @@ NOT_INLINE void value_read(struct context *context, struct column column, struct
     }
 }
 
-void value_recall(struct context *context, struct recent_cells *recent, struct column column,
-                  struct text cell, struct value *value)
+void value_intern(struct context *context, struct column column, struct text cell,
+                  struct value *value)
 {
-    if (!cell.size || cell.size > RECENT_CELL_BYTES) {
-        value_read(context, column, cell, value);
+    if (!value->lacks_text)
         return;
-    }
-    const lane text[] = {lane_within(lane_at(cell.data), cell.size, 0),
-                         lane_within(lane_at(cell.data + sizeof(lane)), cell.size, sizeof(lane))};
-    const uint64_t size_and_column =
-        cell.size << 16 | (uint64_t)column.form << 8 | column.attribute;
-    struct recent_cell *known =
-        &recent->by_hash[lane_hash(text[0] ^ text[1], size_and_column, RECENT_CELL_BITS)];
+    value->text = context_intern(context, text_in(column, cell));
+    value->known = value->text;
+    value->lacks_text = false;
+}
 
-    if (known->size_and_column != size_and_column ||
-        !lane_is_zero((lane_at(known->text) ^ text[0]) |
-                      (lane_at(known->text + sizeof(lane)) ^ text[1]))) {
-        value_read(context, column, cell, value);
-        if (!value->lacks_text) {
-            memcpy(known->text, text, sizeof text);
-            known->size_and_column = size_and_column;
-            known->value = *value;
-        }
-        return;
+bool value_fits(struct column column, struct text cell, const struct value *value)
+{
+    if (cell.size && value->placeholder)
+        return true;
+    switch (column.attribute) {
+    case ATTR_INDEX:
+        return value->known;
+    case ATTR_UUID:
+        return cell.size >= 32;
+    case ATTR_BUS_ID:
+        return value->pci_slot != 0;
+    case ATTR_NAME:
+        return cell.size && is_letter(cell.data[0]) && text_find_byte(cell, ':') == TEXT_NOT_FOUND;
+    default:
+        break;
     }
-    *value = known->value;
+    if (column.form == AS_CLOCK_REASONS && text_starts(cell, "0x00"))
+        return cell.size == sizeof "0x0000000000000000" - 1;
+    if (attributes[column.attribute].type == TYPE_FLAG && column.form == AS_IS)
+        return value->known;
+    const bool is_figure = attributes[column.attribute].type == TYPE_NUMBER ||
+                           column.attribute == ATTR_DRIVER || column.attribute == ATTR_ARCH ||
+                           column.form == AS_TIME || column.form == AS_PID ||
+                           column.form == AS_CLOCK_REASONS;
+    return !is_figure || (cell.size && is_digit(cell.data[0]));
 }

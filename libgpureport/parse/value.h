@@ -61,24 +61,13 @@ struct value {
     bool lacks_text; /* it is known, but was not yet interned */
 };
 
-/* With no context, a text is not interned. */
-void value_read(struct context *context, struct column column, struct text cell,
-                struct value *value);
+/* A text is not interned until the second call. */
+void value_read(struct column column, struct text cell, struct value *value);
+void value_intern(struct context *context, struct column column, struct text cell,
+                  struct value *value);
+/* Whether the cell that it was read from is a placeholder, or looks as one of its column does. */
+bool value_fits(struct column column, struct text cell, const struct value *value);
 
-enum { RECENT_CELL_BYTES = 32, RECENT_CELL_BITS = 9 };
-
-/* A fleet's GPUs print the same few short cells, so each is read once. Zero is empty. */
-struct recent_cells {
-    struct recent_cell {
-        char text[RECENT_CELL_BYTES];
-        uint64_t size_and_column;
-        struct value value;
-    } by_hash[1 << RECENT_CELL_BITS];
-};
-
-/* value_read() for a padded cell. Even with no context, it may find the text. */
-void value_recall(struct context *context, struct recent_cells *recent, struct column column,
-                  struct text cell, struct value *value);
 /* Tables cut long names, and AMD calls many different cards the same. */
 bool name_is_vague(struct text name);
 

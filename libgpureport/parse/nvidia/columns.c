@@ -226,51 +226,6 @@ bool nvidia_is_about_gpus(const struct columns *columns)
     return true;
 }
 
-static bool cell_fits(struct text cell, const struct value *value, struct column column)
-{
-    if (cell.size && value->placeholder)
-        return true;
-    switch (column.attribute) {
-    case ATTR_INDEX:
-        return value->known;
-    case ATTR_UUID:
-        return cell.size >= 32;
-    case ATTR_BUS_ID:
-        return value->pci_slot != 0;
-    case ATTR_NAME:
-        return cell.size && is_letter(cell.data[0]) && text_find_byte(cell, ':') == TEXT_NOT_FOUND;
-    default:
-        break;
-    }
-    if (column.form == AS_CLOCK_REASONS && text_starts(cell, "0x00"))
-        return cell.size == sizeof "0x0000000000000000" - 1;
-    if (attributes[column.attribute].type == TYPE_FLAG && column.form == AS_IS)
-        return value->known;
-    const bool is_figure = attributes[column.attribute].type == TYPE_NUMBER ||
-                           column.attribute == ATTR_DRIVER || column.attribute == ATTR_ARCH ||
-                           column.form == AS_TIME || column.form == AS_PID ||
-                           column.form == AS_CLOCK_REASONS;
-    return !is_figure || (cell.size && is_digit(cell.data[0]));
-}
-
-static size_t count_misfits(const struct cells *row, const struct columns *columns)
-{
-    size_t misfits = 0;
-    for (size_t i = 0; i < row->count; i++)
-        misfits += !cell_fits(row->items[i], &row->values[i], columns->items[i]);
-    return misfits;
-}
-
-bool nvidia_row_fits(const struct cells *row, const struct columns *columns)
-{
-    return row->count == columns->count && count_misfits(row, columns) == 0;
-}
-
-bool nvidia_row_nearly_fits(const struct cells *row, const struct columns *columns)
-{
-    return row->count == columns->count && row->count > 2 && count_misfits(row, columns) == 1;
-}
-
 bool nvidia_is_uuid(struct text text)
 {
     static const char shape[] = "GPU-xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";

@@ -30,14 +30,6 @@ enum certainty nvidia_guess_columns(const struct cells *row, struct columns *col
 
 /* False for a query of processes or of supported clocks. */
 bool nvidia_is_about_gpus(const struct columns *columns);
-/*
- * Whether the row has these columns, each with a placeholder or a value of its kind. If it has as
- * many, its values must have been read.
- */
-bool nvidia_row_fits(const struct cells *row, const struct columns *columns);
-
-/* Whether it would fit but for one cell, which is garbled. */
-bool nvidia_row_nearly_fits(const struct cells *row, const struct columns *columns);
 
 /* "GPU-" and 8-4-4-4-12 hexadecimal digits. */
 bool nvidia_is_uuid(struct text text);

@@ -140,7 +140,7 @@ static bool is_last_row(const struct query *query, struct text line)
 /* Like GPUs print the same row, whose cells are still there unless another line was split. */
 static bool take_row_again(struct parse *parse, struct query *query, struct text line)
 {
-    struct cells row = {parse->csv.fields.items, query->columns.count, parse->values};
+    struct cells row = {parse->csv.fields.items, query->columns.count, .values = parse->values};
 
     if (parse->row_reader != query) {
         if (!table_split(parse, line, query->last_separator, &row))
@@ -212,7 +212,8 @@ static bool resembles_last_row(const struct query *query, struct text line)
 static bool is_damaged(const struct query *query, const struct cells *row, struct text line,
                        enum certainty certainty, bool continues)
 {
-    if (!query->guessed && nvidia_row_nearly_fits(row, &query->columns))
+    if (!query->guessed && row->count == query->columns.count && row->count > 2 &&
+        row->misfits == 1)
         return true;
     if (row->count < query->columns.count && has_next_index(query, row))
         return true;
@@ -307,10 +308,11 @@ static bool read_cells(struct parse *parse, struct query *query, struct text lin
         /* A process's name may hold commas. */
         if (!query->is_about_gpus && row.count >= query->columns.count)
             return true;
-        if (row.count == query->columns.count)
+        if (row.count == query->columns.count) {
             table_read_values(parse, &query->columns, &row);
-        if (nvidia_row_fits(&row, &query->columns) && !lacks_its_unit(query, line))
-            return take_row(parse, query, &row, line);
+            if (!row.misfits && !lacks_its_unit(query, line))
+                return take_row(parse, query, &row, line);
+        }
     }
     return row.count > 1 && read_unheaded(parse, query, &row, line, separator);
 }
@@ -338,13 +340,12 @@ static bool is_lone_cell(const struct query *query, struct text line)
 
 static bool take_lone_cell(struct parse *parse, struct query *query, struct text line)
 {
-    struct value value;
-    const struct cells row = {&line, 1, &value};
+    struct cells row;
 
-    if (!is_lone_cell(query, line))
+    if (!is_lone_cell(query, line) || !table_split(parse, line, ',', &row))
         return false;
-    value_read(parse->context, query->columns.items[0], line, &value);
-    return nvidia_row_fits(&row, &query->columns) && take_row(parse, query, &row, line);
+    table_read_values(parse, &query->columns, &row);
+    return !row.misfits && take_row(parse, query, &row, line);
 }
 
 /* The header of a query of one field, the first row of a query of names alone, or a row's stump. */

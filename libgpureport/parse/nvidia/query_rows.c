@@ -168,6 +168,38 @@ static bool may_be_several_runs(struct parse *parse, struct query *query, const 
     return query->rows > USUAL_GPUS_MAX || (!query->bursts_differ && is_like_first_burst(query));
 }
 
+NOT_INLINE static void observe_odd_cell(struct parse *parse, struct device *gpu,
+                                        struct column column, struct text cell,
+                                        const struct value *value)
+{
+    if (column_equal(column, COLUMN_AS(VRAM, FALLBACK))) {
+        const struct reading mib = mebibytes_of(cell, false);
+        gpu->guessed_mib = fmaxf(gpu->guessed_mib, mib.known ? fmaxf(1, (float)mib.value) : 0);
+        column = COLUMN(NONE);
+    }
+    observe_value(parse, gpu, column, value);
+    if (value->placeholder)
+        nvidia_note_placeholder(parse, gpu, column, cell, value->placeholder);
+}
+
+/* The index and the UUID have chosen the GPU, which has them from that. */
+static void observe_cells(struct parse *parse, struct device *gpu, const struct column *columns,
+                          struct cells row)
+{
+    struct arena *arena = &parse->context->arena;
+    const struct origin origin = parse->origin;
+
+    for (size_t i = 0; i < row.count; i++) {
+        const struct column column = columns[i];
+        const struct value *value = &row.values[i];
+        if (value->known && column.form == AS_IS && column.attribute > ATTR_BUS_ID)
+            observe(arena, &gpu->observed,
+                    (struct observation){.value_bits = value->bits, origin, column.attribute});
+        else if (!value->known || (column.attribute != ATTR_INDEX && column.attribute != ATTR_UUID))
+            observe_odd_cell(parse, gpu, column, row.items[i], value);
+    }
+}
+
 void query_read_row(struct parse *parse, struct query *query, const struct cells *row)
 {
     const struct identity identity = identity_of(query, row);
@@ -181,16 +213,6 @@ void query_read_row(struct parse *parse, struct query *query, const struct cells
         gpu->maybe_repeat = may_be_several_runs(parse, query, gpu->node) && !is_timed;
     if (gpu && is_timed)
         observations_forget(&gpu->observed, ATTR_READ_ERROR); /* a new round starts afresh */
-    for (size_t i = 0; gpu && i < row->count; i++) {
-        struct column column = query->columns.items[i];
-        if (column_equal(column, COLUMN_AS(VRAM, FALLBACK))) {
-            const struct reading mib = mebibytes_of(row->items[i], false);
-            gpu->guessed_mib = fmaxf(gpu->guessed_mib, mib.known ? fmaxf(1, (float)mib.value) : 0);
-            column = COLUMN(NONE);
-        }
-        if (column.attribute != ATTR_UUID || !identity.uuid)
-            observe_value(parse, gpu, column, &row->values[i]);
-        if (row->values[i].placeholder)
-            nvidia_note_placeholder(parse, gpu, column, row->items[i], row->values[i].placeholder);
-    }
+    if (gpu)
+        observe_cells(parse, gpu, query->columns.items, *row);
 }
