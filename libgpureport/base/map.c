@@ -41,7 +41,7 @@ static struct map_slot *find_slot(const struct map *map, struct text key, uint32
 
 static bool grow(struct arena *arena, struct map *map)
 {
-    const size_t count = map->slot_count ? map->slot_count * 2 : 8;
+    const size_t count = map->slot_count ? map->slot_count * 4 : 16;
     struct map_slot *slots = arena_resize(arena, NULL, count * sizeof *slots);
     if (!slots)
         return false;
@@ -76,7 +76,7 @@ void *map_get(const struct map *map, struct text key)
 
 struct map_entry *map_add(struct arena *arena, struct map *map, struct text key)
 {
-    if (map->entries.count * 2 >= map->slot_count && !grow(arena, map))
+    if (map->entries.count * 4 >= map->slot_count * 3 && !grow(arena, map))
         return NULL;
     const uint32_t hash = (uint32_t)text_hash(key);
     struct map_slot *slot = find_slot(map, key, hash);

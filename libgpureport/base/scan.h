@@ -107,6 +107,14 @@ static inline uint64_t scan_for(const char *bytes, char byte)
     return mask;
 }
 
+/* Whether two padded texts start with the same `size` bytes. */
+static inline bool scan_same(const char *a, const char *b, size_t size)
+{
+    if (size > sizeof(lane))
+        return memcmp(a, b, size) == 0;
+    return lane_is_zero(lane_within(lane_at(a) ^ lane_at(b), size, 0));
+}
+
 /* Clears the lowest bit of a mask that is not 0, and returns its position. */
 static inline size_t mask_take(uint64_t *mask)
 {

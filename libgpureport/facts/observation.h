@@ -61,7 +61,10 @@ static inline void observe(struct arena *arena, struct observations *observed,
                      observation.origin);
         return;
     }
-    observed->items[observed->count++] = observation;
+    struct observation *added = &observed->items[observed->count++];
+    added->value_bits = observation.value_bits;
+    added->origin = observation.origin;
+    added->attribute = observation.attribute;
     observed->maybe_known |= bit;
 }
 

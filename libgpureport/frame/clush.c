@@ -134,12 +134,6 @@ static bool read_label(struct frame_input *input, struct clush *clush, struct te
     return false;
 }
 
-static bool is_whole_record(const void *glue, struct text margin, struct text text)
-{
-    margin.size -= strlen(": ");
-    return glue_find_record(glue, margin, text) == TEXT_NOT_FOUND;
-}
-
 /* In a block, or under a set or a doubtful label, a line may change what the next one means. */
 static bool is_of_one_sure_node(const struct clush *clush)
 {
@@ -167,7 +161,7 @@ static int read_labelled(struct frame_input *input, struct clush *clush,
         if (glued == TEXT_NOT_FOUND && rest.size == line->text.size && rest.size > label.size + 1 &&
             is_of_one_sure_node(clush)) {
             burst = (struct burst){line, 1, rest.size - text.size};
-            frame_extend_burst(input, &burst, is_whole_record, &clush->glue);
+            glue_extend_burst(&clush->glue, input, &burst);
         }
         count_labelled(clush, &burst);
         if (print(input, clush, &clush->labelled, &burst) || glued == TEXT_NOT_FOUND)

@@ -70,13 +70,15 @@ static inline uint64_t find_label_ends(struct text text, size_t from)
 
 #pragma GCC unroll 4
     for (size_t at = 0; at < SCAN_BYTES; at += sizeof(lane)) {
+        if (at == SCAN_BYTES / 2 && text.size - from <= at)
+            break;
         const char *const bytes = text.data + from + at;
         ends |= lane_mask((lane_at(bytes) == ':') & (lane_at(bytes + 1) == ' ')) << at;
     }
     return ends & mask_of_first(text.size - 1 - from);
 }
 
-size_t glue_find_record(const struct glue *glue, struct text own, struct text text)
+ALWAYS_INLINE size_t find_record(const struct glue *glue, struct text own, struct text text)
 {
     size_t labels = 0;
 
@@ -92,4 +94,20 @@ size_t glue_find_record(const struct glue *glue, struct text own, struct text te
     }
     /* The tool's own label is followed by a node's. */
     return labels > 1 ? text_find(text, "pdsh@") : TEXT_NOT_FOUND;
+}
+
+size_t glue_find_record(const struct glue *glue, struct text own, struct text text)
+{
+    return find_record(glue, own, text);
+}
+
+ALWAYS_INLINE bool is_whole_record(const void *glue, struct text margin, struct text text)
+{
+    margin.size -= strlen(": ");
+    return find_record(glue, margin, text) == TEXT_NOT_FOUND;
+}
+
+void glue_extend_burst(const struct glue *glue, struct frame_input *input, struct burst *burst)
+{
+    frame_extend_burst(input, burst, is_whole_record, glue);
 }

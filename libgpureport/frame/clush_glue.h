@@ -3,6 +3,7 @@
 #define FRAME_CLUSH_GLUE_H
 
 #include "base/map.h"
+#include "frame/frame.h"
 
 /* What the labels so far look like, since only that shows where one is stuck to some output. */
 struct glue {
@@ -14,5 +15,7 @@ struct glue {
 void glue_learn(struct glue *glue, struct text label);
 /* Where another record starts in the padded `text` after the label `own`, or TEXT_NOT_FOUND. */
 size_t glue_find_record(const struct glue *glue, struct text own, struct text text);
+/* frame_extend_burst(), up to the first line that holds another record. */
+void glue_extend_burst(const struct glue *glue, struct frame_input *input, struct burst *burst);
 
 #endif

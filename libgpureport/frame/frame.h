@@ -3,6 +3,7 @@
 #define FRAME_FRAME_H
 
 #include "base/entry.h"
+#include "base/scan.h"
 #include "source/source.h"
 
 /* Where a line stands that is none of a frame's own. */
@@ -48,7 +49,7 @@ ALWAYS_INLINE void frame_extend_burst(struct frame_input *input, struct burst *b
     if (line != burst->lines + 1 || burst->lines->continues)
         return;
     while (line < end && !line->continues && line->text.size >= margin.size &&
-           text_same_name((struct text){line->text.data, margin.size}, margin) &&
+           scan_same(line->text.data, margin.data, margin.size) &&
            (!belongs ||
             belongs(user, margin,
                     (struct text){line->text.data + margin.size, line->text.size - margin.size})))

@@ -131,9 +131,7 @@ int member_print_burst(struct frame_input *input, struct member *member, const s
     int error = 0;
 
     for (size_t first = 0, end; first < burst->count && !error; first = end + 1) {
-        end = first;
-        while (end < burst->count && (is_piece || !ssh_is_failure(burst_text(burst, end))))
-            end++;
+        end = is_piece ? burst->count : ssh_find_failure(*burst, first);
         if (end > first)
             error = send_burst(input, member,
                                &(struct burst){burst->lines + first, end - first, burst->margin});

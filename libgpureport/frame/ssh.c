@@ -37,7 +37,7 @@ NOT_INLINE static bool is_in_table(struct text line)
     return text_ends(line, ").") && text_has(line, ": Permission denied (");
 }
 
-bool ssh_is_failure(struct text line)
+static inline bool is_failure(struct text line)
 {
     uint64_t initials = 0;
 
@@ -48,6 +48,20 @@ bool ssh_is_failure(struct text line)
            ((line.data[0] >= 64 && initials >> (line.data[0] & 63) & 1) ||
             line.data[line.size - 1] == '.') &&
            is_in_table(line);
+}
+
+bool ssh_is_failure(struct text line)
+{
+    return is_failure(line);
+}
+
+size_t ssh_find_failure(struct burst burst, size_t from)
+{
+    while (from < burst.count &&
+           !is_failure((struct text){burst.lines[from].text.data + burst.margin,
+                                     burst.lines[from].text.size - burst.margin}))
+        from++;
+    return from;
 }
 
 bool ssh_failed_host(struct text line, struct text *host)

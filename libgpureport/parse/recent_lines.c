@@ -41,7 +41,9 @@ void recent_lines_filter(struct recent_lines *recent, const struct dispatch *dis
 
     for (struct batched_line *line = lines; line < lines + count; line++) {
         line->is_like_last = false;
-        if (line->size <= SCAN_BYTES) {
+        if (line->size <= SCAN_BYTES / 2) {
+            last = filter_by_shape(recent, dispatch, line, SCAN_BYTES / 2 / sizeof(lane), last);
+        } else if (line->size <= SCAN_BYTES) {
             last = filter_by_shape(recent, dispatch, line, SCAN_BYTES / sizeof(lane), last);
         } else if (line->size < RECENT_LINE_BYTES) {
             last = filter_by_shape(recent, dispatch, line, RECENT_LINE_BYTES / sizeof(lane), last);

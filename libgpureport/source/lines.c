@@ -7,6 +7,8 @@
 #define BLOCKS_PER_PROGRESS 8
 #define BOM "\xEF\xBB\xBF"
 
+_Static_assert(BYTES_BLOCK_SIZE + TERMINAL_LOOKAHEAD < SOURCE_PIECE_BYTES, "see split_lines()");
+
 struct caller_bytes {
     struct bytes bytes;
     const struct source_stream *stream;
@@ -46,34 +48,38 @@ static void deliver(struct splitter *splitter)
     splitter->count = 0;
 }
 
-static inline void add_line(struct splitter *splitter, struct text text, bool continues)
+/* Files that were joined by cat each bring their byte order mark. */
+static inline struct text without_bom(struct text line)
 {
-    if (!splitter->mid_line) {
-        splitter->number++;
-        if (text.data[0] == BOM[0]) /* files that were joined by cat each bring theirs */
-            text_skip(&text, BOM);
-    }
+    if (line.data[0] == BOM[0])
+        text_skip(&line, BOM);
+    return line;
+}
+
+static void add_line(struct splitter *splitter, struct text text, bool continues)
+{
+    splitter->number += !splitter->mid_line;
+    splitter->lines[splitter->count++] = (struct source_line){
+        splitter->mid_line ? text : without_bom(text), splitter->number, continues};
     splitter->mid_line = continues;
-    splitter->lines[splitter->count++] = (struct source_line){text, splitter->number, continues};
     if (splitter->count == BURST_LINES_MAX)
         deliver(splitter);
 }
 
-/* Adds all but the last piece of a line that reaches at least to `end`, and returns that. */
-static inline struct text add_pieces(struct splitter *splitter, const char *start, const char *end)
+/* Adds all but the last piece of a line, and returns that. */
+static struct text add_pieces(struct splitter *splitter, struct text line)
 {
-    for (; (size_t)(end - start) > SOURCE_PIECE_BYTES; start += SOURCE_PIECE_BYTES)
-        add_line(splitter, (struct text){start, SOURCE_PIECE_BYTES}, true);
-    return (struct text){start, (size_t)(end - start)};
+    for (; line.size > SOURCE_PIECE_BYTES; line = text_from(line, SOURCE_PIECE_BYTES))
+        add_line(splitter, text_head(line, SOURCE_PIECE_BYTES), true);
+    return line;
 }
 
-/*
- * Delivers what it can of `*rest`, which is padded, and leaves the remainder there. Returns what
- * `take` does.
- */
-static int split_lines(struct splitter *splitter, struct text *rest, bool is_last)
+/* Adds the lines that end in `text`, which is padded and shorter than a piece. Returns the rest. */
+static struct text add_short_lines(struct splitter *splitter, struct text text)
 {
-    const char *start = rest->data, *const end = start + rest->size;
+    const char *start = text.data, *const end = start + text.size;
+    struct source_line *line = splitter->lines + splitter->count;
+    uint64_t number = splitter->number;
 
     for (const char *from = start; from < end; from += SCAN_BYTES) {
         uint64_t newlines = scan_for(from, '\n');
@@ -81,11 +87,34 @@ static int split_lines(struct splitter *splitter, struct text *rest, bool is_las
             newlines &= mask_of_first((size_t)(end - from));
         while (newlines) {
             const char *newline = from + mask_take(&newlines);
-            add_line(splitter, add_pieces(splitter, start, newline), false);
+            *line++ = (struct source_line){
+                without_bom((struct text){start, (size_t)(newline - start)}), ++number, false};
             start = newline + 1;
+            if (line == splitter->lines + BURST_LINES_MAX) {
+                splitter->count = BURST_LINES_MAX;
+                deliver(splitter);
+                line = splitter->lines;
+            }
         }
     }
-    *rest = add_pieces(splitter, start, end);
+    splitter->count = (size_t)(line - splitter->lines);
+    splitter->number = number;
+    return (struct text){start, (size_t)(end - start)};
+}
+
+/*
+ * Delivers what it can of `*rest`, and leaves the remainder there. Only its first line can be
+ * longer than a block. Returns what `take` does.
+ */
+static int split_lines(struct splitter *splitter, struct text *rest, bool is_last)
+{
+    struct text first = *rest;
+    const bool is_whole = text_split(*rest, "\n", &first, rest);
+
+    first = add_pieces(splitter, first);
+    if (is_whole)
+        add_line(splitter, first, false);
+    *rest = is_whole ? add_short_lines(splitter, *rest) : first;
     if (is_last && (rest->size || splitter->mid_line))
         add_line(splitter, *rest, false);
     deliver(splitter);
