@@ -198,12 +198,12 @@ static char *take_bytes(struct arena *arena, size_t size)
 
 void arena_recycle(struct arena *arena, void *memory, size_t size)
 {
-    if (is_shared(size)) {
+    if (!is_shared(size) && !arena->is_stand_in) {
+        free(unlink_block(arena, memory));
+    } else if (is_shared(size) && arena->spares) {
         struct spare **list = &arena->spares->by_size[in_words(size)];
         *(struct spare *)memory = (struct spare){*list};
         *list = memory;
-    } else {
-        free(unlink_block(arena, memory));
     }
 }
 
@@ -212,7 +212,7 @@ void *arena_resize(struct arena *arena, void *memory, size_t size)
 {
     uint64_t *old = memory ? (uint64_t *)memory - 1 : NULL;
     const size_t whole = size < SIZE_MAX / 2 ? sizeof *old + size : SIZE_MAX;
-    const bool stays_a_block = old && !is_shared(*old) && !is_shared(whole);
+    const bool stays_a_block = old && !is_shared(*old) && !is_shared(whole) && !arena->is_stand_in;
     uint64_t *resized = stays_a_block ? resize_block(arena, old, whole) : take(arena, whole);
 
     if (!resized)

@@ -19,6 +19,8 @@ struct arena {
     struct arena_spares *spares;
     unsigned chunk_count;
     bool failed;
+    /* It stands in for another on a second thread, and so may be handed that one's memory. */
+    bool is_stand_in;
 };
 
 /* Zeroed and aligned for pointers and doubles. */

@@ -6,6 +6,7 @@
 #include "base/hostlist.h"
 #include "facts/absorb.h"
 #include "facts/coverage.h"
+#include "facts/each_node.h"
 #include "facts/fetch.h"
 #include "facts/probe.h"
 #include "facts/slurm.h"
@@ -363,14 +364,19 @@ static void merge_by_name(struct merger *merger)
     }
 }
 
+static void close_probe(struct facts *facts, struct node *node)
+{
+    if (node->probing)
+        probing_next_probe(facts, node);
+}
+
 void identity_merge(struct facts *facts)
 {
     struct merger merger = {.facts = facts, .scratch.parent = &facts->context->arena};
 
+    facts_each_node(facts, close_probe);
     for (size_t i = 0; i < facts->nodes.count; i++) {
-        struct node *node = FETCH_NODE(&facts->nodes, i, FETCH_GPUS);
-        if (node->probing)
-            probing_next_probe(facts, node);
+        struct node *node = facts->nodes.items[i];
         if (node->true_name && !node->moved_to)
             give_name(&merger, node, text_of(node->true_name));
     }

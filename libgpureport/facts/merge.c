@@ -2,9 +2,8 @@
 #include "base/order.h"
 #include "facts/counts.h"
 #include "facts/coverage.h"
-#include "facts/facts.h"
+#include "facts/each_node.h"
 #include "facts/faults.h"
-#include "facts/fetch.h"
 #include "facts/identity.h"
 #include "facts/probe.h"
 #include "facts/retries.h"
@@ -41,6 +40,12 @@ static int compare_checks(const void *left, const void *right)
     return order ? order : ORDER(a->sequence, b->sequence);
 }
 
+static void count_gpus(struct facts *facts, struct node *node)
+{
+    probing_conclude(facts, node);
+    node_judge_count(facts, node);
+}
+
 /* Together, so that each node's devices are fetched from memory once. */
 static void conclude_node(struct facts *facts, struct node *node)
 {
@@ -66,10 +71,7 @@ void facts_merge(struct facts *facts)
     identity_merge(facts);
     test_results_merge(facts);
     VECTOR_SORT(&facts->nodes, compare_nodes);
-    for (size_t i = 0; i < facts->nodes.count; i++) {
-        probing_conclude(facts, FETCH_NODE(&facts->nodes, i, FETCH_GPUS));
-        node_judge_count(facts, facts->nodes.items[i]);
-    }
+    facts_each_node(facts, count_gpus);
     arena_free(&facts->probing_arena);
     if (!context_status(facts->context))
         slurm_merge(facts);
@@ -88,8 +90,7 @@ void facts_merge(struct facts *facts)
     VECTOR_SORT(&facts->checks, compare_checks);
     retries_drop_outdated(facts);
     coverage_merge_checks(facts);
-    for (size_t i = 0; i < facts->nodes.count; i++)
-        conclude_node(facts, FETCH_NODE(&facts->nodes, i, FETCH_GPUS));
+    facts_each_node(facts, conclude_node);
     conclude_bystanders(facts);
 }
 

@@ -1,9 +1,7 @@
 #include "report/section_thread.h"
 
+#include "facts/each_node.h"
 #include "sections/builtin.h"
-
-/* With fewer, the sections are done before a thread would have paid for itself. */
-enum { THREAD_FROM_NODES = 1000 };
 
 static void *emit_sections(void *user)
 {
