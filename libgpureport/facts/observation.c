@@ -28,8 +28,8 @@ NOT_INLINE static bool make_room(struct arena *arena, struct observations *obser
     return true;
 }
 
-void observe_bits(struct arena *arena, struct observations *observed, enum attribute_id attribute,
-                  uint64_t value_bits, struct origin origin)
+void observations_put(struct arena *arena, struct observations *observed,
+                      enum attribute_id attribute, uint64_t value_bits, struct origin origin)
 {
     const struct observation *known = observed_at(observed, attribute);
     const uint32_t at = known ? (uint32_t)(known - observed->items) : observed->count;

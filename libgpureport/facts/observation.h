@@ -46,26 +46,33 @@ static inline uint64_t observation_bit(enum attribute_id attribute)
     return UINT64_C(1) << attribute % 64;
 }
 
-/* The general case of observe(). */
-void observe_bits(struct arena *arena, struct observations *observed, enum attribute_id attribute,
-                  uint64_t value_bits, struct origin origin);
+/* The general case of observe_bits(). */
+void observations_put(struct arena *arena, struct observations *observed,
+                      enum attribute_id attribute, uint64_t value_bits, struct origin origin);
 
 /* Keeps a value, unless a later one of its attribute is known. */
-static inline void observe(struct arena *arena, struct observations *observed,
-                           struct observation observation)
+static inline void observe_bits(struct arena *arena, struct observations *observed,
+                                enum attribute_id attribute, uint64_t value_bits,
+                                struct origin origin)
 {
-    const uint64_t bit = observation_bit(observation.attribute);
-
-    if (observed->maybe_known & bit || observed->count >= observed->capacity) {
-        observe_bits(arena, observed, observation.attribute, observation.value_bits,
-                     observation.origin);
+    if (observed->maybe_known & observation_bit(attribute) ||
+        observed->count >= observed->capacity) {
+        observations_put(arena, observed, attribute, value_bits, origin);
         return;
     }
     struct observation *added = &observed->items[observed->count++];
-    added->value_bits = observation.value_bits;
-    added->origin = observation.origin;
-    added->attribute = observation.attribute;
-    observed->maybe_known |= bit;
+    added->value_bits = value_bits;
+    added->origin = origin;
+    added->attribute = attribute;
+    observed->maybe_known |= observation_bit(attribute);
+}
+
+/* The same. Where every GPU comes by, putting the observation together first is slow. */
+static inline void observe(struct arena *arena, struct observations *observed,
+                           struct observation observation)
+{
+    observations_put(arena, observed, observation.attribute, observation.value_bits,
+                     observation.origin);
 }
 
 void observations_forget(struct observations *observed, enum attribute_id attribute);

@@ -25,9 +25,8 @@ static void observe_clock_reasons(struct parse *parse, struct device *device, ui
                    {0x80, ATTR_POWER_BRAKE_SLOWDOWN}};
 
     for (size_t i = 0; i < COUNT_OF(reasons); i++)
-        observe(&parse->context->arena, &device->observed,
-                (struct observation){
-                    .number = (mask & reasons[i].bit) > 0, parse->origin, reasons[i].attribute});
+        observe_bits(&parse->context->arena, &device->observed, reasons[i].attribute,
+                     (struct value){.number = (mask & reasons[i].bit) > 0}.bits, parse->origin);
 }
 
 void observe_value(struct parse *parse, struct device *device, struct column column,
@@ -55,8 +54,7 @@ void observe_value(struct parse *parse, struct device *device, struct column col
         device->uuid = value->text;
     else if (attribute == ATTR_BUS_ID)
         device->pci_slot = value->pci_slot;
-    observe(&parse->context->arena, &device->observed,
-            (struct observation){.value_bits = value->bits, parse->origin, attribute});
+    observe_bits(&parse->context->arena, &device->observed, attribute, value->bits, parse->origin);
 }
 
 enum placeholder observe_cell(struct parse *parse, struct device *device, struct column column,

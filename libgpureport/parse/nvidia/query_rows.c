@@ -193,8 +193,7 @@ static void observe_cells(struct parse *parse, struct device *gpu, const struct 
         const struct column column = columns[i];
         const struct value *value = &row.values[i];
         if (value->known && column.form == AS_IS && column.attribute > ATTR_BUS_ID)
-            observe(arena, &gpu->observed,
-                    (struct observation){.value_bits = value->bits, origin, column.attribute});
+            observe_bits(arena, &gpu->observed, column.attribute, value->bits, origin);
         else if (!value->known || (column.attribute != ATTR_INDEX && column.attribute != ATTR_UUID))
             observe_odd_cell(parse, gpu, column, row.items[i], value);
     }
@@ -202,10 +201,10 @@ static void observe_cells(struct parse *parse, struct device *gpu, const struct 
 
 void query_read_row(struct parse *parse, struct query *query, const struct cells *row)
 {
-    const struct identity identity = identity_of(query, row);
+    struct identity identity = identity_of(query, row);
     const bool is_timed = read_time(parse, query, row, &identity);
     struct device *gpu =
-        (query->is_only_usage ? tool_known_gpu : tool_gpu)(parse, &nvidia_query_parser, identity);
+        tool_find_gpu(parse, &nvidia_query_parser, &identity, query->is_only_usage);
 
     check_host(parse, query, row);
     query->last_index = identity.index;

@@ -49,8 +49,8 @@ static void warn_of_second_probe(struct parse *parse, const struct probing *prob
                  "rerun clush or pdsh without -N, or give --node if they are one node's"));
 }
 
-static struct device *find_gpu(struct parse *parse, const struct parser *tool,
-                               struct identity *identity, bool known_only)
+struct device *tool_find_gpu(struct parse *parse, const struct parser *tool,
+                             struct identity *identity, bool known_only)
 {
     struct probing *probing = tool_probing(parse);
 
@@ -61,17 +61,6 @@ static struct device *find_gpu(struct parse *parse, const struct parser *tool,
     if (probing->tool != tool)
         probing_next_listing(probing, tool);
     return probe_gpu(parse->facts, parse_node(parse), identity, parse->origin, known_only);
-}
-
-struct device *tool_gpu(struct parse *parse, const struct parser *tool, struct identity identity)
-{
-    return find_gpu(parse, tool, &identity, false);
-}
-
-struct device *tool_known_gpu(struct parse *parse, const struct parser *tool,
-                              struct identity identity)
-{
-    return find_gpu(parse, tool, &identity, true);
 }
 
 struct device *tool_last_gpu(struct parse *parse, const struct parser *tool)

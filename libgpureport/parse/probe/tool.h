@@ -18,9 +18,15 @@ void tool_begin_listing(struct parse *parse, const struct parser *tool);
 bool tool_is_listing(struct parse *parse, const struct parser *tool);
 
 /* See probe_gpu(). Another tool than the last one starts a listing. */
-struct device *tool_gpu(struct parse *parse, const struct parser *tool, struct identity identity);
-struct device *tool_known_gpu(struct parse *parse, const struct parser *tool,
-                              struct identity identity);
+struct device *tool_find_gpu(struct parse *parse, const struct parser *tool,
+                             struct identity *identity, bool known_only);
+
+static inline struct device *tool_gpu(struct parse *parse, const struct parser *tool,
+                                      struct identity identity)
+{
+    return tool_find_gpu(parse, tool, &identity, false);
+}
+
 /* The GPU that `tool` named last, while its listing is open; or NULL. */
 struct device *tool_last_gpu(struct parse *parse, const struct parser *tool);
 /* The GPU that `tool` numbers `index`; NULL if that is no index. */
