@@ -51,6 +51,13 @@ static int start_collector(struct frame_input *input, struct plain *plain, struc
     return context_status(input->context);
 }
 
+/* As in scontrol's records. Nothing else that read_line() looks for is indented. */
+static bool is_indented_output(const void *user, struct text margin, struct text text)
+{
+    (void)user, (void)margin;
+    return text_starts(text, "   ") && !srun_is_cancellation(text);
+}
+
 static int read_line(struct frame_input *input, void *state, const struct source_line *line)
 {
     struct plain *plain = state;
@@ -84,8 +91,12 @@ static int read_line(struct frame_input *input, void *state, const struct source
                                          line->number, false};
         VECTOR_PUSH(input->scratch, &plain->ssh_failures, kept);
     }
-    error = member_print(input, plain->node, line->text, line);
-    if (text_starts(line->text, COLLECTOR_END)) {
+    const bool ends_run = text_starts(line->text, COLLECTOR_END);
+    struct burst burst = {line, 1, 0};
+    if (!input->may_start && !ends_run && !plain->node->mid_line)
+        frame_extend_burst(input, &burst, is_indented_output, NULL);
+    error = member_print_burst(input, plain->node, &burst);
+    if (ends_run) {
         plain->collecting = false;
         plain->node = plain->own;
     }
