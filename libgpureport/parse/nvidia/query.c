@@ -6,6 +6,8 @@
 #include "parse/parsers.h"
 #include "parse/probe/tool.h"
 
+#define SEPARATORS ";\t,"
+
 /* The areas that the columns are about, beside the GPUs themselves. */
 static area_set health_areas(const struct columns *columns)
 {
@@ -363,14 +365,39 @@ static bool read_one_cell(struct parse *parse, struct query *query, struct text 
     return !query || take_lone_cell(parse, query, line);
 }
 
-/* Rows have a space after each comma, unless a script or a spreadsheet took it out. */
-static bool is_worth_splitting(struct parse *parse, const struct query *query, struct text line,
-                               char separator)
+static bool starts_as_a_row(struct text line)
+{
+    return line.size && (is_letter(line.data[0]) || is_digit(line.data[0]) || line.data[0] == '[' ||
+                         line.data[0] == '"');
+}
+
+/* Where its first cell ends. TEXT_NOT_FOUND if it has only one, or that holds "key: value". */
+static size_t find_first_separator(struct text line, char separator)
 {
     const size_t end = text_find_byte(line, separator);
     const struct text first = text_head(line, end);
 
-    if (end == TEXT_NOT_FOUND || text_starts(text_from(first, text_find_byte(first, ':')), ": "))
+    return end == TEXT_NOT_FOUND || text_starts(text_from(first, text_find_byte(first, ':')), ": ")
+               ? TEXT_NOT_FOUND
+               : end;
+}
+
+static bool may_open(struct text line)
+{
+    bool may_be_cells = !text_has(line, ",");
+
+    for (const char *separator = SEPARATORS; *separator && !may_be_cells; separator++)
+        may_be_cells = find_first_separator(line, *separator) != TEXT_NOT_FOUND;
+    return may_be_cells && starts_as_a_row(line);
+}
+
+/* Rows have a space after each comma, unless a script or a spreadsheet took it out. */
+static bool is_worth_splitting(struct parse *parse, const struct query *query, struct text line,
+                               char separator)
+{
+    const size_t end = find_first_separator(line, separator);
+
+    if (end == TEXT_NOT_FOUND)
         return false;
     return query || separator != ',' || text_starts(text_from(line, end), ", ") ||
            text_has(line, "memory.") || text_has(line, "utilization.") || text_has(line, "MiB") ||
@@ -392,13 +419,12 @@ static bool read_line(struct parse *parse, const struct line *line)
         end_query(parse);
         query = NULL;
     }
-    if (!text.size || !(is_letter(text.data[0]) || is_digit(text.data[0]) || text.data[0] == '[' ||
-                        text.data[0] == '"'))
+    if (!starts_as_a_row(text))
         return false;
 
     if (query && is_last_row(query, text))
         return take_row_again(parse, query, text);
-    for (const char *separator = ";\t,"; line->has_opener && *separator; separator++) {
+    for (const char *separator = SEPARATORS; line->has_opener && *separator; separator++) {
         if (is_worth_splitting(parse, query, text, *separator) &&
             read_cells(parse, query, text, *separator))
             return true;
@@ -419,6 +445,7 @@ const struct parser nvidia_query_parser = {
         HOLDS("driver_version", "name, driver_version", .telling = true),
         STARTS("ecc.errors.", "ecc.errors.uncorrected.volatile.dram"), NVIDIA_BRANDS(BRAND_OPENER)),
     .headings = nvidia_fields,
+    .may_open = may_open,
     .line = read_line,
     .end = end_query,
 };

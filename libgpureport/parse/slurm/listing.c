@@ -319,5 +319,6 @@ const struct parser slurm_header_parser = {
 
 const struct parser slurm_row_parser = {
     .openers = OPENERS(HOLDS("|", "gpu01|idle|0/64/0/64|gpu:a40:4")),
+    .may_open = listing_starts_row,
     .line = read_headless_line,
 };
