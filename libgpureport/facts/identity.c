@@ -262,30 +262,30 @@ static void merge_machine(struct merger *merger, const node_vector *labels)
 static void merge_by_uuid(struct merger *merger)
 {
     struct facts *facts = merger->facts;
-    struct map by_uuid = {0};
-    VECTOR(node_vector *) shared = {0};
+    struct map firsts = {0},
+               shared = {0}; /* the first node with a UUID, and all that are its machine */
 
     for (size_t i = 0; i < facts->nodes.count; i++) {
-        struct node *node = FETCH_NODE(&facts->nodes, i, FETCH_GPUS);
+        struct node *node = FETCH_NODE(&facts->nodes, i, FETCH_FIRST_GPU);
         const device_vector *gpus = node->moved_to ? NULL : identified_gpus(node);
         for (size_t end = 0; gpus && end < 2; end++) {
             const char *uuid = gpus->items[end ? gpus->count - 1 : 0]->uuid;
-            node_vector *labels =
-                uuid ? map_ensure(&merger->scratch, &by_uuid,
-                                  (struct text){(const char *)&uuid, sizeof uuid}, sizeof *labels)
-                     : NULL;
-            if (!labels || (labels->count &&
-                            (labels->items[0] == node || !is_same_machine(labels->items[0], node))))
+            const struct text key = {(const char *)&uuid, sizeof uuid};
+            struct map_entry *first = uuid ? map_add(&merger->scratch, &firsts, key) : NULL;
+            if (first && !first->value)
+                first->value = node;
+            if (!first || first->value == node || !is_same_machine(first->value, node))
                 continue;
-            VECTOR_PUSH(&merger->scratch, labels, node);
-            if (labels->count == 2)
-                VECTOR_PUSH(&merger->scratch, &shared, labels);
-            if (labels->count > 1)
-                break;
+            node_vector *labels = map_ensure(&merger->scratch, &shared, key, sizeof *labels);
+            if (labels && !labels->count)
+                VECTOR_PUSH(&merger->scratch, labels, first->value);
+            if (labels)
+                VECTOR_PUSH(&merger->scratch, labels, node);
+            break;
         }
     }
-    for (size_t i = 0; i < shared.count && !context_status(facts->context); i++) {
-        node_vector *labels = shared.items[i];
+    for (size_t i = 0; i < shared.entries.count && !context_status(facts->context); i++) {
+        node_vector *labels = shared.entries.items[i].value;
         labels->items[0] = node_survivor(labels->items[0]);
         merge_machine(merger, labels);
     }

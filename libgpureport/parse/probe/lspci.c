@@ -232,7 +232,8 @@ static struct function function_of(struct parse *parse, const struct pci_device 
     return function;
 }
 
-static bool read_function(struct parse *parse, struct text address, const struct function *function)
+static bool read_function(struct parse *parse, struct text address, uint64_t slot,
+                          const struct function *function)
 {
     /* `lspci | grep Mellanox` is no search for GPUs; a listing with the host bridge is whole. */
     if (!function->is_gpu_class && !function->is_host_bridge && !tool_in_block(parse))
@@ -241,10 +242,10 @@ static bool read_function(struct parse *parse, struct text address, const struct
         return true;
     parse_node(parse)->bus_scanned = true;
     if (function->is_gpu)
-        probe_pci_gpu(parse->facts, parse_node(parse), function->vendor,
-                      (struct pci_gpu){function->name, pci_slot_of(address), parse->origin,
-                                       function->is_virtual, false},
-                      text_ends(address, ".0"));
+        probe_pci_gpu(
+            parse->facts, parse_node(parse), function->vendor,
+            (struct pci_gpu){function->name, slot, parse->origin, function->is_virtual, false},
+            text_ends(address, ".0"));
     return true;
 }
 
@@ -277,8 +278,9 @@ static bool read_record_line(struct parse *parse, struct text key, struct text v
             device_of(text_of(record->class_name), text_of(record->vendor), value);
         const struct function function =
             text_is(key, "Device") ? function_of(parse, &device) : (struct function){0};
+        const struct text address = text_of(record->address);
         const bool taken =
-            function.is_valid && read_function(parse, text_of(record->address), &function);
+            function.is_valid && read_function(parse, address, pci_slot_of(address), &function);
         end_record(parse);
         return taken;
     }
@@ -288,10 +290,11 @@ static bool read_record_line(struct parse *parse, struct text key, struct text v
 static bool lspci_line(struct parse *parse, const struct line *line)
 {
     struct text rest = line->text, address, key, value;
+    uint64_t slot;
     /* The shortest address, 00:00.0, has its first colon third; one with a domain, fifth. */
     if (rest.size < 12 || (rest.data[2] != ':' && !is_hex_digit(rest.data[2])) ||
         !text_next_word(&rest, &address) || address.size < 7 ||
-        address.data[address.size - 2] != '.' || !pci_slot_of(address))
+        address.data[address.size - 2] != '.' || !(slot = pci_slot_of(address)))
         return text_split_key(line->text, &key, &value) && read_record_line(parse, key, value);
     rest = text_trim_start(rest);
 
@@ -300,7 +303,7 @@ static bool lspci_line(struct parse *parse, const struct line *line)
     if (function && !function->is_valid &&
         (text_starts(rest, "\"") ? split_quoted(rest, &device) : split_plain(rest, &device)))
         *function = function_of(parse, &device);
-    return function && function->is_valid && read_function(parse, address, function);
+    return function && function->is_valid && read_function(parse, address, slot, function);
 }
 
 const struct parser lspci_parser = {
