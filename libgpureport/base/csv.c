@@ -98,16 +98,13 @@ static enum csv_result split_plain(struct csv *csv, struct text line)
     const char *start = csv->bytes.data, *const last = start + line.size;
     size_t count = 0;
     for (const char *from = start; from <= last; from += SCAN_BYTES) {
-        for (uint64_t ends =
-                 scan_for(from, csv->separator) & mask_of_first((size_t)(last - from) + 1);
-             ends;) {
+        uint64_t ends = scan_for(from, csv->separator) & mask_of_first((size_t)(last - from) + 1);
+        while (ends) {
             const char *const end = from + mask_take(&ends);
-            if (count == csv->fields.capacity) {
-                if (count == CSV_MAX_FIELDS)
-                    return CSV_TOO_LONG;
-                if (!VECTOR_GROW(csv->bytes.arena, &csv->fields))
-                    return CSV_NO_MEMORY;
-            }
+            if (count == CSV_MAX_FIELDS)
+                return CSV_TOO_LONG;
+            if (count == csv->fields.capacity && !VECTOR_GROW(csv->bytes.arena, &csv->fields))
+                return CSV_NO_MEMORY;
             csv->fields.items[count++] =
                 (struct text){end > start ? start : NULL, (size_t)(end - start)};
             start = end + 1;

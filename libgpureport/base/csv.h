@@ -13,7 +13,7 @@ enum csv_result {
     CSV_NO_MEMORY
 };
 
-#define CSV_MAX_FIELDS 65536 /* a capacity that a vector can have */
+#define CSV_MAX_FIELDS 65536
 
 /* Start one as {.bytes.arena = arena, .separator = ','}. */
 struct csv {
@@ -25,7 +25,7 @@ struct csv {
     VECTOR(size_t) starts; /* of the fields in `bytes`, which moves while a record grows */
     size_t read_at, write_at;
     bool pending, in_quotes;
-    bool has_quotes; /* the record */
+    bool has_quotes; /* anywhere in the record */
 };
 
 /* Adds a line without its line end, or a piece of one that `continues`. */

@@ -36,9 +36,9 @@ static inline size_t lane_start(size_t next, size_t size)
 static inline lane lane_within(lane bytes, size_t size, size_t at)
 {
     enum { MOST = 128 };
-#define ONES UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX
-    static const uint64_t ones_then_zeros[MOST / sizeof(uint32_t)] = {ONES, ONES, ONES, ONES};
-#undef ONES
+    static const int64_t ones_then_zeros[2 * MOST / sizeof(int64_t)] = {
+        -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
+
     return bytes & lane_at((const char *)ones_then_zeros + MOST - size + at);
 }
 

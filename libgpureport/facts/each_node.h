@@ -1,5 +1,4 @@
-/* The steps of merging that take one node at a time, which a large fleet shares among two threads.
- */
+/* The steps of merging that take one node at a time, which two threads share in a large fleet. */
 #ifndef FACTS_EACH_NODE_H
 #define FACTS_EACH_NODE_H
 

@@ -262,8 +262,8 @@ static void merge_machine(struct merger *merger, const node_vector *labels)
 static void merge_by_uuid(struct merger *merger)
 {
     struct facts *facts = merger->facts;
-    struct map firsts = {0},
-               shared = {0}; /* the first node with a UUID, and all that are its machine */
+    struct map firsts = {0}; /* the first node that has a UUID */
+    struct map shared = {0}; /* that and the others of its machine, if there are any */
 
     for (size_t i = 0; i < facts->nodes.count; i++) {
         struct node *node = FETCH_NODE(&facts->nodes, i, FETCH_FIRST_GPU);

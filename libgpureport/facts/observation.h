@@ -46,11 +46,18 @@ static inline uint64_t observation_bit(enum attribute_id attribute)
     return UINT64_C(1) << attribute % 64;
 }
 
-/* The general case of observe_bits(). */
+/* Keeps a value, unless a later one of its attribute is known. */
 void observations_put(struct arena *arena, struct observations *observed,
                       enum attribute_id attribute, uint64_t value_bits, struct origin origin);
 
-/* Keeps a value, unless a later one of its attribute is known. */
+static inline void observe(struct arena *arena, struct observations *observed,
+                           struct observation observation)
+{
+    observations_put(arena, observed, observation.attribute, observation.value_bits,
+                     observation.origin);
+}
+
+/* The same for where every cell of a fleet comes by, and is mostly the first of its attribute. */
 static inline void observe_bits(struct arena *arena, struct observations *observed,
                                 enum attribute_id attribute, uint64_t value_bits,
                                 struct origin origin)
@@ -65,14 +72,6 @@ static inline void observe_bits(struct arena *arena, struct observations *observ
     added->origin = origin;
     added->attribute = attribute;
     observed->maybe_known |= observation_bit(attribute);
-}
-
-/* The same. Where every GPU comes by, putting the observation together first is slow. */
-static inline void observe(struct arena *arena, struct observations *observed,
-                           struct observation observation)
-{
-    observations_put(arena, observed, observation.attribute, observation.value_bits,
-                     observation.origin);
 }
 
 void observations_forget(struct observations *observed, enum attribute_id attribute);

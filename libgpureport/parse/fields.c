@@ -60,10 +60,8 @@ void observe_value(struct parse *parse, struct device *device, struct column col
 enum placeholder observe_cell(struct parse *parse, struct device *device, struct column column,
                               struct text cell)
 {
-    struct value value;
+    const struct value value = value_of_cell(parse->context, column, cell);
 
-    value_read(column, cell, &value);
-    value_intern(parse->context, column, cell, &value);
     observe_value(parse, device, column, &value);
     return value.placeholder;
 }

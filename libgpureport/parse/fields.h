@@ -31,6 +31,12 @@ static inline bool column_equal(struct column a, struct column b)
 /* Ignores case. */
 struct column field_named(const struct field *fields, struct text name);
 
+/* Whether observe_value() would do nothing but keep it. */
+static inline bool value_is_plain(struct column column, const struct value *value)
+{
+    return value->known && column.form == AS_IS && column.attribute > ATTR_BUS_ID;
+}
+
 /* States what the present line says. A placeholder makes a momentary value unknown again. */
 void observe_value(struct parse *parse, struct device *device, struct column column,
                    const struct value *value);

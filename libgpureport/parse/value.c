@@ -188,6 +188,15 @@ void value_intern(struct context *context, struct column column, struct text cel
     value->lacks_text = false;
 }
 
+struct value value_of_cell(struct context *context, struct column column, struct text cell)
+{
+    struct value value;
+
+    value_read(column, cell, &value);
+    value_intern(context, column, cell, &value);
+    return value;
+}
+
 bool value_fits(struct column column, struct text cell, const struct value *value)
 {
     if (cell.size && value->placeholder)

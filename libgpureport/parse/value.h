@@ -61,7 +61,8 @@ struct value {
     bool lacks_text; /* it is known, but was not yet interned */
 };
 
-/* A text is not interned until the second call. */
+struct value value_of_cell(struct context *context, struct column column, struct text cell);
+/* The same in two steps, of which the second interns a text. */
 void value_read(struct column column, struct text cell, struct value *value);
 void value_intern(struct context *context, struct column column, struct text cell,
                   struct value *value);

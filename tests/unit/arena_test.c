@@ -75,6 +75,27 @@ static void an_adopted_arenas_memory_and_failure_last(void **state)
     arena_free(&arena);
 }
 
+static void a_stand_in_may_grow_and_give_back_the_others_memory(void **state)
+{
+    (void)state;
+    for (size_t size = 10; size <= 10000; size *= 10) {
+        struct arena arena = {0}, stand_in = {.is_stand_in = true};
+        char *given_back = arena_resize(&arena, NULL, size),
+             *grown = arena_resize(&arena, NULL, size);
+        assert_true(given_back && grown);
+        memset(grown, 'x', size);
+        const struct arena_block *const newest = arena.blocks;
+
+        arena_release(&stand_in, given_back);
+        assert_non_null(grown = arena_resize(&stand_in, grown, 100 * size));
+        assert_ptr_equal(arena.blocks, newest);
+        arena_adopt(&arena, &stand_in);
+        assert_true(grown[0] == 'x' && grown[size - 1] == 'x');
+        arena_release(&arena, grown);
+        arena_free(&arena);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -82,6 +103,7 @@ int main(void)
         cmocka_unit_test(what_is_given_back_is_zeroed_for_its_next_owner),
         cmocka_unit_test(objects_stay_aligned_and_apart_in_huge_pages),
         cmocka_unit_test(an_adopted_arenas_memory_and_failure_last),
+        cmocka_unit_test(a_stand_in_may_grow_and_give_back_the_others_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -284,6 +284,7 @@ static void check_bursts(struct context *context, struct text log)
 {
     events_of(context, log, "clush");
     events_of(context, log, "engine-console");
+    events_of(context, log, "plain");
 }
 
 /* A claim that ends in the middle of a message leaves the rest of that message open. */
@@ -314,6 +315,29 @@ static void every_fixture_gives_the_same_entries_in_bursts(void **state)
         arena_free(&context.arena);
     }
     globfree(&paths);
+}
+
+static void what_follows_many_records_is_read_the_same_in_bursts(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *lines, *entries;
+    } endings[] = {
+        {"   *** STEP 7.0 ON n1 CANCELLED AT 2026-01-30T10:00:00 ***\n", "to the end\n"},
+        {"GPUREPORT_END: complete\n   a\n", "file?|   a\n"},
+        {"n1: ===== GPU INFO =====\nn1: a\n", "n1|a\n"},
+    };
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        struct context context = {0};
+        struct buffer log = {.arena = &context.arena};
+        for (int node = 0; node < 300; node++)
+            buffer_printf(&log, "NodeName=n%d\n   CPUTot=8\n   State=IDLE\n", node);
+        buffer_add_string(&log, endings[i].lines);
+        const struct text entries = text_of(events_of(&context, buffer_text(&log), NULL));
+        assert_true(text_ends(entries, endings[i].entries));
+        check_bursts(&context, buffer_text(&log));
+        arena_free(&context.arena);
+    }
 }
 
 static void a_preamble_of_any_length_hides_no_line(void **state)
@@ -400,6 +424,7 @@ int main(void)
 {
     const struct CMUnitTest others[] = {
         cmocka_unit_test(every_fixture_gives_the_same_entries_in_bursts),
+        cmocka_unit_test(what_follows_many_records_is_read_the_same_in_bursts),
         cmocka_unit_test(a_preamble_of_any_length_hides_no_line),
         cmocka_unit_test(a_glued_record_is_found_wherever_it_starts),
         cmocka_unit_test(a_label_that_a_set_brought_is_known_when_glued),

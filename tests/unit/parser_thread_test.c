@@ -269,6 +269,52 @@ static void bursts_and_memos_change_nothing_in_a_labelled_log(void **state)
     assert_string_equal(outcome_of(run, &counter), batched.data);
 }
 
+static void write_links(struct run *run, int node, int gpu)
+{
+    buffer_printf(&run->log, "n%d: GPU %d: NVIDIA A40 (UUID: GPU-%032d%d)\n", node, gpu, node, gpu);
+    for (int link = 0; link < 12; link++) {
+        const bool is_down = node == LATE_NODE && gpu == 1 && link >= 3 && link < 8;
+        buffer_printf(&run->log, "n%d: \t Link %d: %s\n", node, link,
+                      is_down ? "<inactive>" : "25 GB/s");
+        if (node % 7 == 0 && link == node % 12) /* the same line, of a node that has no such GPU */
+            buffer_printf(&run->log, "spare%d: \t Link %d: 25 GB/s\n", node % 2, link);
+    }
+}
+
+static void links_that_are_taken_together_all_count(void **state)
+{
+    struct run *run = *state;
+    run->log.arena = &run->arena;
+    for (int node = 0; node < NODES; node++)
+        for (int gpu = 0; gpu < 2; gpu++)
+            write_links(run, node, gpu);
+    const struct text batched = same_outcome(run);
+    assert_true(text_has(batched, "5 of 12 links") && text_has(batched, "\"NVIDIA\": 8000,"));
+    assert_string_equal(outcome_of(run, &counter), batched.data);
+}
+
+/* Merging drops a probe's GPUs, grows lists too long for an arena's chunks, and words faults. */
+static void nodes_are_merged_the_same_on_either_thread(void **state)
+{
+    struct run *run = *state;
+    run->log.arena = &run->arena;
+    for (int node = 0; node < NODES; node++) {
+        for (int probe = 0; probe < 2; probe++) {
+            buffer_printf(&run->log, "n%d: ===== GPU INFO =====\nn%d: index, name, %s\n", node,
+                          node, probe ? "temperature.gpu" : "memory.total [MiB]");
+            for (int gpu = 0; gpu < (node % 100 ? 2 : 200); gpu++)
+                buffer_printf(&run->log, "n%d: %d, NVIDIA A40, %s\n", node, gpu,
+                              !probe            ? "46068 MiB"
+                              : node % 9 || gpu ? "40"
+                                                : "[GPU is lost]");
+        }
+    }
+    const struct text report = same_outcome(run);
+    assert_true(text_has(report, "\"NVIDIA\": 15920,") &&
+                text_has(report, "GPU 0 reads GPU is lost"));
+    assert_false(text_has(report, "\"vram_mib\": null"));
+}
+
 static int new_run(void **state)
 {
     *state = test_calloc(1, sizeof(struct run));
@@ -298,6 +344,8 @@ int main(void)
         TEST(batches_lose_no_line_that_only_its_place_explains),
         TEST(a_nodelist_narrows_every_section),
         TEST(bursts_and_memos_change_nothing_in_a_labelled_log),
+        TEST(links_that_are_taken_together_all_count),
+        TEST(nodes_are_merged_the_same_on_either_thread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

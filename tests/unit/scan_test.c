@@ -31,6 +31,34 @@ static void a_range_holds_its_ends_and_nothing_else(void **state)
     }
 }
 
+static void only_digits_become_alike(void **state)
+{
+    (void)state;
+    for (int a = 0; a < 256; a++) {
+        for (int b = 0; b < 256; b++) {
+            const lane shape = lane_without_digits((lane){0} + (signed char)a);
+            assert_false(lane_mask(shape == 0)); /* as it is past a line's end */
+            assert_int_equal(lane_is_zero(shape ^ lane_without_digits((lane){0} + (signed char)b)),
+                             a == b || (is_digit((char)a) && is_digit((char)b)));
+        }
+    }
+}
+
+static void nothing_past_a_texts_end_counts(void **state)
+{
+    (void)state;
+    for (size_t size = 0; size < 128; size++) {
+        for (size_t at = 0; at < 128; at++) {
+            char own[128] = {0}, other[128] = {0};
+            const size_t from = at - at % sizeof(lane);
+            other[at] = 'x';
+            assert_int_equal(scan_same(own, other, size), at >= size);
+            assert_int_equal(lane_is_zero(lane_within(lane_at(other + from), size, from)),
+                             at >= size);
+        }
+    }
+}
+
 static void a_needle_is_found_wherever_it_lies_whole(void **state)
 {
     (void)state;
@@ -74,6 +102,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_mask_has_a_bit_for_each_byte),
         cmocka_unit_test(a_range_holds_its_ends_and_nothing_else),
+        cmocka_unit_test(only_digits_become_alike),
+        cmocka_unit_test(nothing_past_a_texts_end_counts),
         cmocka_unit_test(a_needle_is_found_wherever_it_lies_whole),
         cmocka_unit_test(a_record_splits_at_a_separator_in_any_place),
     };

@@ -155,9 +155,11 @@ static struct value recall(struct context *context, struct column column, const 
     struct value value;
 
     memset(padded, '9', sizeof padded);
-    const struct text text = text_of(cell);
-    value_recall(context, &recent, column,
-                 (struct text){memcpy(padded, text.data, text.size), text.size}, &value);
+    const struct text text = {memcpy(padded, cell, strlen(cell)), strlen(cell)};
+    const struct row_to_read row = {&text, &column, &value, 1};
+    const size_t misfits = recent_cells_read(&recent, context, row);
+    recent_cells_keep(&recent, context, row);
+    assert_int_equal(misfits, !value_fits(column, text, &value));
     return value;
 }
 
@@ -177,6 +179,10 @@ static void a_recent_cell_never_answers_for_another(void **state)
     assert_true(recall(&context, COLUMN(VRAM), "2097152").number == 2097152);
     assert_true(recall(&context, COLUMN_AS(VRAM, BYTES), "2097152").number == 2);
     assert_false(recall(&context, COLUMN(UTILIZATION), "2097152").known);
+    for (int again = 0; again < 2; again++) {
+        assert_false(recall(&context, COLUMN(TEMPERATURE), "warm").known);
+        assert_string_equal(recall(&context, COLUMN(DRIVER), "new").text, "new");
+    }
     assert_int_equal(recall(&context, COLUMN(NONE), "").placeholder, PLACEHOLDER_UNKNOWN);
     arena_free(&context.arena);
 }

@@ -168,23 +168,17 @@ static bool may_be_several_runs(struct parse *parse, struct query *query, const 
     return query->rows > USUAL_GPUS_MAX || (!query->bursts_differ && is_like_first_burst(query));
 }
 
-NOT_INLINE static void observe_odd_cell(struct parse *parse, struct device *gpu,
-                                        struct column column, struct text cell,
-                                        const struct value *value)
+static void guess_memory(struct parse *parse, struct device *gpu, struct text cell)
 {
-    if (column_equal(column, COLUMN_AS(VRAM, FALLBACK))) {
-        const struct reading mib = mebibytes_of(cell, false);
-        gpu->guessed_mib = fmaxf(gpu->guessed_mib, mib.known ? fmaxf(1, (float)mib.value) : 0);
-        column = COLUMN(NONE);
-    }
-    observe_value(parse, gpu, column, value);
-    if (value->placeholder)
-        nvidia_note_placeholder(parse, gpu, column, cell, value->placeholder);
+    const struct reading mib = mebibytes_of(cell, false);
+
+    gpu->guessed_mib = fmaxf(gpu->guessed_mib, mib.known ? fmaxf(1, (float)mib.value) : 0);
+    nvidia_observe(parse, gpu, COLUMN(NONE), cell);
 }
 
-/* The index and the UUID have chosen the GPU, which has them from that. */
+/* A GPU that was found by its UUID has that already. */
 static void observe_cells(struct parse *parse, struct device *gpu, const struct column *columns,
-                          struct cells row)
+                          struct cells row, const char *uuid)
 {
     struct arena *arena = &parse->context->arena;
     const struct origin origin = parse->origin;
@@ -192,10 +186,12 @@ static void observe_cells(struct parse *parse, struct device *gpu, const struct 
     for (size_t i = 0; i < row.count; i++) {
         const struct column column = columns[i];
         const struct value *value = &row.values[i];
-        if (value->known && column.form == AS_IS && column.attribute > ATTR_BUS_ID)
+        if (value_is_plain(column, value))
             observe_bits(arena, &gpu->observed, column.attribute, value->bits, origin);
-        else if (!value->known || (column.attribute != ATTR_INDEX && column.attribute != ATTR_UUID))
-            observe_odd_cell(parse, gpu, column, row.items[i], value);
+        else if (column_equal(column, COLUMN_AS(VRAM, FALLBACK)))
+            guess_memory(parse, gpu, row.items[i]);
+        else if (column.attribute != ATTR_UUID || !uuid || !value->known)
+            nvidia_observe_value(parse, gpu, column, row.items[i], value);
     }
 }
 
@@ -213,5 +209,5 @@ void query_read_row(struct parse *parse, struct query *query, const struct cells
     if (gpu && is_timed)
         observations_forget(&gpu->observed, ATTR_READ_ERROR); /* a new round starts afresh */
     if (gpu)
-        observe_cells(parse, gpu, query->columns.items, *row);
+        observe_cells(parse, gpu, query->columns.items, *row, identity.uuid);
 }

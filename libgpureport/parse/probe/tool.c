@@ -149,7 +149,7 @@ bool tool_vendor(struct text program, enum vendor *vendor)
     return false;
 }
 
-NOT_INLINE void nvidia_note_placeholder(struct parse *parse, struct device *gpu,
+NOT_INLINE static void note_placeholder(struct parse *parse, struct device *gpu,
                                         struct column column, struct text cell,
                                         enum placeholder placeholder)
 {
@@ -180,10 +180,17 @@ NOT_INLINE void nvidia_note_placeholder(struct parse *parse, struct device *gpu,
     }
 }
 
+void nvidia_observe_value(struct parse *parse, struct device *gpu, struct column column,
+                          struct text cell, const struct value *value)
+{
+    observe_value(parse, gpu, column, value);
+    if (value->placeholder)
+        note_placeholder(parse, gpu, column, cell, value->placeholder);
+}
+
 void nvidia_observe(struct parse *parse, struct device *gpu, struct column column, struct text cell)
 {
-    const enum placeholder placeholder = observe_cell(parse, gpu, column, cell);
+    const struct value value = value_of_cell(parse->context, column, cell);
 
-    if (placeholder != PLACEHOLDER_NONE)
-        nvidia_note_placeholder(parse, gpu, column, cell, placeholder);
+    nvidia_observe_value(parse, gpu, column, cell, &value);
 }

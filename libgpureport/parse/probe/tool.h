@@ -48,8 +48,8 @@ bool tool_vendor(struct text program, enum vendor *vendor);
 /* observe_cell() for nvidia-smi, whose placeholder may be a complaint. */
 void nvidia_observe(struct parse *parse, struct device *gpu, struct column column,
                     struct text cell);
-/* Its second half, after observe_value(). */
-void nvidia_note_placeholder(struct parse *parse, struct device *gpu, struct column column,
-                             struct text cell, enum placeholder placeholder);
+/* The same for a value that has been read from the cell. */
+void nvidia_observe_value(struct parse *parse, struct device *gpu, struct column column,
+                          struct text cell, const struct value *value);
 
 #endif
