@@ -19,7 +19,7 @@ struct arena {
     struct arena_spares *spares;
     unsigned chunk_count;
     bool failed;
-    /* It stands in for another on a second thread, and so may be handed that one's memory. */
+    /* It may be handed another arena's memory, on a second thread, and so frees nothing early. */
     bool is_stand_in;
 };
 

@@ -32,7 +32,7 @@ static inline size_t lane_start(size_t next, size_t size)
     return next + sizeof(lane) <= size ? next : size - sizeof(lane);
 }
 
-/* The lane at `at` of a text of under 128 bytes, with zeros past its end. */
+/* Clears what lies past a text's end in its lane at `at`. Both lie within 128 bytes. */
 static inline lane lane_within(lane bytes, size_t size, size_t at)
 {
     enum { MOST = 128 };

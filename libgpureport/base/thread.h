@@ -4,6 +4,9 @@
 #include <pthread.h>
 #include <stdbool.h>
 
+/* With fewer, a walk over them is done before a thread would have paid for itself. */
+enum { THREAD_FROM_NODES = 1000 };
+
 /*
  * Starts a thread with every signal blocked, so that the host's handlers never run on it. False if
  * it cannot, or if there is no second processor for it.

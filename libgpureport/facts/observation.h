@@ -57,7 +57,7 @@ static inline void observe(struct arena *arena, struct observations *observed,
                      observation.origin);
 }
 
-/* The same for where every cell of a fleet comes by, and is mostly the first of its attribute. */
+/* The same, but quicker for an attribute that is new. For loops over the cells of a table. */
 static inline void observe_bits(struct arena *arena, struct observations *observed,
                                 enum attribute_id attribute, uint64_t value_bits,
                                 struct origin origin)

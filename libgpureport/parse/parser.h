@@ -101,8 +101,8 @@ void parse_hold(struct parse *parse, const struct parser *holder);
 void parse_release(struct parse *parse, const struct parser *holder);
 
 /*
- * For an exclusive holder that takes the line: also takes some of the next ones, which differ from
- * it only in their digits. Returns how many.
+ * Only for an exclusive holder that will return true: also takes some of the next ones, which
+ * differ from it only in their digits. Returns how many.
  */
 size_t parse_take_alike(struct parse *parse, const struct line *line);
 

@@ -24,11 +24,10 @@ struct row_to_read {
     size_t count;
 };
 
-/* Returns how many of them do not fit. A text that is new is not yet interned, as it may be noise.
- */
+/* Returns how many do not fit. A new text is not yet interned, as the row may be noise. */
 size_t recent_cells_read(struct recent_cells *recent, const struct context *context,
                          struct row_to_read row);
-/* Interns those. */
+/* Interns the new texts of a row that has been read. */
 void recent_cells_keep(struct recent_cells *recent, struct context *context,
                        struct row_to_read row);
 

@@ -27,7 +27,10 @@ struct stream {
     bool implied, json_taken, listed_open;
 };
 
-/* The node's lines that came together with the present one. Its last is always read in full. */
+/*
+ * The node's lines that came together. Both the dispatch and a parser may skip some, but never the
+ * last, which leaves the node's place where it belongs.
+ */
 struct lines_ahead {
     const struct batched_line *present, *last;
 };

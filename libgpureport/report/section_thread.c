@@ -1,6 +1,5 @@
 #include "report/section_thread.h"
 
-#include "facts/each_node.h"
 #include "sections/builtin.h"
 
 static void *emit_sections(void *user)

@@ -379,3 +379,15 @@ def test_a_banner_with_no_version_at_all_is_a_failure():
     found = report(stdin=f"gpu01: NVIDIA A40, 46068 MiB, 550.54.15, 8.6\n{log}")
     assert found["status"] == "fail"
     assert "banner reads ERR!" in found["sections"]["findings"]["findings"][0]["message"]
+
+
+@pytest.mark.parametrize("word", ["Done", '"Done"', "OK", "All done", "Exit 0"])
+def test_a_scripts_word_after_a_query_of_names_is_no_gpu(word):
+    for name in ("NVIDIA A40", "Orin (nvgpu)"):
+        assert [kind[:2] for kind in gpus(f"{MARK}name\n{name}\n{name}\n{word}\n")] == [(2, name)]
+
+
+@pytest.mark.parametrize("name", ["P106-100", "CMP 30HX", "Graphics Device"])
+def test_a_card_with_no_brand_counts_among_others(name):
+    found = gpus(f"{MARK}name\nTesla T4\n{name}\n")
+    assert [kind[:2] for kind in found] == [(1, "Tesla T4"), (1, name)]

@@ -238,3 +238,8 @@ def test_the_fabrics_health_counts_without_its_summary(key, good, bad):
 def test_a_gpu_with_links_down_is_a_fault_in_the_inventory():
     [gpu] = section("inventory", stdin=listed(0) + links(UP, DOWN))["gpus"]
     assert gpu["state"] == "fault"
+
+
+def test_a_link_with_a_garbled_number_is_not_counted():
+    log = listed(1) + links(UP, UP) + f"\t Link -1: {DOWN}\n"
+    assert facts(log)["nvlinks_total"] == 2

@@ -91,8 +91,8 @@ static bool link_line(struct parse *parse, struct links *links, const struct lin
     struct text rest = line->text;
     int64_t number;
 
-    if (!text_skip(&rest, "Link ") || !number_take_int(&rest, &number) || !text_skip(&rest, ": ") ||
-        !(links || (links = begin_links(parse, number == 0))))
+    if (!text_skip(&rest, "Link ") || !number_take_int(&rest, &number) || number < 0 ||
+        !text_skip(&rest, ": ") || !(links || (links = begin_links(parse, number == 0))))
         return false;
     read_link(parse, links, line, rest);
     return true;

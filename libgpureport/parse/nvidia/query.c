@@ -319,6 +319,22 @@ static bool read_cells(struct parse *parse, struct query *query, struct text lin
     return row.count > 1 && read_unheaded(parse, query, &row, line, separator);
 }
 
+/* A header promises a row, but after that a word or two may be the script's own "Done". */
+static bool may_be_unknown_name(const struct query *query, struct text line)
+{
+    bool has_digit = false, has_small_letter = false;
+
+    if (line.data[0] > 'Z' || text_find(line, " ") < text_find_last(line, ' ') ||
+        text_has(line, "INFO"))
+        return false;
+    for (size_t i = 0; i < line.size; i++) {
+        has_digit |= is_digit(line.data[i]);
+        has_small_letter |= line.data[i] >= 'a' && line.data[i] <= 'z';
+    }
+    return !query->rows || is_last_row(query, line) || text_is(line, "Graphics Device") ||
+           (has_digit && !has_small_letter);
+}
+
 /* One column has no shape to go by, so its rows end at the first line that is not plainly one. */
 static bool is_lone_cell(const struct query *query, struct text line)
 {
@@ -329,9 +345,7 @@ static bool is_lone_cell(const struct query *query, struct text line)
     if (placeholder_of(line) != PLACEHOLDER_NONE)
         return true;
     if (column.attribute == ATTR_NAME)
-        return nvidia_is_name(line) ||
-               (!query->guessed && line.data[0] <= 'Z' &&
-                text_find(line, " ") >= text_find_last(line, ' ') && !text_has(line, "INFO"));
+        return nvidia_is_name(line) || (!query->guessed && may_be_unknown_name(query, line));
     if (column.attribute == ATTR_RECOVERY_ACTION)
         return text_is(line, "None") || text_is(line, "Reset") || text_is(line, "Reboot") ||
                text_starts(line, "Drain ");
@@ -342,12 +356,16 @@ static bool is_lone_cell(const struct query *query, struct text line)
 
 static bool take_lone_cell(struct parse *parse, struct query *query, struct text line)
 {
-    struct cells row;
+    const struct column column = query->columns.items[0];
+    struct value value;
 
-    if (!is_lone_cell(query, line) || !table_split(parse, line, ',', &row))
+    if (!is_lone_cell(query, line))
         return false;
-    table_read_values(parse, &query->columns, &row);
-    return !row.misfits && take_row(parse, query, &row, line);
+    value_read(column, line, &value);
+    if (!value_fits(column, line, &value))
+        return false;
+    value_intern(parse->context, column, line, &value);
+    return take_row(parse, query, &(struct cells){&line, 1, .values = &value}, line);
 }
 
 /* The header of a query of one field, the first row of a query of names alone, or a row's stump. */
@@ -384,11 +402,11 @@ static size_t find_first_separator(struct text line, char separator)
 
 static bool may_open(struct text line)
 {
-    bool may_be_cells = !text_has(line, ",");
+    bool may_be_row = !text_has(line, ","); /* of one cell */
 
-    for (const char *separator = SEPARATORS; *separator && !may_be_cells; separator++)
-        may_be_cells = find_first_separator(line, *separator) != TEXT_NOT_FOUND;
-    return may_be_cells && starts_as_a_row(line);
+    for (const char *separator = SEPARATORS; *separator && !may_be_row; separator++)
+        may_be_row = find_first_separator(line, *separator) != TEXT_NOT_FOUND;
+    return may_be_row && starts_as_a_row(line);
 }
 
 /* Rows have a space after each comma, unless a script or a spreadsheet took it out. */

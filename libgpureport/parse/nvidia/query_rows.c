@@ -173,10 +173,10 @@ static void guess_memory(struct parse *parse, struct device *gpu, struct text ce
     const struct reading mib = mebibytes_of(cell, false);
 
     gpu->guessed_mib = fmaxf(gpu->guessed_mib, mib.known ? fmaxf(1, (float)mib.value) : 0);
-    nvidia_observe(parse, gpu, COLUMN(NONE), cell);
+    nvidia_observe(parse, gpu, COLUMN(NONE), cell); /* a placeholder may still be a complaint */
 }
 
-/* A GPU that was found by its UUID has that already. */
+/* `uuid` is the one that found the GPU, which has observed it already. */
 static void observe_cells(struct parse *parse, struct device *gpu, const struct column *columns,
                           struct cells row, const char *uuid)
 {
