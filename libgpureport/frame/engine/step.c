@@ -6,6 +6,8 @@ _Static_assert(STEP_MAX_BYTES <= UINT32_MAX, "a line's place in its step has 32 
 
 /* A longer line is sent by itself, and perhaps in pieces. */
 #define USUAL_LINE_BYTES (SOURCE_PIECE_BYTES / BURST_LINES_MAX)
+/* Most steps print little, so the room for one that printed much would lie idle. */
+#define LARGEST_REUSED_BYTES ((size_t)16 << 10)
 
 struct step *step_take(struct step_pool *pool, struct text time)
 {
@@ -24,6 +26,10 @@ struct step *step_take(struct step_pool *pool, struct text time)
 void step_give_back(struct step_pool *pool, struct step *step)
 {
     step_truncate(step, 0);
+    if (step->bytes.capacity > LARGEST_REUSED_BYTES) {
+        buffer_release(&step->bytes);
+        VECTOR_RELEASE(pool->arena, &step->lines);
+    }
     step->next_free = pool->free;
     pool->free = step;
 }
