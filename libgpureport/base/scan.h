@@ -35,9 +35,9 @@ static inline size_t lane_start(size_t next, size_t size)
 /* Clears what lies past a text's end in its lane at `at`. Both lie within 128 bytes. */
 static inline lane lane_within(lane bytes, size_t size, size_t at)
 {
-    enum { MOST = 128 };
-    static const int64_t ones_then_zeros[2 * MOST / sizeof(int64_t)] = {
-        -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
+    enum { MOST = 128, WORDS = MOST / sizeof(int64_t) };
+    static const int64_t ones_then_zeros[WORDS + WORDS] = {-1, -1, -1, -1, -1, -1, -1, -1,
+                                                           -1, -1, -1, -1, -1, -1, -1, -1};
 
     return bytes & lane_at((const char *)ones_then_zeros + MOST - size + at);
 }

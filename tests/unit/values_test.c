@@ -155,7 +155,8 @@ static struct value recall(struct context *context, struct column column, const 
     struct value value;
 
     memset(padded, '9', sizeof padded);
-    const struct text text = {memcpy(padded, cell, strlen(cell)), strlen(cell)};
+    struct text text = text_of(cell);
+    text.data = memcpy(padded, text.data, text.size);
     const struct row_to_read row = {&text, &column, &value, 1};
     const size_t misfits = recent_cells_read(&recent, context, row);
     recent_cells_keep(&recent, context, row);
