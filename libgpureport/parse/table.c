@@ -65,14 +65,14 @@ void table_read_values(struct parse *parse, const struct columns *columns, struc
     row->values = parse->values;
     row->misfits = recent_cells_read(
         &parse->recent_cells, parse->context,
-        (struct row_to_read){row->items, columns->items, parse->values, row->count});
+        (struct row_to_read){row->items, columns->items, row->values, row->count});
     parse->row_reader = NULL;
 }
 
 void table_keep_values(struct parse *parse, const struct columns *columns, const struct cells *row)
 {
     recent_cells_keep(&parse->recent_cells, parse->context,
-                      (struct row_to_read){row->items, columns->items, parse->values, row->count});
+                      (struct row_to_read){row->items, columns->items, row->values, row->count});
 }
 
 void table_observe_row(struct parse *parse, struct device *device, const struct columns *columns,

@@ -10,7 +10,7 @@ struct cells {
     const struct text *items;
     size_t count;
     /* From table_read_values(). */
-    const struct value *values;
+    struct value *values;
     size_t misfits; /* by value_fits() */
 };
 

@@ -243,3 +243,9 @@ def test_a_gpu_with_links_down_is_a_fault_in_the_inventory():
 def test_a_link_with_a_garbled_number_is_not_counted():
     log = listed(1) + links(UP, UP) + f"\t Link -1: {DOWN}\n"
     assert facts(log)["nvlinks_total"] == 2
+
+
+def test_a_skipped_row_leaves_nothing_behind_for_a_query_of_one_column():
+    log = ("GPU INFO:\nname, temperature.gpu\nsome text, here\n"
+           "temperature.gpu\n41\nindex, temperature.gpu\n0, 41\n")
+    assert facts(log, "gpu0")["temperature_c"] == 41
