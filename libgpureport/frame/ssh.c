@@ -57,9 +57,7 @@ bool ssh_is_failure(struct text line)
 
 size_t ssh_find_failure(struct burst burst, size_t from)
 {
-    while (from < burst.count &&
-           !is_failure((struct text){burst.lines[from].text.data + burst.margin,
-                                     burst.lines[from].text.size - burst.margin}))
+    while (from < burst.count && !is_failure(burst_text(&burst, from)))
         from++;
     return from;
 }

@@ -356,12 +356,11 @@ int dispatch_lines(struct dispatch *dispatch, const struct entry *entry,
         return context_status(context);
     for (struct lines_ahead ahead = {lines, lines + count - 1}; ahead.present <= ahead.last;
          ahead.present++) {
-        const struct batched_line *line = ahead.present;
-        if (line->answer.is_noise && !entry->continues && !dispatch->watch &&
+        if (ahead.present->answer.is_noise && !entry->continues && !dispatch->watch &&
             is_between_outputs(dispatch->stream))
-            while (line->answer.is_noise && line < ahead.last)
-                line++;
-        ahead.present = line;
+            while (ahead.present->answer.is_noise && ahead.present < ahead.last)
+                ahead.present++;
+        const struct batched_line *const line = ahead.present;
         const struct text text = {line->data, line->size};
         move_to_line(dispatch, line->number, log_time_s);
         if (entry->continues || dispatch->stream->long_line)

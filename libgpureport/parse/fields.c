@@ -57,11 +57,10 @@ void observe_value(struct parse *parse, struct device *device, struct column col
     observe_bits(&parse->context->arena, &device->observed, attribute, value->bits, parse->origin);
 }
 
-enum placeholder observe_cell(struct parse *parse, struct device *device, struct column column,
-                              struct text cell)
+void observe_cell(struct parse *parse, struct device *device, struct column column,
+                  struct text cell)
 {
     const struct value value = value_of_cell(parse->context, column, cell);
 
     observe_value(parse, device, column, &value);
-    return value.placeholder;
 }

@@ -40,8 +40,8 @@ static inline bool value_is_plain(struct column column, const struct value *valu
 /* States what the present line says. A placeholder makes a momentary value unknown again. */
 void observe_value(struct parse *parse, struct device *device, struct column column,
                    const struct value *value);
-/* The same from the text. Returns which placeholder that was. */
-enum placeholder observe_cell(struct parse *parse, struct device *device, struct column column,
-                              struct text cell);
+/* The same from the text. */
+void observe_cell(struct parse *parse, struct device *device, struct column column,
+                  struct text cell);
 
 #endif
